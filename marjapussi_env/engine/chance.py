@@ -1,0 +1,37 @@
+"""Randomness without state: every draw is a hash of a key and a counter, so order and threads cannot change it."""
+
+import numpy as np
+
+from .bits import count, nth
+from .compiler import kernel
+
+# The constants of SplitMix64. Unsigned, because the overflow of signed integers is undefined in compiled code.
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIRST = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND = np.uint64(0x94D049BB133111EB)
+
+
+@kernel
+def _scramble(x: np.uint64) -> np.uint64:
+    x = (x ^ (x >> np.uint64(30))) * _FIRST
+    x = (x ^ (x >> np.uint64(27))) * _SECOND
+    return x ^ (x >> np.uint64(31))
+
+
+@kernel
+def derive(key: int, index: int) -> int:
+    """The `index`-th random word of `key`, itself usable as a key. Nearby keys share nothing."""
+    start = _scramble(np.uint64(key) + _GOLDEN)
+    return int(np.int64(_scramble(start + np.uint64(index + 1) * _GOLDEN)))
+
+
+@kernel
+def below(word: int, limit: int) -> int:
+    """A random word as a number from 0 to `limit - 1`. Scaling its low 40 bits avoids a slow division."""
+    return ((word & 0xFFFFFFFFFF) * limit) >> 40
+
+
+@kernel
+def pick(word: int, members: int) -> int:
+    """A random word as a member of a set."""
+    return nth(members, below(word, count(members)))
