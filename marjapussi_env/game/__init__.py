@@ -1,0 +1,1 @@
+"""The checked, readable face of the engine."""

@@ -1,0 +1,176 @@
+"""A match, and what seats see of it. They share a module because each leads to the other."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine import state as s
+from ..engine.cards import ACTIONS
+from ..engine.layout import OBSERVATION_SIZE
+from ..engine.moves import ILLEGAL, apply
+from ..engine.observation import observe_all
+from ..engine.views import blank, blank_all, unseen_cards, write_histories
+from .checks import seed_key, whole_number
+from .notation import action_id, actions_text, members
+from .position import Position
+from .refusals import refusal
+from .rules import Rules, checked_rules, rules_of
+from .setup import opening_row
+
+
+class Game(Position):
+    """A match, with every card known. Agents get a `View` instead.
+
+    `scores`, `carry`, `hands` and `forehand` set up its opening deal. A `seed` of None draws a fresh one.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | None = None,
+        seed: int | None = 0,
+        *,
+        scores: Sequence[int] | None = None,
+        carry: int | None = None,
+        hands: Sequence[str | Sequence[int | str]] | None = None,
+        forehand: int | None = None,
+    ) -> None:
+        rules = checked_rules(rules)
+        super().__init__(rules, opening_row(rules, seed_key(seed), scores, carry, hands, forehand))
+
+    @classmethod
+    def _of(cls, rules: Rules, row: s.Row) -> Self:
+        game = cls.__new__(cls)
+        Position.__init__(game, rules, row)
+        return game
+
+    def apply(self, action: int | str) -> None:
+        """Make the move of the seat to act. A deal's last card scores it and, unless the match is over, deals again."""
+        number = action if type(action) is int and 0 <= action < ACTIONS else action_id(action)
+        if apply(self._row, number) == ILLEGAL:
+            raise refusal(self, number)
+
+    def hand(self, seat: int) -> list[int]:
+        """Sorted card ids."""
+        return members(self._row[s.HANDS + self._seat(seat)])
+
+    def dealt(self, seat: int) -> list[int]:
+        """The hand as it was dealt."""
+        row, seat = self._row, self._seat(seat)
+        discards = row[s.DISCARDS] if seat == self.taker else 0
+        return members((row[s.HANDS + seat] | row[s.PLAYED + seat] | discards) & ~row[s.WIDOW])
+
+    def view(self, seat: int) -> "View":
+        """A snapshot of all that the seat has seen in this deal, and nothing else."""
+        seat, row = self._seat(seat), np.empty_like(self._row)
+        blank(self._row, seat, row)
+        return View(self._rules, row, seat)
+
+    def clone(self) -> Self:
+        return self._of(self._rules, self._row.copy())
+
+    __copy__ = clone
+
+    def __repr__(self) -> str:
+        return f"<Game: deal {self.deal_number}, scores {self.scores}, seat {self.turn} to act, phase {self.phase!r}>"
+
+
+class View(Position):
+    """What one seat knows. Get one from `Game.view`. Seats and sides in its fields are those of the table."""
+
+    def __init__(self, rules: Rules, row: s.Row, seat: int) -> None:
+        super().__init__(rules, row)
+        self._viewer = seat
+
+    @property
+    def seat(self) -> int:
+        return self._viewer
+
+    @property
+    def side(self) -> int:
+        return self._viewer % self._rules.sides
+
+    @property
+    def hand(self) -> list[int]:
+        """Sorted card ids."""
+        return members(self._row[s.HANDS + self._viewer])
+
+    @property
+    def unseen(self) -> list[int]:
+        """The cards in other hands, in the widow or among another seat's discards."""
+        return members(unseen_cards(self._row, self._viewer))
+
+    def as_batch(self) -> "ViewBatch":
+        """This view as a batch of one."""
+        return ViewBatch(self._row[None], np.array([self._viewer], np.int64))
+
+    @property
+    def observation(self) -> NDArray[np.float32]:
+        return self.as_batch().observation[0].astype(np.float32)
+
+    @property
+    def action_mask(self) -> s.Bytes:
+        return self.as_batch().action_mask[0]
+
+    @property
+    def history(self) -> s.Bytes:
+        """`moves` for sequence models: rows of (relative seat, action), padded with -1."""
+        return self.as_batch().history[0]
+
+    def __repr__(self) -> str:
+        trick = actions_text(card for _, card in self.trick)
+        return f"<View of seat {self.seat}: hand [{actions_text(self.hand)}], trick [{trick}], scores {self.scores}>"
+
+
+class ViewBatch:
+    """Views of many games. Its arrays are int8, with a row per game, and are made when first read."""
+
+    def __init__(self, views: s.Rows, seats: s.Ints) -> None:
+        self._rows, self._seats = views, seats
+
+    @classmethod
+    def _of_games(cls, rows: s.Rows, seats: s.Ints) -> Self:
+        views = np.empty_like(rows)
+        blank_all(rows, seats, views)
+        return cls(views, seats)
+
+    @cached_property
+    def seat(self) -> s.Ints:
+        return self._seats.copy()  # kernels index by the seats, so a caller's writes must not reach them
+
+    @cached_property
+    def _encoded(self) -> tuple[s.Bytes, s.Bytes]:
+        observations, masks = np.empty((len(self), OBSERVATION_SIZE), np.int8), np.empty((len(self), ACTIONS), np.int8)
+        observe_all(self._rows, self._seats, observations, masks)
+        return observations, masks
+
+    @property
+    def observation(self) -> s.Bytes:
+        return self._encoded[0]
+
+    @property
+    def action_mask(self) -> s.Bytes:
+        return self._encoded[1]
+
+    @cached_property
+    def history(self) -> s.Bytes:
+        histories = np.empty((len(self), s.MAX_MOVES, 2), np.int8)
+        write_histories(self._rows, self._seats, histories)
+        return histories
+
+    def select(self, which: NDArray[np.bool_] | NDArray[np.integer] | Sequence[int] | slice) -> Self:
+        """The views at some indices, or under a boolean mask."""
+        chosen = np.arange(len(self))[which].reshape(-1)
+        return type(self)(self._rows[chosen], self._seats[chosen])
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, index: int) -> View:
+        index = whole_number("the index of a view", index, -len(self), len(self) - 1)
+        return View(rules_of(self._rows[index]), self._rows[index].copy(), int(self._seats[index]))
+
+    def __iter__(self) -> Iterator[View]:
+        return (self[index] for index in range(len(self)))
