@@ -1,0 +1,244 @@
+"""The PettingZoo AEC environment. It does the usual wrappers' checks itself, because they cost more than the game."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from ..engine import state as s
+from ..engine.batch import drawn_row, match_seed
+from ..engine.cards import ACTIONS, HIDDEN_DISCARD
+from ..engine.dealing import next_deal
+from ..engine.layout import OBSERVATION_FIELDS, OBSERVATION_SIZE, STATE_FIELDS, STATE_SIZE, highs_of
+from ..engine.moves import ILLEGAL, MATCH, NOTHING, apply
+from ..engine.observation import encode_states, observe
+from ..engine.rewards import reward as reward_for
+from ..engine.scoring import forfeit
+from ..game.checks import InputError, flag, known_keys, nearest, one_of, seed_key, shown, unknown
+from ..game.game import Game
+from ..game.notation import action_id
+from ..game.refusals import refusal
+from ..game.rules import RULE_NAMES, Rules, checked_rules
+from ..game.setup import SETUP_KEYS, opening_row
+from ..render.text import table_text
+from .episodes import Episodes, StartScores
+
+_OPTIONS = ("rules", "episode", "reward", "max_deals", "start_scores", "history", "on_illegal", "render_mode")
+_INTEGERS = (int, np.int64, np.int32)
+
+
+def observation_space(history: bool) -> spaces.Dict:
+    parts: dict[str, spaces.Space[Any]] = {
+        "observation": spaces.Box(0, highs_of(OBSERVATION_FIELDS).astype(np.float32), dtype=np.float32),
+        "action_mask": spaces.Box(0, 1, (ACTIONS,), np.int8),
+    }
+    if history:
+        highs = np.tile(np.array([s.MAX_PLAYERS - 1, HIDDEN_DISCARD], np.int8), (s.MAX_MOVES, 1))
+        parts["history"] = spaces.Box(-1, highs, dtype=np.int8)
+    return spaces.Dict(parts)
+
+
+def _setup_in(options: object) -> dict[str, Any]:
+    """The set-up arguments among `reset`'s options. Frameworks pass keys of their own, so others are no error."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise InputError(f"options must be a dict, not {shown(options)}")
+    for key in options:
+        if key not in SETUP_KEYS and (near := nearest(key, SETUP_KEYS)):
+            warnings.warn(f"reset ignores the option {shown(key)}; did you mean {near!r}?", stacklevel=3)
+    return {key: options[key] for key in SETUP_KEYS if options.get(key) is not None}
+
+
+class MarjapussiEnv(StartScores, AECEnv):
+    """One table. Any field of `Rules` may be given as a keyword, and overrides `rules`."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "marjapussi_v0",
+        "render_modes": ["ansi", "human"],
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: Rules | None = None,
+        *,
+        episode: str = "match",
+        reward: str | None = None,
+        max_deals: int = 200,
+        start_scores: Sequence[Sequence[int]] | None = None,
+        history: bool = False,
+        on_illegal: str = "raise",
+        render_mode: str | None = None,
+        **variant: Any,
+    ) -> None:
+        super().__init__()
+        known_keys("option", variant, RULE_NAMES + _OPTIONS)
+        self._table = replace(checked_rules(rules), **variant)
+        self._episodes = Episodes.checked(episode, reward, max_deals)
+        self.start_scores = start_scores
+        self._history = flag("history", history)
+        self._forfeits = one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
+        self.render_mode = one_of("render_mode", render_mode, (*self.metadata["render_modes"], None))
+
+        self.possible_agents = [f"player_{seat}" for seat in range(self._table.players)]
+        self.observation_spaces = {agent: observation_space(self._history) for agent in self.possible_agents}
+        self.action_spaces: dict[str, spaces.Space[Any]] = {a: spaces.Discrete(ACTIONS) for a in self.possible_agents}
+        self.state_space = spaces.Box(0, highs_of(STATE_FIELDS).astype(np.float32), dtype=np.float32)
+        self.agents: list[str] = []
+
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._encoded = np.empty(OBSERVATION_SIZE, np.int8)
+        self._game: Game | None = None
+        self._stream: int | None = None  # the key from which the seeds of later matches come
+        self._matches = 0
+        self._playing = False  # an episode has begun and not ended
+        self._paid = False  # `rewards` is not all zero
+
+    @property
+    def rules(self) -> Rules:
+        return self._table
+
+    @property
+    def game(self) -> Game:
+        """The match being played, with every card open."""
+        if self._game is None:
+            raise RuntimeError("the environment has no game yet; call reset() first")
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[self.possible_agents[self._seat_of(agent)]]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[self.possible_agents[self._seat_of(agent)]]
+
+    def _seat_of(self, agent: str) -> int:
+        try:
+            return self._seats[agent]
+        except (KeyError, TypeError):
+            raise unknown("agent", agent, self.possible_agents) from None
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Begin an episode. With a seed, the match is that of `Game(rules, seed)`; without one, the stream goes on."""
+        setup = _setup_in(options)
+        if seed is not None or setup or not self._continue_match():
+            self._start_match(seed, setup)
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[self.game.turn]
+        self._skip_agent_selection = None
+        self._playing, self._paid = True, False
+        if self.render_mode == "human":
+            self.render()
+
+    def _continue_match(self) -> bool:
+        """Go on to the match's next deal if episodes are deals and it has one. An unfinished deal is thrown in."""
+        if not self._episodes.by_deal or self._game is None or self._game.winners:
+            return False
+        if self._playing:
+            next_deal(self._game._row)
+        return self._game.deal_number < self._episodes.max_deals
+
+    def _start_match(self, seed: int | None, setup: dict[str, Any]) -> None:
+        if seed is not None or self._stream is None:
+            stream, matches = seed_key(seed), 0
+        else:
+            stream, matches = self._stream, self._matches
+        key = match_seed(stream, 0, matches) if matches else stream
+        drawn = self._start_scores[drawn_row(key, len(self._start_scores))]
+        row = opening_row(self._table, key, **{**dict.fromkeys(SETUP_KEYS), "scores": drawn, **setup})
+        self._game, self._stream, self._matches = Game._of(self._table, row), stream, matches + 1
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        game, seat, mask = self._game or self.game, self._seat_of(agent), np.empty(ACTIONS, np.int8)
+        observe(game._row, seat, self._encoded, mask)
+        if not self._playing:
+            mask[:] = 0
+        seen = {"observation": self._encoded.astype(np.float32), "action_mask": mask}
+        if self._history:
+            seen["history"] = game.view(seat).history
+        return seen
+
+    def last(self, observe: bool = True) -> tuple[dict[str, NDArray[Any]] | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise self._no_episode()
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        return seen, self._cumulative_rewards[agent], self.terminations[agent], self.truncations[agent], self.infos[agent]
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        if self._game is None:
+            raise self._no_episode()
+        return super().agent_iter(max_iter)
+
+    def _no_episode(self) -> RuntimeError:
+        return RuntimeError(f"{'the episode is over' if self._game else 'no episode has begun'}; call reset() first")
+
+    def step(self, action: Any) -> None:
+        if not self._playing:
+            self._retire(action)
+            return
+        game = self._game or self.game
+        number = int(action) if type(action) in _INTEGERS and 0 <= action < ACTIONS else action_id(action)
+        ended = apply(game._row, number)
+        if ended == ILLEGAL:
+            if not self._forfeits:
+                raise refusal(game, number)
+            forfeit(game._row)
+            ended = MATCH
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self.agent_selection = self.possible_agents[game._row.item(s.TURN)]
+        if ended != NOTHING:
+            self._settle_deal(ended == MATCH)
+        elif self._paid:
+            self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
+        if self.render_mode == "human":
+            self.render()
+
+    def _settle_deal(self, match_over: bool) -> None:
+        game, episodes = self.game, self._episodes
+        self.rewards = {agent: reward_for(game._row, seat, episodes.by_points) for agent, seat in self._seats.items()}
+        self._accumulate_rewards()
+        terminated, truncated = match_over or episodes.by_deal, game.deal_number >= episodes.max_deals
+        self.terminations = dict.fromkeys(self.agents, terminated)
+        self.truncations = dict.fromkeys(self.agents, truncated)
+        self._playing, self._paid = not (terminated or truncated), True
+
+    def _retire(self, action: Any) -> None:
+        if not self.agents:
+            raise self._no_episode()
+        if action is not None:
+            raise InputError(f"the episode is over, so {self.agent_selection} can only step(None), not {shown(action)}")
+        self._was_dead_step(None)
+
+    def state(self) -> NDArray[np.float32]:
+        """The observation of the seat to act, followed by the hidden cards."""
+        states = np.empty((1, STATE_SIZE), np.int8)
+        encode_states(self.game._row[None], np.array([self.game.turn], np.int64), states)
+        return states[0].astype(np.float32)
+
+    def render(self) -> str | None:
+        """The table with open cards: returned in `ansi` mode, and printed after every move in `human` mode."""
+        if self.render_mode is None:
+            warnings.warn("render() does nothing without a render_mode, such as mp.env(render_mode='ansi')", stacklevel=2)
+            return None
+        if self.render_mode == "ansi":
+            return table_text(self.game)
+        print(table_text(self.game), end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+env = MarjapussiEnv

@@ -1,0 +1,192 @@
+"""Many games a call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..engine import state as s
+from ..engine.batch import Flags, first_illegal, step_all
+from ..engine.cards import ACTIONS
+from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
+from ..engine.observation import encode_states
+from ..game.checks import IllegalActionError, InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
+from ..game.game import Game, ViewBatch
+from ..game.notation import action_id
+from ..game.refusals import refusal
+from ..game.rules import Rules, checked_rules, empty_row, rules_of
+from .episodes import Episodes, StartScores
+from .threads import Threads
+
+MAX_GAMES = 1_000_000
+_OPTIONS = ("seed", "threads", "skip_forced", "copy", "episode", "reward", "max_deals", "start_scores")
+
+
+class Games:
+    """Ways to look at an array of games. `seats` is a seat or a seat per game, by default the seats to act."""
+
+    _rows: s.Rows
+    _table: Rules
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def _started_rows(self) -> s.Rows:
+        return self._rows
+
+    def _seats(self, seats: Any) -> s.Ints:
+        if seats is None:
+            return self._rows[:, s.TURN].copy()
+        last = self._table.players - 1
+        if not isinstance(seats, Sequence) and getattr(seats, "ndim", 0) == 0:
+            return np.full(len(self), whole_number("a seat", seats, 0, last), np.int64)
+        checked = integer_array("seats", seats, len(self)).copy()
+        for seat in checked[(checked < 0) | (checked > last)]:
+            whole_number("a seat", int(seat), 0, last)
+        return checked
+
+    def views(self, seats: ArrayLike | None = None) -> ViewBatch:
+        return ViewBatch._of_games(self._started_rows(), self._seats(seats))
+
+    def state(self, seats: ArrayLike | None = None) -> s.Bytes:
+        """Observations followed by the hidden cards, for centralised critics."""
+        states = np.empty((len(self), STATE_SIZE), np.int8)
+        encode_states(self._started_rows(), self._seats(seats), states)
+        return states
+
+    def game(self, index: int) -> Game:
+        """A copy of one game, with every card open."""
+        row = self._started_rows()[whole_number("the index of a game", index, 0, len(self) - 1)].copy()
+        return Game._of(rules_of(row), row)
+
+
+class FinalGames(Games):
+    """The games whose episodes just ended, as their last card left them. Their masks are zero."""
+
+    def __init__(self, table: Rules, rows: s.Rows, indices: NDArray[np.intp]) -> None:
+        self._table, self._rows = table, rows
+        self.indices = indices  # their places in the batch, in order
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class BatchStep:
+    """After a restart, the first three fields describe the new episode, and the others the finished one."""
+
+    observation: s.Bytes
+    action_mask: s.Bytes
+    seat: s.Ints
+    rewards: NDArray[np.float32]
+    terminated: Flags
+    truncated: Flags
+    deal_ended: Flags
+    scores: s.Ints
+    final: FinalGames
+
+
+class BatchEnv(StartScores, Games):
+    """`games` tables that each take one move a step, and restart when their episode ends.
+
+    `rules` is one variant, or a list with one per game, all of one table size.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | Sequence[Rules] | None,
+        games: int | None = None,
+        seed: int | None = 0,
+        *,
+        threads: int | Literal["all"] = 1,
+        skip_forced: bool = False,
+        copy: bool = True,
+        episode: str = "match",
+        reward: str | None = None,
+        max_deals: int = 200,
+        start_scores: Sequence[Sequence[int]] | None = None,
+        **unexpected: object,
+    ) -> None:
+        known_keys("option", unexpected, _OPTIONS)
+        listed = isinstance(rules, Sequence) and not isinstance(rules, str)
+        if games is None and isinstance(rules, Sequence):
+            games = len(rules)
+        games = whole_number("the number of games", games, 1, MAX_GAMES)
+        variants = [checked_rules(each) for each in (sequence("rules", rules, games, "game") if listed else [rules])]
+        self._table = variants[0]
+        if any(each.players != self._table.players for each in variants):
+            raise InputError("the rules of one batch must all have the same number of players")
+        episodes = Episodes.checked(episode, reward, max_deals)
+        self._options = (episodes.by_deal, episodes.by_points, flag("skip_forced", skip_forced), episodes.max_deals)
+        self._copy = flag("copy", copy)
+        self._threads = Threads(threads)
+        self.start_scores = start_scores
+        self._streams = np.zeros((games, 3), np.int64)
+        self._streams[:, 0], self._streams[:, 1] = seed_key(seed), np.arange(games)
+
+        empty = {each: empty_row(each) for each in set(variants)}
+        self._rows = np.empty((games, s.ROW_SIZE), np.int64)
+        self._rows[:] = [empty[each] for each in variants]
+        self._finals = np.empty_like(self._rows)
+        self._buffers: tuple[NDArray[Any], ...] | None = None
+        self._started = False
+
+    @property
+    def players(self) -> int:
+        return self._table.players
+
+    def _started_rows(self) -> s.Rows:
+        if not self._started:
+            raise RuntimeError("the batch has no games yet; call reset() first")
+        return self._rows
+
+    def reset(self, seed: int | None = None) -> BatchStep:
+        """Start every game's next match, or with a seed its first."""
+        if seed is not None:
+            self._streams[:, 0], self._streams[:, 2] = seed_key(seed), 0
+        self._started = True
+        return self._advance(np.zeros(len(self), np.int64), restart=True)
+
+    def step(self, actions: ArrayLike) -> BatchStep:
+        """Make one move in each game. If any is illegal, no game moves."""
+        rows, checked = self._started_rows(), integer_array("actions", actions, len(self))
+        index = first_illegal(rows, checked)
+        if index >= 0:
+            try:
+                raise refusal(self.game(index), action_id(int(checked[index])))
+            except IllegalActionError as error:
+                raise IllegalActionError(f"game {index}: {error}") from None
+        return self._advance(checked, restart=False)
+
+    def _new_buffers(self) -> tuple[NDArray[Any], ...]:
+        games = len(self)
+        return (
+            np.empty((games, OBSERVATION_SIZE), np.int8),
+            np.empty((games, ACTIONS), np.int8),
+            np.empty(games, np.int64),
+            np.empty((games, self._table.players), np.float32),
+            np.empty(games, np.bool_),
+            np.empty(games, np.bool_),
+            np.empty(games, np.bool_),
+            np.empty((games, self._table.sides), np.int64),
+        )
+
+    def _advance(self, actions: s.Ints, restart: bool) -> BatchStep:
+        out = self._buffers or self._new_buffers()
+        if not self._copy:
+            self._buffers = out
+        shared = (restart, self._options, self._start_scores)
+        self._threads.run(step_all, shared, (self._rows, self._streams, actions, self._finals, *out))
+        observation, action_mask, seat, rewards, terminated, truncated, deal_ended, scores = out
+        ended = (terminated | truncated).nonzero()[0]
+        final = FinalGames(self._table, self._finals[ended], ended)
+        return BatchStep(observation, action_mask, seat, rewards, terminated, truncated, deal_ended, scores, final)
+
+    def close(self) -> None:
+        """Stop the threads, if any were started."""
+        self._threads.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
