@@ -49,9 +49,8 @@ def _finish_trick(row: Row) -> None:
 @kernel
 def _note_what_card_shows(row: Row, seat: int, card: int) -> None:
     suit, is_half = suit_of(card), HALVES >> card & 1
-    # Whoever has asked or denied whole held no marriage but those he had named, so one half rules out the other.
-    unwed = (row[s.ASKED_WHOLE] | row[s.DENIED_WHOLE]) >> seat & ~row[s.NAMED + seat] >> suit & 1
-    row[s.LACKS + seat] |= shown_lacking(row, card) | halves_of(suit) * (is_half & unwed)
+    rules_out_other_half = is_half & s.suits_not_wed(row, seat) >> suit
+    row[s.LACKS + seat] |= shown_lacking(row, card) | halves_of(suit) * rules_out_other_half
     row[s.HOLDS_HALF + seat] &= ~(is_half << suit)
 
 

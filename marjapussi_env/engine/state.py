@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .bits import count
+from .cards import ALL_SUITS
 from .compiler import kernel
 
 Row = NDArray[np.int64]
@@ -143,6 +144,12 @@ def cards_held(row: Row, seat: int) -> int:
 @kernel
 def cards_played(row: Row) -> int:
     return row[PLAYED] | row[PLAYED + 1] | row[PLAYED + 2] | row[PLAYED + 3]
+
+
+@kernel
+def suits_not_wed(row: Row, seat: int) -> int:
+    """The suits in which a seat cannot hold both halves: having asked or denied whole, all that it has not named."""
+    return ALL_SUITS * ((row[ASKED_WHOLE] | row[DENIED_WHOLE]) >> seat & 1) & ~row[NAMED + seat]
 
 
 @kernel

@@ -1,11 +1,14 @@
-"""Writing files so that a crash or a full disk leaves either the old contents or the new."""
+"""Reading users' text files, and writing files so that a crash or a full disk leaves the old contents or the new."""
 
+import codecs
+import io
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from .checks import InputError
 
@@ -40,3 +43,22 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, contents: bytes | str) -> None:
     with atomic_file(path) as file:
         file.write(contents.encode() if isinstance(contents, str) else contents)
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """A text file as editors save it: UTF-8, or UTF-16 with its mark, and any line ending.
+
+    Other bytes do not raise, so that the lines before them can be read. `is_undecoded` finds them.
+    """
+    try:
+        raw = path.open("rb")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    with raw:
+        wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        yield io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", "replace" if wide else "surrogateescape")
+
+
+def is_undecoded(text: str) -> bool:
+    return not text.isascii() and re.search("[\udc80-\udcff]", text) is not None

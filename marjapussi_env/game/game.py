@@ -12,6 +12,7 @@ from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE
 from ..engine.moves import ILLEGAL, apply
 from ..engine.observation import observe_all
+from ..engine.sampling import sample_worlds, workspace
 from ..engine.views import blank, blank_all, unseen_cards, write_histories
 from .checks import seed_key, whole_number
 from .notation import action_id, actions_text, members
@@ -119,6 +120,10 @@ class View(Position):
         """`moves` for sequence models: rows of (relative seat, action), padded with -1."""
         return self.as_batch().history[0]
 
+    def sample(self, seed: int | None = None) -> Game:
+        """A game that the seat could be in, with its own future shuffles. Every possible world is equally likely."""
+        return Game._of(self._rules, self.as_batch()._worlds(1, seed_key(seed))[0, 0])
+
     def __repr__(self) -> str:
         trick = actions_text(card for _, card in self.trick)
         return f"<View of seat {self.seat}: hand [{actions_text(self.hand)}], trick [{trick}], scores {self.scores}>"
@@ -164,6 +169,11 @@ class ViewBatch:
         """The views at some indices, or under a boolean mask."""
         chosen = np.arange(len(self))[which].reshape(-1)
         return type(self)(self._rows[chosen], self._seats[chosen])
+
+    def _worlds(self, samples: int, key: int) -> s.Ints:
+        worlds = np.empty((len(self), samples, s.ROW_SIZE), np.int64)
+        sample_worlds(self._rows, self._seats, key, workspace(), worlds)
+        return worlds
 
     def __len__(self) -> int:
         return len(self._rows)

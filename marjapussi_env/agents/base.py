@@ -1,0 +1,59 @@
+"""What an agent is, and what the built-in ones share."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import Protocol, Self
+
+from ..engine import state as s
+from ..engine.chance import derive
+from ..game.checks import InputError, seed_key, shown
+from ..game.game import View, ViewBatch
+
+_AGENT_DRAWS = -3  # so that an agent and a game with the same seed share no random words
+
+
+class Agent(Protocol):
+    """Anything with `act`. It may also have `act_batch(views) -> actions`, which is then preferred."""
+
+    def act(self, view: View) -> int | str: ...
+
+
+class BatchAgent(ABC):
+    """An agent without memory, whose `act` is a batch of one."""
+
+    name = "agent"
+    sha256: str | None = None  # of the model file behind it
+    chunk_sets = 256  # how many sets of duplicate matches the arena gives it at once: about a second's work
+
+    def __init__(self, seed: int | None = 0) -> None:
+        self._key = derive(seed_key(seed), _AGENT_DRAWS)
+
+    def act(self, view: View) -> int:
+        if not isinstance(view, View):
+            raise InputError(f"an agent acts on a View, such as game.view(game.turn), not on {shown(view)}")
+        return int(self.act_batch(view.as_batch())[0])
+
+    def act_batch(self, views: ViewBatch) -> s.Ints:
+        self._check_turns(views)
+        self._key = derive(self._key, -1)
+        return self._choose(views, self._key)
+
+    def _check_turns(self, views: ViewBatch) -> None:
+        if not isinstance(views, ViewBatch):
+            raise InputError(f"expected a ViewBatch, such as batch.views(), not {shown(views)}")
+        if not views._rows[:, s.LEGAL].all():
+            index = int(views._rows[:, s.LEGAL].argmin())
+            raise InputError(f"seat {views.seat[index]} has no move: it is not its turn, or the episode is over")
+
+    @abstractmethod
+    def _choose(self, views: ViewBatch, key: int) -> s.Ints:
+        """An action for each view, all of which have one. `key` is a fresh source of random words."""
+
+    def reseeded(self, seed: int) -> Self:
+        """A copy with its own random choices."""
+        twin = copy.copy(self)
+        BatchAgent.__init__(twin, seed)
+        return twin
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"

@@ -1,0 +1,42 @@
+"""A trained model as an agent."""
+
+import numpy as np
+import torch
+
+from ..engine import state as s
+from ..game.checks import InputError
+from ..game.game import ViewBatch
+from .chances import look_up, rotate, standings
+from .model_file import Model
+from .policy import Floats, PolicyAgent
+
+
+class ModelAgent(PolicyAgent):
+    """Plays its likeliest move or, with `sample`, draws one from its policy."""
+
+    def __init__(self, model: Model, name: str, sample: bool = False, seed: int | None = 0) -> None:
+        super().__init__(model.network, sample, seed)
+        self.model, self.name, self.sha256 = model, name, model.sha256
+
+    def _check_turns(self, views: ViewBatch) -> None:
+        super()._check_turns(views)
+        self._check_table(views)
+
+    def _check_table(self, views: ViewBatch) -> None:
+        if (views._rows[:, s.PLAYERS] != self.model.rules.players).any():
+            raise InputError(f"{self.name} is a model for {self.model.rules.players} players, and this table is not")
+
+    @torch.inference_mode()
+    def _raw_logits(self, observations: s.Bytes, masks: s.Bytes) -> torch.Tensor:
+        return self.model.network(torch.from_numpy(observations), torch.from_numpy(masks))
+
+    @torch.inference_mode()
+    def win_chances(self, views: ViewBatch) -> Floats:
+        """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order."""
+        self._check_table(views)
+        network, sides = self.model.network, self.model.rules.sides
+        at_the_deal = look_up(self.model.chances, *standings(views.observation, sides))
+        change = network.value(network.features(torch.from_numpy(views.observation))).numpy()
+        in_play = views._rows[:, s.WINNERS, None] == 0
+        chances = np.maximum(at_the_deal + change * in_play, 0)
+        return rotate(chances / chances.sum(axis=1, keepdims=True), -views.seat)

@@ -1,0 +1,70 @@
+"""Any function from observations to logits, as an agent."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.cards import ACTIONS
+from ..engine.state import Bytes, Ints
+from ..game.checks import InputError, flag, shown
+from ..game.game import ViewBatch
+from .base import BatchAgent
+
+Floats = NDArray[np.float32]
+
+
+def softmax(logits: Floats) -> Floats:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def draw(probabilities: Floats, rng: np.random.Generator) -> Ints:
+    """One index per row. An entry of zero is never drawn, whatever the rounding."""
+    totals = probabilities.cumsum(axis=1, dtype=np.float64)
+    return (totals <= rng.random((len(totals), 1)) * totals[:, -1:]).sum(axis=1, dtype=np.int64)
+
+
+class PolicyAgent(BatchAgent):
+    """Plays the legal action with the highest logit or, with `sample`, draws one from their softmax.
+
+    `fn(observations, action_masks)` gets float32 (n, size) and int8 (n, 47) arrays, and returns (n, 47) logits as an
+    array or a tensor. It need not apply the masks.
+    """
+
+    name = "policy"
+
+    def __init__(self, fn: Callable[[Floats, Bytes], Any], sample: bool = False, seed: int | None = 0) -> None:
+        super().__init__(seed)
+        if not callable(fn):
+            raise InputError(f"PolicyAgent takes a function of (observations, action_masks), not {shown(fn)}")
+        self.fn, self.sample = fn, flag("sample", sample)
+
+    def _raw_logits(self, observations: Bytes, masks: Bytes) -> Any:
+        return self.fn(observations.astype(np.float32), masks.copy())
+
+    def _logits(self, observations: Bytes, masks: Bytes) -> Floats:
+        """Checked logits, with minus infinity for the illegal actions."""
+        raw = self._raw_logits(observations, masks)
+        if hasattr(raw, "detach"):
+            raw = raw.detach().float().cpu()
+        try:
+            logits = np.asarray(raw, np.float32)
+        except (TypeError, ValueError):
+            raise InputError(f"the policy must return an array of logits, not {shown(raw)}") from None
+        if logits.shape != (len(masks), ACTIONS):
+            raise InputError(f"the policy must return logits of shape {(len(masks), ACTIONS)}, not {logits.shape}")
+        logits = np.where(masks != 0, logits, -np.inf)
+        if not np.isfinite(logits.max(axis=1)).all():
+            raise InputError("the policy gave NaN or +inf for a legal action, or -inf for all of them")
+        return logits
+
+    def probabilities(self, views: ViewBatch) -> Floats:
+        """The policy as an (n, 47) array, for views that are on turn."""
+        self._check_turns(views)
+        return softmax(self._logits(views.observation, views.action_mask))
+
+    def _choose(self, views: ViewBatch, key: int) -> Ints:
+        logits = self._logits(views.observation, views.action_mask)
+        return draw(softmax(logits), np.random.default_rng(key % 2**64)) if self.sample else logits.argmax(axis=1)

@@ -1,0 +1,1 @@
+"""Measuring agents: duplicate matches, intervals and ratings."""

@@ -1,0 +1,54 @@
+"""Spreading chunks over processes."""
+
+import time
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..agents.base import BatchAgent
+from ..agents.factories import Factory
+from ..agents.policy import PolicyAgent
+from ..agents.seating import Source
+from ..envs.threads import usable_cores
+from .matches import Chunk, Played, play_chunk
+
+# About what it costs to start workers that import torch.
+_STARTUP_SECONDS = 3.0
+_OUTSIDE_CHUNK_SETS = 64
+
+
+def _travels(source: Source) -> bool:
+    """A user's own object stays in this process: it may hold a GPU, or state that the user means to read."""
+    if isinstance(source, Factory):
+        return source.importable
+    return isinstance(source, BatchAgent) and type(source) is not PolicyAgent and _is_ours(source)
+
+
+def _is_ours(source: Source) -> bool:
+    return type(source).__module__.startswith("marjapussi_env.")
+
+
+def play_all(whole: Chunk, workers: int | None) -> Iterator[Played]:
+    """Play `whole` in order, in chunks whose size depends only on the agents, since logits vary with batch size.
+
+    With `workers` of None, play begins here and moves to all the cores once that is seen to pay.
+    """
+    size = min(each.chunk_sets if isinstance(each, BatchAgent) else _OUTSIDE_CHUNK_SETS for each in whole.sources)
+    starts = range(0, len(whole.sets), size)
+    chunks = (replace(whole, sets=whole.sets[start : start + size]) for start in starts)
+    count = (workers or usable_cores()) if all(map(_travels, whole.sources)) else 1
+    left, worth_it = len(starts), workers is not None
+    while left and not (worth_it and min(count, left) > 1):
+        began = time.perf_counter()
+        played = play_chunk(next(chunks))
+        left -= 1
+        worth_it = (time.perf_counter() - began) * left * (1 - 1 / count) > _STARTUP_SECONDS
+        yield played
+    if left:
+        # Joblib's workers are spawned, and unlike multiprocessing's they do not run the user's script again.
+        from joblib import Parallel, delayed
+
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", message=".*tasks .* have been cancelled")
+            parallel = Parallel(min(count, left), backend="loky", return_as="generator", batch_size=1, max_nbytes=None)
+            yield from parallel(delayed(play_chunk)(chunk) for chunk in chunks)
