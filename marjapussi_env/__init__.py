@@ -2,13 +2,50 @@
 
 import pettingzoo
 
+from .agents.factories import AgentError
+from .agents.loading import load_agent
+from .agents.policy import PolicyAgent
+from .arena.evaluation import Evaluation, evaluate
+from .arena.groups import compare
+from .arena.round_robin import tournament
 from .engine.layout import OBSERVATION_VERSION, observation_layout, state_layout
 from .envs.aec import env
 from .envs.batch import BatchEnv, BatchStep
 from .game.checks import IllegalActionError, InputError
 from .game.game import Game, View, ViewBatch
 from .game.notation import action_id, action_text
+from .game.record_files import RecordError, read_records, write_records
+from .game.records import Record
 from .game.rules import Rules
 from .version import __version__
+
+__all__ = [
+    "OBSERVATION_VERSION",
+    "AgentError",
+    "BatchEnv",
+    "BatchStep",
+    "Evaluation",
+    "Game",
+    "IllegalActionError",
+    "InputError",
+    "PolicyAgent",
+    "Record",
+    "RecordError",
+    "Rules",
+    "View",
+    "ViewBatch",
+    "__version__",
+    "action_id",
+    "action_text",
+    "compare",
+    "env",
+    "evaluate",
+    "load_agent",
+    "observation_layout",
+    "read_records",
+    "state_layout",
+    "tournament",
+    "write_records",
+]
 
 pettingzoo.register("aec", "marjapussi/marjapussi-v0", entry_point="marjapussi_env:env")

@@ -15,9 +15,9 @@ from .heuristic import HeuristicAgent
 from .rollout import RolloutAgent
 from .uniform import RandomAgent
 
-MODEL_FILE = "model.safetensors"
+MODEL_FILE, SNAPSHOTS = "model.safetensors", "snapshots"  # in a run folder
 BASELINES = {"random": RandomAgent, "heuristic": HeuristicAgent, "rollout": RolloutAgent}
-Spec = str | os.PathLike[str] | Agent
+Spec = str | os.PathLike[str] | Agent | Factory
 
 
 def _value(text: str) -> Any:
@@ -51,6 +51,11 @@ def model_path(name: str | os.PathLike[str]) -> Path:
     return path / MODEL_FILE if path.is_dir() else path
 
 
+def snapshots_of(folder: str | os.PathLike[str]) -> list[Path]:
+    """A run's snapshots, oldest first."""
+    return sorted(Path(os.path.expanduser(folder), SNAPSHOTS).glob("*.safetensors"))
+
+
 def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
     known_keys("option for a model", options, ["sample"])
     path = model_path(name)
@@ -65,7 +70,7 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
     if isinstance(spec, os.PathLike):
         return _model_agent(os.fspath(spec), rules, seed, options)
     if not isinstance(spec, str):
-        if not is_agent(spec):
+        if not (is_agent(spec) or isinstance(spec, Factory)):
             raise InputError(f"an agent is a name, a path or an object with act(view), not {shown(spec)}")
         known_keys("option for an agent object", options, [])
         return spec

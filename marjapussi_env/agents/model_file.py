@@ -4,12 +4,11 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pydantic import Field
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
@@ -18,25 +17,19 @@ from ..game.checks import InputError
 from ..game.files import write_atomically
 from ..game.rules import Rules
 from ..game.validation import Strict, validated
+from .architecture import Architecture
 from ..version import __version__
 from .chances import table_shape
 from .network import Network
 
 MODEL_VERSION = 1
 MAX_MODEL_BYTES = 2**30
-Width = Annotated[int, Field(ge=8, le=1024)]
-Blocks = Annotated[int, Field(ge=1, le=32)]
 Tensors = dict[str, torch.Tensor]
-
-
-class _Architecture(Strict):
-    width: Width
-    blocks: Blocks
 
 
 class _Header(Strict):
     observation_version: int
-    architecture: _Architecture
+    architecture: Architecture
     rules: dict[str, Any]
     provenance: dict[str, Any]
 
@@ -87,7 +80,7 @@ class Model:
     def save(self, path: Path) -> None:
         header = _Header(
             observation_version=OBSERVATION_VERSION,
-            architecture=_Architecture(width=self.network.width, blocks=len(self.network.blocks)),
+            architecture=Architecture(width=self.network.width, blocks=len(self.network.blocks)),
             rules=asdict(self.rules),
             provenance=self.provenance,
         )

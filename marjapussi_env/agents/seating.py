@@ -57,17 +57,15 @@ class Seated:
             self._own[match, seat] = self._source(self._seed(len(self._own))) if self._own else self._shared
         return self._own[match, seat]
 
-    def choose(self, rows: s.Rows, matches: s.Ints) -> s.Ints:
-        """A legal action for the seat to act in each row. `matches` are the rows' numbers."""
-        seats = rows[:, s.TURN].copy()
-        views = ViewBatch._of_games(rows, seats.copy())
+    def choose(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
+        """A legal action for each view. `matches` are their matches' numbers."""
         if hasattr(self._shared, "act_batch"):
             actions = self._act_batch(views, matches)
         else:
             actions = np.array([self._act(view, int(match)) for view, match in zip(views, matches, strict=True)])
-        index = first_illegal(rows, actions)
+        index = first_illegal(views._rows, actions)
         if index >= 0:
-            view = ViewBatch._of_games(rows, seats)[index]
+            view = views[index]
             try:
                 raise refusal(view, action_id(int(actions[index])))
             except InputError as error:

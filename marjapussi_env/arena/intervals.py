@@ -1,5 +1,7 @@
 """95% intervals."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,9 +22,19 @@ def rate_interval(samples: ArrayLike) -> tuple[float, float]:
     return float(max(mean - half, 0)), float(min(mean + half, 1))
 
 
-def seed_margin(rates: ArrayLike) -> float:
-    """Half the width of Student's interval for the mean of at least two models' rates."""
+def seed_margin(*groups: ArrayLike) -> float:
+    """Half the width of Student's interval for a group's mean rate, or of Welch's for the difference of two groups'."""
     from scipy.special import stdtrit
 
-    values = np.asarray(rates, np.float64)
-    return float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values)))
+    sizes = np.array([np.size(rates) for rates in groups])
+    variances = np.array([np.var(np.asarray(rates), ddof=1) for rates in groups]) / sizes
+    if not variances.any():
+        return 0.0
+    freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
+    return float(stdtrit(freedom, 0.975) * np.sqrt(variances.sum()))
+
+
+def mean_interval_over_seeds(samples: ArrayLike, margin: float) -> tuple[float, float, float]:
+    """The samples' mean and its interval, widened by an independent margin for the training seeds."""
+    mean, (low, high) = float(np.mean(np.asarray(samples))), rate_interval(samples)
+    return mean, max(mean - math.hypot(mean - low, margin), 0), min(mean + math.hypot(high - mean, margin), 1)

@@ -12,7 +12,9 @@ from ..agents.seating import Seated, Source, name_of
 from ..engine import state as s
 from ..engine.chance import derive
 from ..engine.tally import NO_ACTION, TALLIES, advance_all, start_all
-from ..game.game import Game
+from ..game.game import Game, ViewBatch
+from ..game.record_files import record_line
+from ..game.records import Record
 from ..game.rules import Rules, empty_row
 
 A, B, PARTNER = range(3)
@@ -59,9 +61,6 @@ def _roles(chunk: Chunk, side_of_a: s.Ints) -> s.Ints:
 
 
 def _record_lines(chunk: Chunk, openings: s.Rows, roles: s.Ints, decisions: s.Ints) -> bytes:
-    from ..game.record_files import record_line
-    from ..game.records import Record
-
     def every_move(game: Game, chosen: Iterator[int]) -> Iterator[int]:
         while not game.winners and game.deal_number < chunk.max_deals:
             legal = game.legal_actions()
@@ -102,7 +101,8 @@ def play_chunk(chunk: Chunk) -> Played:
             actions[:] = NO_ACTION
             for role, agent in enumerate(agents):
                 if len(asked := np.flatnonzero(to_act == role)):
-                    actions[asked] = agent.choose(rows[asked], matches[asked])
+                    views = ViewBatch._of_games(rows[asked], rows[asked, s.TURN])
+                    actions[asked] = agent.choose(views, matches[asked])
             if chunk.recorded:
                 decisions.append(np.where(legal & (legal - 1), actions, NO_ACTION).astype(np.int8))
 

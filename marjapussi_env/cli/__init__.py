@@ -1,0 +1,34 @@
+"""The `marjapussi` command. Torch and matplotlib are imported only by the commands that need them."""
+
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from marjapussi_training.commands import train_command
+
+from ..render.terminal import new_app, run_app
+from ..version import __version__
+from .compare import compare_command
+from .eval import eval_command
+from .replay import replay_command
+from .tournament import tournament_command
+
+app = new_app()
+app.command("train")(train_command)
+app.command("eval")(eval_command)
+app.command("tournament")(tournament_command)
+app.command("compare")(compare_command)
+app.command("replay")(replay_command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
+    """Marjapussi for reinforcement learning: train agents by self-play, and measure them."""
+    if version:
+        print(f"marjapussi-env {__version__}")
+        raise typer.Exit
+
+
+def main() -> NoReturn:
+    run_app(app, sys.argv[1:] or ["--help"])

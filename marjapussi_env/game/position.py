@@ -127,6 +127,19 @@ class Position:
         return self._plays()[self._row[s.TRICKS_DONE] * self._rules.players :]
 
     @property
+    def winning(self) -> int | None:
+        """The seat that is taking the trick so far, or None before the lead."""
+        return self._row.item(s.WINNING) if self._row[s.TRICK] else None
+
+    @property
+    def heading(self) -> list[int]:
+        """The unplayed cards that would take the trick so far. Empty before the lead."""
+        return self._unplayed(s.HEADING)
+
+    def _unplayed(self, field: int) -> list[int]:
+        return members(self._row[field] & self._row[s.DECK] & ~s.cards_played(self._row))
+
+    @property
     def tricks(self) -> list[list[Move]]:
         """This deal's finished tricks."""
         plays, size = self._plays(), self._rules.players
@@ -155,7 +168,7 @@ class Position:
 
     def lacks(self, seat: int) -> list[int]:
         """The unplayed cards that the moves have shown a seat not to hold."""
-        return members(self._row[s.LACKS + self._seat(seat)] & self._row[s.DECK] & ~s.cards_played(self._row))
+        return self._unplayed(s.LACKS + self._seat(seat))
 
     @property
     def widow(self) -> list[int]:

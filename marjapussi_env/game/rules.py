@@ -1,6 +1,7 @@
 """The variants of the game."""
 
 from dataclasses import dataclass, fields
+from itertools import product
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -46,6 +47,12 @@ class Rules:
 
 
 RULE_NAMES = tuple(field.name for field in fields(Rules))
+
+
+def variants(players: int) -> list[Rules]:
+    """The 36 variants of a table size."""
+    choices: list[Any] = [(36, 32, 28), COUNTINGS, (True, False), (False, True)]
+    return [Rules(players, *values) for values in product(*choices)]
 
 
 def checked_rules(rules: object) -> Rules:

@@ -1,6 +1,7 @@
 """The table as plain text, from one seat or with open cards."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from ..engine.cards import ACTIONS, CARDS, RANKS
 from ..game.game import Game, View
@@ -79,3 +80,15 @@ def table_text(position: Game | View) -> str:
     lines.append(("Trick", _moves_text(position.trick)))
     heading = f"Deal {position.deal_number + 1}, dealt by seat {position.dealer}. {status_text(position)}."
     return "\n".join([heading, *(f"  {label:<11}{text}" for label, text in lines)])
+
+
+def printable(text: str) -> str:
+    """A user's text with its control characters written out, so that it cannot drive a terminal or break a line."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def rules_text(rules: Rules) -> str:
+    """The table size, and whatever differs from the default."""
+    usual = asdict(Rules(players=rules.players))
+    unusual = [f"{name}={value}" for name, value in asdict(rules).items() if value != usual[name]]
+    return ", ".join([f"{rules.players} players", *unusual])

@@ -1,0 +1,1 @@
+"""TOML presets, installed as `marjapussi_training.configs`."""

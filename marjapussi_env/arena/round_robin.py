@@ -1,0 +1,102 @@
+"""A round robin with ratings."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+
+from ..agents.loading import Spec
+from ..game.checks import InputError, sequence
+from ..game.rules import Rules, checked_rules
+from .evaluation import Progress
+from .ratings import rate
+from .series import play_series
+
+MAX_AGENTS = 64
+Rate = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    sha256: str | None
+    rating: float
+    ci_low: float
+    ci_high: float
+
+
+@dataclass(frozen=True)
+class Tournament:
+    """`cross_table[i][j]` is agent i's win rate against j, with its interval. Agents are in the order given."""
+
+    standings: tuple[Standing, ...]
+    cross_table: tuple[tuple[Rate | None, ...], ...]
+    matches: int  # of each pairing
+    rules: Rules
+    seed: int
+    version: str
+
+    def ranking(self) -> list[int]:
+        """The agents' indices, best first."""
+        return sorted(range(len(self.standings)), key=lambda index: -self.standings[index].rating)
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = ("win_rate", "ci_low", "ci_high")
+        cells = [[cell and dict(zip(keys, cell, strict=True)) for cell in row] for row in self.cross_table]
+        return {**asdict(self), "standings": [asdict(each) for each in self.standings], "cross_table": cells}
+
+    def to_csv(self) -> str:
+        """A row for each agent and opponent."""
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["agent", "rating", "rating_low", "rating_high", "opponent", "win_rate", "ci_low", "ci_high", "matches"])
+        for own, row in zip(self.standings, self.cross_table, strict=True):
+            ratings = [round(value, 1) for value in (own.rating, own.ci_low, own.ci_high)]
+            for other, cell in zip(self.standings, row, strict=True):
+                if cell:
+                    rates = [round(value, 4) for value in cell]
+                    writer.writerow([_as_text(own.name), *ratings, _as_text(other.name), *rates, self.matches])
+        return text.getvalue()
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet would run a name that begins like a formula."""
+    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+
+
+def tournament(
+    agents: Sequence[Spec],
+    rules: Rules | None = None,
+    matches: int = 1000,
+    seed: int | None = 0,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Tournament:
+    """Every agent meets every other on the same shuffles. With three players each sits alone against two of each other."""
+    rules, specs = checked_rules(rules), sequence("agents", agents)
+    if not 2 <= len(specs) <= MAX_AGENTS:
+        raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(specs)}")
+    everyone = range(len(specs))
+    pairs = [(a, b) for a, b in (combinations if rules.sides == 2 else permutations)(everyone, 2)]
+    results = play_series(specs, pairs, rules, matches, seed, workers, progress)
+
+    cells, entrants = {}, {}
+    for (a, b), result in zip(pairs, results, strict=True):
+        entrants[a], entrants[b] = result.a, result.b
+        cells[a, b] = result.win_rate, result.ci_low, result.ci_high
+        if rules.sides == 2:
+            cells[b, a] = 1 - result.win_rate, 1 - result.ci_high, 1 - result.ci_low
+    ratings = np.transpose(rate(np.array(pairs), np.array([each.outcomes for each in results]), rules.sides)).tolist()
+    return Tournament(
+        standings=tuple(Standing(entrants[i].name, entrants[i].sha256, *ratings[i]) for i in everyone),
+        cross_table=tuple(tuple(cells.get((a, b)) for b in everyone) for a in everyone),
+        matches=results[0].matches,
+        rules=rules,
+        seed=results[0].seed,
+        version=results[0].version,
+    )

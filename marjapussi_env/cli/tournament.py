@@ -1,0 +1,71 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..agents.loading import snapshots_of
+from ..arena.round_robin import Tournament, tournament
+from ..game.checks import InputError
+from ..game.files import check_writable, write_atomically
+from ..game.rules import Rules
+from ..render import terminal
+from ..render.text import rules_text
+
+
+def _print_tournament(result: Tournament) -> None:
+    order = result.ranking()
+    print(f"{rules_text(result.rules)}; {result.matches:,} matches a pairing; seed {result.seed}; 95% intervals\n")
+    ranked = [(str(place), result.standings[index]) for place, index in enumerate(order, 1)]
+    rows = [[place, each.name, f"{each.rating:+.0f}", f"{each.ci_low:+.0f} to {each.ci_high:+.0f}"] for place, each in ranked]
+    terminal.print_table(["", "agent", "Elo", "interval"], rows, left=2)
+
+    roomy = len(order) <= 3 or terminal.console().width >= 20 * len(order) + 6
+    print(f"\nMatches won by the row against {'two of ' * (result.rules.players == 3)}the column, %\n")
+
+    def cell(a: int, b: int) -> str:
+        if (rate := result.cross_table[a][b]) is None:
+            return "-"
+        won, low, high = (100 * value for value in rate)
+        return f"{won:.1f} ({low:.1f}-{high:.1f})" if roomy else f"{won:.0f}±{max(won - low, high - won):.0f}"
+
+    places = [place for place, _ in ranked]
+    terminal.print_table(["", *places], [[place, *(cell(a, b) for b in order)] for place, a in zip(places, order, strict=True)])
+
+
+@terminal.with_rule_flags
+def tournament_command(
+    variant: dict[str, Any],
+    agents: Annotated[list[str], typer.Argument(help=terminal.AGENT_HELP)],
+    snapshots: Annotated[
+        bool, typer.Option("--snapshots", help="Enter each run folder's snapshots. A folder alone implies it.")
+    ] = False,
+    matches: Annotated[int, typer.Option(help="For each pairing.")] = 1000,
+    seed: terminal.Seed = 0,
+    workers: terminal.Workers = None,
+    as_json: terminal.Json = False,
+    csv: Annotated[Path | None, typer.Option(help="Also write the result to this CSV file.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Also draw it in this PNG, SVG or PDF file.")] = None,
+) -> None:
+    """Play a round robin, and rate the agents on the Elo scale."""
+    if snapshots or len(agents) == 1:
+        agents = [str(each) for agent in agents for each in snapshots_of(agent) or [agent]]
+    if csv:
+        check_writable(csv)
+        if csv.suffix.lower() != ".csv" and csv.exists():
+            raise InputError(f"{csv} exists and is not a .csv file; write to another name")
+    if plot:
+        from ..render.figures import check_figure_path
+
+        check_figure_path(plot)
+    with terminal.progress_bar("Playing") as show:
+        result = tournament(agents, Rules(**variant), matches, seed, workers=workers, progress=show)
+    if as_json:
+        terminal.print_json(result.to_dict())
+    else:
+        _print_tournament(result)
+    if csv:
+        write_atomically(csv, result.to_csv())
+    if plot:
+        from ..arena.plot import plot_tournament
+
+        plot_tournament(result, plot)

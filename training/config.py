@@ -1,0 +1,150 @@
+"""What a run is told to do: its settings, their limits, and TOML files of them."""
+
+import os
+import tomllib
+from dataclasses import asdict
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import tomli_w
+from pydantic import Field, field_validator, model_validator
+
+from marjapussi_env.agents.architecture import Blocks, Width
+from marjapussi_env.game.checks import MAX_SEED, InputError, nearest
+from marjapussi_env.game.files import is_undecoded, open_text
+from marjapussi_env.game.rules import Rules
+from marjapussi_env.game.validation import Strict, validated
+
+CONFIG_VERSION = 1
+MAX_CONFIG_SIZE = 100_000
+MAX_BATCH = 2**20
+DEFAULT_MINUTES = 2.0
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=100)]
+Rate = Annotated[float, Field(gt=0, le=1)]
+
+
+class NetworkConfig(Strict):
+    width: Width = 64
+    blocks: Blocks = 2
+    critic_blocks: Blocks = 1
+
+
+class PlayConfig(Strict):
+    games: Annotated[int, Field(ge=16, le=65_536)] = 256
+    horizon: Annotated[int, Field(ge=1, le=1024)] = 32
+    random_scores: Share = 0.5
+    other_variants: Share = 0.0
+    past_snapshots: Share = 0.0
+    fixed_opponents: Share = 0.0
+    opponents: list[str] = Field(default_factory=list, max_length=100)
+
+
+class PpoConfig(Strict):
+    minibatch: Annotated[int, Field(ge=16, le=MAX_BATCH)] = 1024
+    epochs: Annotated[int, Field(ge=1, le=100)] = 1
+    learning_rate: Rate = 0.008
+    weight_decay: Share = 0.0
+    gae_lambda: Share = 0.9
+    clip: Rate = 0.2
+    entropy_start: Weight = 0.04
+    entropy_end: Weight = 0.005
+    value_weight: Weight = 2.0
+    hidden_cards_weight: Weight = 0.0
+
+
+class ReportConfig(Strict):
+    checkpoint_seconds: Annotated[float, Field(ge=0, le=86_400)] = 30.0
+    snapshots: Annotated[int, Field(ge=1, le=1000)] = 4
+    baselines: list[str] = Field(default_factory=lambda: ["random", "heuristic"], max_length=10)
+    matches: Annotated[int, Field(ge=1, le=1_000_000)] = 200
+
+
+class Config(Strict):
+    """docs/training.md explains each key."""
+
+    version: int = CONFIG_VERSION
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    minutes: Annotated[float, Field(gt=0, le=1_000_000)] | None = None
+    steps: Annotated[int, Field(ge=1, le=10**15)] | None = None
+    start_from: str | None = None
+    device: str = "auto"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    cores: Annotated[int, Field(ge=1, le=1024)] | None = None
+    rules: dict[str, Any] = Field(default_factory=dict, validate_default=True)
+    network: NetworkConfig = NetworkConfig()
+    play: PlayConfig = PlayConfig()
+    ppo: PpoConfig = PpoConfig()
+    report: ReportConfig = ReportConfig()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_version_first(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            if data.get("version", CONFIG_VERSION) != CONFIG_VERSION:
+                raise InputError(f"config version {data['version']!r} is not {CONFIG_VERSION}; upgrade marjapussi-env")
+            for rule in asdict(Rules()).keys() & data.keys():
+                raise InputError(f"the key {rule!r} belongs in a table; did you mean 'rules.{rule}'?")
+            if data.get("minutes") is None and data.get("steps") is None:
+                return {**data, "minutes": DEFAULT_MINUTES}
+        return data
+
+    @field_validator("rules")
+    @classmethod
+    def _complete_rules(cls, rules: dict[str, Any]) -> dict[str, Any]:
+        return asdict(Rules(**rules))
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        play = self.play
+        if play.games * play.horizon > MAX_BATCH:
+            raise InputError(f"play.games times play.horizon must be at most {MAX_BATCH:,}")
+        if play.past_snapshots + play.fixed_opponents > 1:
+            raise InputError("play.past_snapshots and play.fixed_opponents must add up to at most 1")
+        if bool(play.opponents) != bool(play.fixed_opponents):
+            raise InputError("play.opponents and play.fixed_opponents go together: the agents, and their share of games")
+        return self
+
+    @property
+    def variant(self) -> Rules:
+        return Rules(**self.rules)
+
+    def changed(self, **changes: Any) -> Self:
+        """A checked copy. A dict is merged into its table, and `minutes` or `steps` replaces the whole budget."""
+        data = self.model_dump()
+        if changes.keys() & {"minutes", "steps"}:
+            data["minutes"] = data["steps"] = None
+        for key, value in changes.items():
+            both_tables = isinstance(value, dict) and isinstance(data.get(key), dict)
+            data[key] = {**data[key], **value} if both_tables else value
+        return validated(type(self), data)
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump(exclude_none=True))
+
+
+def _presets() -> dict[str, Path]:
+    folder = Path(str(resources.files("marjapussi_training.configs").joinpath("__init__.py"))).parent
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def load_config(source: str | os.PathLike[str]) -> Config:
+    """A TOML file, or a preset by name, such as `quick_4p`."""
+    path, presets = Path(source), _presets()
+    if not path.is_file():
+        if str(source) not in presets:
+            near = nearest(path.stem, presets)
+            fix = f"did you mean {near!r}?" if near else f"the presets are {', '.join(presets)}"
+            raise InputError(f"{source} is neither a config file nor a preset; {fix}")
+        path = presets[str(source)]
+    with open_text(path) as file:
+        text = file.read(MAX_CONFIG_SIZE + 1)
+    try:
+        if len(text) > MAX_CONFIG_SIZE:
+            raise InputError(f"a config may have at most {MAX_CONFIG_SIZE:,} characters")
+        if is_undecoded(text):
+            raise InputError("this is not UTF-8 text; save the file as UTF-8")
+        return validated(Config, tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source}: {error}") from None

@@ -1,0 +1,60 @@
+"""A run's picture: strength against time, beside PPO's health."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from marjapussi_env.render.figures import plain_label, save_figure
+
+from .metrics import read_metrics
+
+PLOT_FILE = "progress.png"
+_POINTS = 300
+_PANELS = {
+    "ppo/entropy": "Entropy",
+    "ppo/kl": "KL divergence",
+    "ppo/clip_fraction": "Clip fraction",
+    "ppo/value_loss": "Value loss",
+    "ppo/explained_variance": "Explained variance",
+    "time/decisions_per_second": "Decisions a second",
+}
+
+
+def plot_run(folder: Path, updates: int, par: float) -> None:
+    # Health figures are averaged over spans of updates, so a long run takes no more memory than a short one.
+    sums: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0.0, 0.0, 0.0]))
+    strength = defaultdict(list)
+    for figures in read_metrics(folder):
+        minutes = figures["seconds"] / 60
+        for name, value in figures.items():
+            kind, _, baseline = name.partition("/")
+            if kind == "win_rate":
+                strength[baseline].append((minutes, value, figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"]))
+            elif name in _PANELS:
+                span = sums[name][int(figures["updates"]) * _POINTS // max(updates, 1)]
+                span[:] = span[0] + minutes, span[1] + value, span[2] + 1
+
+    figure = Figure(figsize=(13, 5.2), layout="constrained")
+    names = list(_PANELS)
+    axes = figure.subplot_mosaic([["won", "won", *names[:3]], ["won", "won", *names[3:]]])
+    won = axes["won"]
+    for baseline, points in strength.items():
+        times, rates, lows, highs = zip(*points, strict=True)
+        (line,) = won.plot(times, rates, marker="o", markersize=4, label=plain_label(f"against {baseline}"))
+        won.fill_between(times, lows, highs, color=line.get_color(), alpha=0.2, linewidth=0)
+    won.axhline(par, color="grey", linestyle=":", label="par")
+    won.set(title="Matches won, with 95% intervals", ylim=(0, 1.01))
+    won.yaxis.set_major_formatter(PercentFormatter(1))
+    won.legend(loc="lower right", frameon=False)
+    for name, title in _PANELS.items():
+        spans = sums[name].values()
+        axes[name].plot([x / n for x, _, n in spans], [y / n for _, y, n in spans], linewidth=1, color="#33506b")
+        axes[name].set_title(title, fontsize=10)
+    for panel in axes.values():
+        panel.set_xlim(left=0)
+        panel.grid(alpha=0.25)
+        panel.spines[["top", "right"]].set_visible(False)
+    figure.supxlabel("minutes", fontsize=10)
+    save_figure(figure, folder / PLOT_FILE)

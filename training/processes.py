@@ -1,0 +1,86 @@
+"""Joining the processes of a run: those that torchrun started, or helpers that we start on this machine."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from pathlib import Path
+
+import torch
+import torch.distributed as dist
+
+from marjapussi_env.envs.threads import usable_cores
+from marjapussi_env.game.checks import InputError
+
+from .config import Config
+from .torchrun import under_torchrun
+from .errors import RankLostError
+from .ranks import Ranks
+
+# Each process takes about 0.45 GB, and its share of a minibatch must stay large enough to be worth a step.
+_MOST_PROCESSES = 4
+_LOOPBACK = {"linux": "lo", "darwin": "lo0"}
+_PATIENCE = timedelta(hours=2)  # a rank may wait this long for another's evaluation
+READY = b"ready\n"
+
+
+def pick_device(name: str) -> torch.device:
+    kind, _, index = name.partition(":")
+    if name not in ("auto", "cpu", "cuda") and not (kind == "cuda" and index.isdecimal()):
+        raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    number = int(index or os.environ.get("LOCAL_RANK", 0))
+    if number >= torch.cuda.device_count():
+        raise InputError(f"torch finds {torch.cuda.device_count()} CUDA devices, so no cuda:{number}; use device cpu")
+    return torch.device("cuda", number)
+
+
+def join_locally(meeting: str, rank: int, size: int) -> None:
+    theirs = os.environ.get("GLOO_SOCKET_IFNAME")
+    os.environ["GLOO_SOCKET_IFNAME"] = _LOOPBACK[sys.platform]  # nothing here should listen on the network
+    try:
+        dist.init_process_group("gloo", store=dist.FileStore(meeting, size), rank=rank, world_size=size, timeout=_PATIENCE)
+    finally:
+        del os.environ["GLOO_SOCKET_IFNAME"]
+        os.environ.update({"GLOO_SOCKET_IFNAME": theirs} if theirs else {})
+
+
+def _start_helpers(stack: ExitStack, size: int, threads: int) -> None:
+    """Plain subprocesses, so the user's script is not run again. Each exits when its input closes, as when we die."""
+    meeting = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "meeting"))
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    helpers = []
+    for rank in range(1, size):
+        command = [sys.executable, "-P", "-m", f"{__package__}.helper", meeting, str(rank), str(size), str(threads)]
+        pipe = subprocess.PIPE
+        helpers.append(stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0)))
+    for helper in helpers:
+        if helper.stdout is None or READY not in iter(helper.stdout.readline, b""):
+            raise RankLostError("a helper process could not start; set cores to 1 to train without them")
+    join_locally(meeting, 0, size)
+
+
+@contextmanager
+def joined(config: Config) -> Iterator[Ranks]:
+    """This process among the others. Processes scale better than torch's threads on so small a network."""
+    device, cores = pick_device(config.device), config.cores or usable_cores()
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        if device.type == "cuda":
+            stack.enter_context(torch.cuda.device(device))
+        if under_torchrun():
+            size = int(os.environ["LOCAL_WORLD_SIZE"])
+            dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
+            stack.callback(dist.destroy_process_group)
+        elif device.type == "cpu" and sys.platform in _LOOPBACK and dist.is_available() and cores > 1:
+            size = min(cores, _MOST_PROCESSES)
+            _start_helpers(stack, size, cores // size)
+            stack.callback(dist.destroy_process_group)
+        else:
+            size = 1
+        torch.set_num_threads(max(cores // size, 1))
+        yield Ranks(device, joined=under_torchrun() or size > 1)

@@ -1,0 +1,128 @@
+"""The training loop, as each rank runs it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+import marjapussi_env as mp
+from marjapussi_env.agents.loading import resolve
+from marjapussi_env.agents.model import ModelAgent
+from marjapussi_env.agents.model_file import Model, Tensors
+from marjapussi_env.arena.intervals import rate_interval
+
+from . import ppo
+from .config import Config
+from .folder import Position, RunFolder
+from .learner import POOL_SIZE, Learner
+from .ranks import Ranks
+from .selfplay import collect
+from .stopwatch import Stopwatch
+from .streams import Purpose, fresh_seed, stream
+from .tables import UPDATES_PER_LEG, Tables
+
+_WARM_UP_UPDATES = 5
+_SLOWEST_PACE = 0.02
+
+
+@dataclass(frozen=True)
+class Start:
+    """What the leader has read from disk, for all the ranks."""
+
+    config: Config
+    model: Model | None
+    position: Position
+    tensors: Tensors | None
+
+
+class Trainer:
+    def __init__(self, start: Start, ranks: Ranks) -> None:
+        self.config, self.ranks, self.position = start.config, ranks, start.position.model_copy()
+        self.learner = Learner(self.config, ranks.device, start.model)
+        self._games = max(self.config.play.games // ranks.size, 1)
+        self._fixed = [resolve(spec, self.config.variant, 0, {}) for spec in self.config.play.opponents]
+        self._tables: Tables | None = None
+        if start.tensors is not None:
+            self._resume(start.tensors)
+
+    def _resume(self, tensors: Tensors) -> None:
+        self.learner.restore(tensors)
+        moves = tensors["moves"].numpy()
+        if len(moves) == self.ranks.size:  # other ranks have other games, and begin a new leg
+            self._tables = self._new_tables()
+            for actions in moves[self.ranks.rank]:
+                self._tables.play(actions)
+
+    def _new_tables(self) -> Tables:
+        rng, past = stream(self.config.seed, Purpose.LEG, self.position.legs, self.ranks.rank), None
+        if self.learner.pool:
+            network: Any = self.learner.pool[int(rng.integers(min(self.position.legs, POOL_SIZE)))]
+            past = ModelAgent(Model(network, self.learner.race.table(), self.config.variant), "snapshot", sample=True)
+        return Tables(self.config, self._games, rng, self._fixed, past)
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent."""
+        steps, minutes = self.config.steps, self.config.minutes
+        by_steps = self.position.steps / steps if steps else 0
+        return min(max(by_steps, self.position.seconds / 60 / minutes if minutes else 0), 1)
+
+    def update(self) -> dict[str, float]:
+        """Play a batch and learn from it."""
+        config, position, watch = self.config, self.position, Stopwatch()
+        if self._tables is None or len(self._tables.moves) >= UPDATES_PER_LEG * config.play.horizon:
+            self.learner.join_pool(position.legs)
+            position.legs += 1
+            self._tables = self._new_tables()
+        horizon = config.play.horizon
+        if config.steps:
+            horizon = min(horizon, -((position.steps - config.steps) // (self._games * self.ranks.size)))
+        place = (position.updates, self.ranks.rank)
+        seen = collect(self.learner, self._tables, horizon, stream(config.seed, Purpose.PLAY, *place), watch)
+
+        pace = min((position.updates + 1) / _WARM_UP_UPDATES, 1) * max(1 - self.progress, _SLOWEST_PACE)
+        bonus = config.ppo.entropy_start + (config.ppo.entropy_end - config.ppo.entropy_start) * self.progress
+        self.learner.set_pace(pace)
+        with watch("learning"):
+            decisions = round(self.ranks.total([len(seen.actions)])[0])
+            rng = stream(config.seed, Purpose.MINIBATCHES, *place)
+            health = ppo.update(self.learner, seen, decisions, bonus, rng, self.ranks)
+        position.updates += 1
+        position.steps += decisions
+        return {
+            **{f"ppo/{name}": value for name, value in health.items()},
+            "ppo/learning_rate": pace * config.ppo.learning_rate,
+            "time/decisions_per_second": decisions / watch.seconds,
+            **watch.shares(),
+        }
+
+    def model(self) -> Model:
+        # Nothing here depends on the clock, so that the same seed and steps give the same file.
+        provenance = {
+            "config": self.config.model_dump(exclude_none=True, exclude={"report"}),
+            "steps": self.position.steps,
+            "ranks": self.ranks.size,
+            "precision": str(self.learner.dtype).removeprefix("torch."),
+            "started_from": self.position.started_from,
+        }
+        return self.learner.model(provenance)
+
+    def validate(self) -> dict[str, float]:
+        """Play the baselines, on shuffles of the run's own. Each rank plays its share."""
+        agent, report, figures = ModelAgent(self.model(), "model"), self.config.report, {}
+        seed = fresh_seed(stream(self.config.seed, Purpose.VALIDATION, self.ranks.rank))
+        for baseline in report.baselines:
+            result = mp.evaluate(agent, baseline, self.config.variant, -(-report.matches // self.ranks.size), seed, workers=1)
+            outcomes = np.concatenate(self.ranks.from_all(result.outcomes))
+            figures[f"win_rate/{baseline}"] = float(outcomes.mean())
+            figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"] = rate_interval(outcomes)
+        return figures
+
+    def save(self, folder: RunFolder | None) -> None:
+        """All ranks call this, and the one with the folder writes."""
+        model = self.model()
+        moves = self.ranks.from_all(np.stack(self._tables.moves)) if self._tables else []
+        if folder:
+            tensors = {**self.learner.tensors(), "moves": torch.from_numpy(np.array(moves, np.int8))}
+            folder.save(self.position, tensors, model)
