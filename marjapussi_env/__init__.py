@@ -17,6 +17,7 @@ from .game.notation import action_id, action_text
 from .game.record_files import RecordError, read_records, write_records
 from .game.records import Record
 from .game.rules import Rules
+from .render.pictures import picture
 from .version import __version__
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "evaluate",
     "load_agent",
     "observation_layout",
+    "picture",
     "read_records",
     "state_layout",
     "tournament",

@@ -1,11 +1,17 @@
 import os
+import shutil
+import sys
+from types import SimpleNamespace
 
 # Before numba is imported: a kernel that strays out of an array fails a test. These builds get a cache of their own.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import pytest
+from helpers import DATA, TINY
 
 import marjapussi_env as mp
+from marjapussi_env.cli import main
+from marjapussi_training import train
 
 
 @pytest.fixture(params=[4, 3], ids=["4p", "3p"])
@@ -16,3 +22,34 @@ def players(request):
 @pytest.fixture
 def rules(players):
     return mp.Rules(players=players)
+
+
+@pytest.fixture(scope="session")
+def runs(tmp_path_factory):
+    """A very short real run for each table size."""
+    folder = tmp_path_factory.mktemp("runs")
+    return {players: train(TINY, folder / f"{players}p", rules={"players": players}) for players in (3, 4)}
+
+
+@pytest.fixture
+def marjapussi(capsys, monkeypatch, tmp_path):
+    """Runs the command line in this process, in a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["marjapussi", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exited:
+            main()
+        return SimpleNamespace(status=exited.value.code, **capsys.readouterr()._asdict())
+
+    return run
+
+
+@pytest.fixture
+def own_agents(tmp_path, monkeypatch):
+    """`own_agents.py` in the working directory, as a user would have it."""
+    shutil.copy(DATA / "own_agents.py", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    yield
+    sys.modules.pop("own_agents", None)

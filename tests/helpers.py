@@ -1,14 +1,29 @@
 import itertools
 import random
+from pathlib import Path
 
 import numpy as np
 
 import marjapussi_env as mp
+from marjapussi_training import Config
 
+DATA = Path(__file__).parent / "data"
+ROOT = Path(__file__).parents[1]
+TINY = Config().changed(
+    steps=2048,
+    cores=1,
+    device="cpu",
+    network={"width": 16, "blocks": 1},
+    play={"games": 32, "horizon": 16},
+    ppo={"minibatch": 256},
+    report={"snapshots": 2, "matches": 6, "baselines": ["random"]},
+)
 VARIANTS = [
     mp.Rules(*fields)
     for fields in itertools.product((4, 3), (36, 32, 28), ("mattis", "points", "simple"), (True, False), (False, True))
 ]
+# The 28-card deck keeps written-out hands short.
+FOUR, THREE = mp.Rules(deck=28), mp.Rules(players=3, deck=28)
 
 
 def variant_id(rules):
@@ -28,6 +43,28 @@ def play(game, moves):
         for action in [move] if move.strip()[0].islower() else move.split():
             game.apply(action)
     return game
+
+
+def deal(*hands, rules=FOUR, forehand=0, **setup):
+    """A game whose hands hold the given cards, filled up with the others from the lowest id on."""
+    given = [[mp.action_id(card) for card in hand.split()] for hand in hands]
+    given += [[] for _ in range(rules.players - len(hands))]
+    rest = (card for card in range(36) if card % 9 >= 9 - rules.deck // 4 and all(card not in hand for hand in given))
+    filled = [hand + [next(rest) for _ in range(rules.hand_size - len(hand))] for hand in given]
+    return mp.Game(rules, hands=filled, forehand=forehand, **setup)
+
+
+def finish(game):
+    """Play the deal out with the lowest card each time, and no marriages."""
+    number = game.deal_number
+    while game.deal_number == number and not game.winners:
+        game.apply(game.legal_actions()[0])
+    return game
+
+
+def one_suit_each(**setup):
+    """Seat 0 has the clubs and takes every trick."""
+    return deal(**setup)
 
 
 def talkative(game, rng):
@@ -62,3 +99,11 @@ def same(first, second):
 
 def field(observation, name):
     return observation[..., mp.state_layout()[name]]
+
+
+def some_views(rules, count=64):
+    batch, agent = mp.BatchEnv(rules, count), mp.load_agent("random")
+    batch.reset()
+    for _ in range(9):
+        batch.step(agent.act_batch(batch.views()))
+    return batch.views()

@@ -57,7 +57,9 @@ def watched_training() -> Iterator[Callable[[Figures], None]]:
         with terminal.progress_bar("Training") as show:
 
             def report(figures: Figures) -> None:
-                rates.update({name[9:]: f"{rate:.0%}" for name, rate in figures.items() if name.startswith("win_rate/")})
+                rates.update(
+                    {name[9:]: f"{rate:.0%}" for name, rate in figures.items() if name.startswith("win_rate/")}
+                )
                 against = "".join(f", {name} {rate}" for name, rate in rates.items())
                 show(figures["progress"], 1, f"{figures['steps'] / 1e6:.1f}M steps{against}")
 
@@ -90,7 +92,14 @@ def train_command(
 ) -> None:
     """Train a model by PPO self-play, and write model.safetensors in the run's folder."""
     changes = changes_from(
-        settings, rules=variant, minutes=minutes, steps=steps, seed=seed, start_from=start_from, cores=cores, device=device
+        settings,
+        rules=variant,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        start_from=start_from,
+        cores=cores,
+        device=device,
     )
     with watched_training() as report:
         run = train(config, out, resume=resume, progress=report, **changes)

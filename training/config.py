@@ -27,12 +27,12 @@ Rate = Annotated[float, Field(gt=0, le=1)]
 
 class NetworkConfig(Strict):
     width: Width = 64
-    blocks: Blocks = 2
+    blocks: Blocks = 3
     critic_blocks: Blocks = 1
 
 
 class PlayConfig(Strict):
-    games: Annotated[int, Field(ge=16, le=65_536)] = 256
+    games: Annotated[int, Field(ge=16, le=65_536)] = 512
     horizon: Annotated[int, Field(ge=1, le=1024)] = 32
     random_scores: Share = 0.5
     other_variants: Share = 0.0
@@ -42,13 +42,13 @@ class PlayConfig(Strict):
 
 
 class PpoConfig(Strict):
-    minibatch: Annotated[int, Field(ge=16, le=MAX_BATCH)] = 1024
+    minibatch: Annotated[int, Field(ge=16, le=MAX_BATCH)] = 2048
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
     learning_rate: Rate = 0.008
-    weight_decay: Share = 0.0
+    weight_decay: Share = 0.05
     gae_lambda: Share = 0.9
     clip: Rate = 0.2
-    entropy_start: Weight = 0.04
+    entropy_start: Weight = 0.03
     entropy_end: Weight = 0.005
     value_weight: Weight = 2.0
     hidden_cards_weight: Weight = 0.0
@@ -58,7 +58,7 @@ class ReportConfig(Strict):
     checkpoint_seconds: Annotated[float, Field(ge=0, le=86_400)] = 30.0
     snapshots: Annotated[int, Field(ge=1, le=1000)] = 4
     baselines: list[str] = Field(default_factory=lambda: ["random", "heuristic"], max_length=10)
-    matches: Annotated[int, Field(ge=1, le=1_000_000)] = 200
+    matches: Annotated[int, Field(ge=1, le=1_000_000)] = 600
 
 
 class Config(Strict):
@@ -103,7 +103,9 @@ class Config(Strict):
         if play.past_snapshots + play.fixed_opponents > 1:
             raise InputError("play.past_snapshots and play.fixed_opponents must add up to at most 1")
         if bool(play.opponents) != bool(play.fixed_opponents):
-            raise InputError("play.opponents and play.fixed_opponents go together: the agents, and their share of games")
+            raise InputError(
+                "play.opponents and play.fixed_opponents go together: the agents, and their share of games"
+            )
         return self
 
     @property

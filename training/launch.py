@@ -12,8 +12,8 @@ from marjapussi_env.game.checks import InputError, shown
 
 from .config import Config, load_config
 from .folder import Position, RunFolder, new_folder, stored_config
-from .torchrun import is_leader
 from .metrics import Figures, read_metrics
+from .torchrun import is_leader
 
 if TYPE_CHECKING:
     from marjapussi_env.agents.model_file import Model
@@ -40,7 +40,9 @@ class Run:
         return shlex.join(["marjapussi", "train", "--resume", "--out", str(self.folder)])
 
 
-def _chosen_config(given: Config | str | os.PathLike[str] | None, stored: Config | None, changes: dict[str, Any]) -> Config:
+def _chosen_config(
+    given: Config | str | os.PathLike[str] | None, stored: Config | None, changes: dict[str, Any]
+) -> Config:
     if given is None:
         rules = changes.get("rules")
         given = stored or ("quick_3p" if isinstance(rules, dict) and rules.get("players") == 3 else "quick_4p")
@@ -55,7 +57,9 @@ def _check_same_run(config: Config, stored: Config, out: Path) -> None:
         table, other = (value, theirs[key]) if isinstance(value, dict) else ({"": value}, {"": theirs[key]})
         for name in (name for name in table if table[name] != other[name]):
             setting = f"{key}.{name}".rstrip(".")
-            raise InputError(f"{out} has {setting} = {other[name]!r}, not {table[name]!r}; resume it with its own settings")
+            raise InputError(
+                f"{out} has {setting} = {other[name]!r}, not {table[name]!r}; resume it with its own settings"
+            )
 
 
 def _starting_model(config: Config) -> "Model | None":
@@ -68,7 +72,11 @@ def _win_rates(folder: Path) -> dict[str, tuple[float, float, float]]:
     rates = {}
     for figures in read_metrics(folder):
         for baseline in (name.removeprefix("win_rate/") for name in figures if name.startswith("win_rate/")):
-            rates[baseline] = figures[f"win_rate/{baseline}"], figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"]
+            rates[baseline] = (
+                figures[f"win_rate/{baseline}"],
+                figures[f"ci_low/{baseline}"],
+                figures[f"ci_high/{baseline}"],
+            )
     return rates
 
 
@@ -119,4 +127,6 @@ def train(
         with joined(config) as ranks:
             trainer = Trainer(ranks.from_leader(Start(config, model, position, tensors)), ranks)
             stopped_by = run(trainer, folder, progress)
-    return Run(folder.path, config, trainer.position.steps, trainer.position.seconds, stopped_by, _win_rates(folder.path))
+    return Run(
+        folder.path, config, trainer.position.steps, trainer.position.seconds, stopped_by, _win_rates(folder.path)
+    )

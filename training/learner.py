@@ -48,7 +48,9 @@ class Learner(nn.Module):
 
         fast = config.precision == "bfloat16" or (config.precision == "auto" and has_fast_bfloat16(device))
         self.dtype = torch.bfloat16 if fast else torch.float32
-        self.weights = [each for part in (self.network, self.critic) for each in part.parameters() if each.requires_grad]
+        self.weights = [
+            each for part in (self.network, self.critic) for each in part.parameters() if each.requires_grad
+        ]
         # Muon suits the layers that mix features. Biases and the layers that give outputs go to Adam.
         outputs = (self.network.policy, self.network.value.out, self.critic.value.out, self.critic.guess)
         of_outputs = {each for part in outputs for each in part.parameters()}

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from .folder import RunFolder
 from .errors import DivergedError
+from .folder import RunFolder
 from .metrics import Figures, Metrics
 from .trainer import Trainer
 
@@ -42,10 +42,14 @@ def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None
     except DivergedError as error:
         if folder and not folder.model_path.exists():
             first_model.save(folder.model_path)
-        raise DivergedError(f"{error}, so the run has stopped at its last good model; lower ppo.learning_rate") from None
+        raise DivergedError(
+            f"{error}, so the run has stopped at its last good model; lower ppo.learning_rate"
+        ) from None
 
 
-def _loop(trainer: Trainer, folder: RunFolder | None, log: Metrics | None, report: Report | None, stops: list[int]) -> int | None:
+def _loop(
+    trainer: Trainer, folder: RunFolder | None, log: Metrics | None, report: Report | None, stops: list[int]
+) -> int | None:
     position, ranks, plan = trainer.position, trainer.ranks, trainer.config.report
     began, saved_at, stopped_by = time.monotonic() - position.seconds, position.seconds, 0
     if trainer.progress == 1 and folder:  # it may have died between its last checkpoint and the model

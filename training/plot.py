@@ -31,7 +31,9 @@ def plot_run(folder: Path, updates: int, par: float) -> None:
         for name, value in figures.items():
             kind, _, baseline = name.partition("/")
             if kind == "win_rate":
-                strength[baseline].append((minutes, value, figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"]))
+                strength[baseline].append(
+                    (minutes, value, figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"])
+                )
             elif name in _PANELS:
                 span = sums[name][int(figures["updates"]) * _POINTS // max(updates, 1)]
                 span[:] = span[0] + minutes, span[1] + value, span[2] + 1

@@ -19,7 +19,9 @@ _RACE_STEPS = 2
 HEALTH = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
 
 
-def loss_of(learner: Learner, seen: Experience, rows: Tensor, advantages: Tensor, bonus: float) -> tuple[Tensor, Tensor]:
+def loss_of(
+    learner: Learner, seen: Experience, rows: Tensor, advantages: Tensor, bonus: float
+) -> tuple[Tensor, Tensor]:
     """The loss of a minibatch, and its HEALTH figures."""
     ppo, states, returns = learner.config.ppo, seen.states[rows], seen.returns[rows]
     judgement = learner(states, seen.masks[rows])

@@ -16,9 +16,9 @@ from marjapussi_env.envs.threads import usable_cores
 from marjapussi_env.game.checks import InputError
 
 from .config import Config
-from .torchrun import under_torchrun
 from .errors import RankLostError
 from .ranks import Ranks
+from .torchrun import under_torchrun
 
 # Each process takes about 0.45 GB, and its share of a minibatch must stay large enough to be worth a step.
 _MOST_PROCESSES = 4
@@ -33,7 +33,7 @@ def pick_device(name: str) -> torch.device:
         raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
-    number = int(index or os.environ.get("LOCAL_RANK", 0))
+    number = int(index or os.environ.get("LOCAL_RANK", "0"))
     if number >= torch.cuda.device_count():
         raise InputError(f"torch finds {torch.cuda.device_count()} CUDA devices, so no cuda:{number}; use device cpu")
     return torch.device("cuda", number)
@@ -43,7 +43,9 @@ def join_locally(meeting: str, rank: int, size: int) -> None:
     theirs = os.environ.get("GLOO_SOCKET_IFNAME")
     os.environ["GLOO_SOCKET_IFNAME"] = _LOOPBACK[sys.platform]  # nothing here should listen on the network
     try:
-        dist.init_process_group("gloo", store=dist.FileStore(meeting, size), rank=rank, world_size=size, timeout=_PATIENCE)
+        dist.init_process_group(
+            "gloo", store=dist.FileStore(meeting, size), rank=rank, world_size=size, timeout=_PATIENCE
+        )
     finally:
         del os.environ["GLOO_SOCKET_IFNAME"]
         os.environ.update({"GLOO_SOCKET_IFNAME": theirs} if theirs else {})
@@ -57,7 +59,9 @@ def _start_helpers(stack: ExitStack, size: int, threads: int) -> None:
     for rank in range(1, size):
         command = [sys.executable, "-P", "-m", f"{__package__}.helper", meeting, str(rank), str(size), str(threads)]
         pipe = subprocess.PIPE
-        helpers.append(stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0)))
+        helpers.append(
+            stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0))
+        )
     for helper in helpers:
         if helper.stdout is None or READY not in iter(helper.stdout.readline, b""):
             raise RankLostError("a helper process could not start; set cores to 1 to train without them")

@@ -113,7 +113,9 @@ class Trainer:
         agent, report, figures = ModelAgent(self.model(), "model"), self.config.report, {}
         seed = fresh_seed(stream(self.config.seed, Purpose.VALIDATION, self.ranks.rank))
         for baseline in report.baselines:
-            result = mp.evaluate(agent, baseline, self.config.variant, -(-report.matches // self.ranks.size), seed, workers=1)
+            result = mp.evaluate(
+                agent, baseline, self.config.variant, -(-report.matches // self.ranks.size), seed, workers=1
+            )
             outcomes = np.concatenate(self.ranks.from_all(result.outcomes))
             figures[f"win_rate/{baseline}"] = float(outcomes.mean())
             figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"] = rate_interval(outcomes)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,11 @@ from .rollout import RolloutAgent
 from .uniform import RandomAgent
 
 MODEL_FILE, SNAPSHOTS = "model.safetensors", "snapshots"  # in a run folder
-BASELINES = {"random": RandomAgent, "heuristic": HeuristicAgent, "rollout": RolloutAgent}
+BASELINES: dict[str, Callable[[int | None], BatchAgent]] = {
+    "random": RandomAgent,
+    "heuristic": HeuristicAgent,
+    "rollout": RolloutAgent,
+}
 Spec = str | os.PathLike[str] | Agent | Factory
 
 

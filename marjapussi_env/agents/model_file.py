@@ -17,8 +17,8 @@ from ..game.checks import InputError
 from ..game.files import write_atomically
 from ..game.rules import Rules
 from ..game.validation import Strict, validated
-from .architecture import Architecture
 from ..version import __version__
+from .architecture import Architecture
 from .chances import table_shape
 from .network import Network
 
@@ -58,7 +58,9 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         header = json.loads(text or "{}")
     except (SafetensorError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or is not a safetensors {kind} ({error}); copy or train it again") from None
+        raise InputError(
+            f"{path} is damaged, or is not a safetensors {kind} ({error}); copy or train it again"
+        ) from None
     if not isinstance(header, dict) or header.pop("kind", None) != kind:
         raise InputError(f"{path} is not a Marjapussi {kind}; use one that `marjapussi train` wrote")
     found, package = header.pop("version", None), header.pop("package", None)
@@ -98,7 +100,9 @@ def load_model(path: Path, players: int | None = None) -> Model:
     if header.observation_version != OBSERVATION_VERSION:
         raise InputError(f"{path} reads observation version {header.observation_version}; upgrade marjapussi-env")
     if players is not None and rules.players != players:
-        raise InputError(f"{path} is a model for {rules.players} players, not {players}; set players to {rules.players}")
+        raise InputError(
+            f"{path} is a model for {rules.players} players, not {players}; set players to {rules.players}"
+        )
     with torch.device("meta"):  # no memory and no draws from the user's random generator
         network = Network(rules.sides, header.architecture.width, header.architecture.blocks)
     shapes = {name: tensor.shape for name, tensor in network.state_dict().items()}

@@ -31,6 +31,10 @@ def by_suit(fields: Tensor, per_suit: int) -> Tensor:
     return fields.unflatten(1, (-1, SUITS, per_suit)).transpose(1, 2).flatten(2)
 
 
+def mean_suit(suits: Tensor) -> Tensor:
+    return suits.sum(1) / SUITS  # torch's own mean would first copy bfloat16 to float32
+
+
 class Block(nn.Module):
     """A residual layer applied to each suit, which also sees the mean of all four."""
 
@@ -42,7 +46,7 @@ class Block(nn.Module):
         nn.init.zeros_(self.out.weight)  # starting as the identity keeps a deep stack stable without normalisation
 
     def forward(self, suits: Tensor) -> Tensor:
-        return suits + self.out((self.own(suits) + self.pooled(suits.mean(1, keepdim=True))).relu_())
+        return suits + self.out((self.own(suits) + self.pooled(mean_suit(suits))[:, None]).relu_())
 
 
 class ActionHead(nn.Module):
@@ -57,7 +61,7 @@ class ActionHead(nn.Module):
 
     def forward(self, suits: Tensor) -> Tensor:
         suit = self.of_suit(suits).unflatten(2, (-1, RANKS + 2)).transpose(1, 2)
-        table = self.of_table(suits.mean(1)).unflatten(1, (-1, 3))
+        table = self.of_table(mean_suit(suits)).unflatten(1, (-1, 3))
         cards, marry, ask_half = suit[..., :RANKS].flatten(2), suit[..., RANKS], suit[..., RANKS + 1]
         return torch.cat([cards, marry, table[..., :1], ask_half, table[..., 1:]], 2).float()
 
@@ -72,7 +76,7 @@ class ValueHead(nn.Module):
         nn.init.zeros_(self.out.weight)
 
     def forward(self, suits: Tensor) -> Tensor:
-        changes = self.out(self.hidden(suits.mean(1)).relu_()).float()
+        changes = self.out(self.hidden(mean_suit(suits)).relu_()).float()
         return changes - changes.mean(1, keepdim=True)  # chances add up to one, so changes add up to zero
 
 

@@ -88,7 +88,9 @@ class Seated:
             actions = self._shared.act_batch(views)
         except Exception as error:
             index = self._first_to_fail(views)
-            raise AgentError(f"{self.name} in {_where(views[index], matches[index])} raised {describe(error)}") from error
+            raise AgentError(
+                f"{self.name} in {_where(views[index], matches[index])} raised {describe(error)}"
+            ) from error
         try:
             return integer_array("the result of act_batch", actions, len(views))
         except InputError as error:

@@ -79,7 +79,9 @@ def compare(
         raise InputError(f"groups must be a dict from names to lists of agents, not {shown(groups)}")
     members = {str(name): sequence(f"the group {shown(name)}", specs) for name, specs in groups.items()}
     for name in (name for name, specs in members.items() if len(specs) < 2):
-        raise InputError(f"the group {name!r} needs at least two models for an interval over seeds; evaluate a single one")
+        raise InputError(
+            f"the group {name!r} needs at least two models for an interval over seeds; evaluate a single one"
+        )
     specs = [spec for each in members.values() for spec in each]
     if len(specs) > MAX_MODELS:
         raise InputError(f"a comparison takes at most {MAX_MODELS:,} models, not {len(specs):,}")

@@ -36,7 +36,7 @@ def rate(pairs: NDArray[np.int64], outcomes: Floats, sides: int) -> tuple[Floats
     rng, sets = np.random.default_rng(0), outcomes.shape[1]
     resampled = []
     for _ in range(_RESAMPLES):
-        weights, prior = rng.exponential(size=sets), rng.gamma(_PRIOR, size=(2, len(pairs))) + 1e-6
+        weights, prior = rng.exponential(size=(sets,)), rng.gamma(_PRIOR, size=(2, len(pairs))) + 1e-6
         won = outcomes @ weights
         resampled.append(fit(pairs, won + prior[0], weights.sum() - won + prior[1], sides))
     won = outcomes.sum(axis=1)

@@ -53,7 +53,9 @@ class Tournament:
         """A row for each agent and opponent."""
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(["agent", "rating", "rating_low", "rating_high", "opponent", "win_rate", "ci_low", "ci_high", "matches"])
+        writer.writerow(
+            ["agent", "rating", "rating_low", "rating_high", "opponent", "win_rate", "ci_low", "ci_high", "matches"]
+        )
         for own, row in zip(self.standings, self.cross_table, strict=True):
             ratings = [round(value, 1) for value in (own.rating, own.ci_low, own.ci_high)]
             for other, cell in zip(self.standings, row, strict=True):
@@ -77,7 +79,7 @@ def tournament(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Tournament:
-    """Every agent meets every other on the same shuffles. With three players each sits alone against two of each other."""
+    """Every pair meets on the same shuffles. With three players, each agent sits against two copies of the other."""
     rules, specs = checked_rules(rules), sequence("agents", agents)
     if not 2 <= len(specs) <= MAX_AGENTS:
         raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(specs)}")

@@ -26,7 +26,9 @@ def _groups(entries: list[str]) -> dict[str, list[str]]:
 
 def _print_comparison(result: Comparison) -> None:
     played = f"{result.matches:,} matches a model against {printable(result.opponent.name)}"
-    print(f"{rules_text(result.rules)}; {played}; seed {result.seed}\n95% intervals, over training seeds and shuffles\n")
+    print(
+        f"{rules_text(result.rules)}; {played}; seed {result.seed}\n95% intervals, over training seeds and shuffles\n"
+    )
     rows = [
         [
             each.name,
@@ -41,7 +43,11 @@ def _print_comparison(result: Comparison) -> None:
     if result.differences:
         print()
         rows = [
-            [f"{each.first} less {each.second}", f"{100 * each.difference:+.1f}", f"{100 * each.ci_low:+.1f} to {100 * each.ci_high:+.1f}"]
+            [
+                f"{each.first} less {each.second}",
+                f"{100 * each.difference:+.1f}",
+                f"{100 * each.ci_low:+.1f} to {100 * each.ci_high:+.1f}",
+            ]
             for each in result.differences
         ]
         terminal.print_table(["difference", "points", "interval"], rows)

@@ -9,7 +9,13 @@ from ..game.rules import Rules
 from ..render import terminal
 from ..render.text import printable, rules_text
 
-_ROWS = {"trumps": "trumps made", "last_trick": "last trick", "cards": "cards", "overshoot": "past 12", "porvoo": "Porvoo"}
+_ROWS = {
+    "trumps": "trumps made",
+    "last_trick": "last trick",
+    "cards": "cards",
+    "overshoot": "past 12",
+    "porvoo": "Porvoo",
+}
 
 
 def print_evaluation(result: Evaluation) -> None:
@@ -20,7 +26,9 @@ def print_evaluation(result: Evaluation) -> None:
     print(f"{played}; {rules_text(result.rules)}; seed {result.seed}\n")
     a, b = asdict(result.a_per_deal), asdict(result.b_per_deal)
     rows = [[label, f"{a[name]:.1%}", f"{b[name]:.1%}"] for name, label in _ROWS.items()]
-    terminal.print_table(["a deal", side, result.b.name], [["points", f"{a['points']:.2f}", f"{b['points']:.2f}"], *rows])
+    terminal.print_table(
+        ["a deal", side, result.b.name], [["points", f"{a['points']:.2f}", f"{b['points']:.2f}"], *rows]
+    )
 
 
 @terminal.with_rule_flags
@@ -39,7 +47,16 @@ def eval_command(
     """Play A against B in duplicate matches, and report A's share of the wins."""
     with terminal.progress_bar("Playing") as show:
         result = evaluate(
-            a, b, Rules(**variant), matches, seed, partner, max_deals=max_deals, workers=workers, record=record, progress=show
+            a,
+            b,
+            Rules(**variant),
+            matches,
+            seed,
+            partner,
+            max_deals=max_deals,
+            workers=workers,
+            record=record,
+            progress=show,
         )
     if as_json:
         terminal.print_json(result.to_dict())

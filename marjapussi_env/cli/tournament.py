@@ -16,7 +16,10 @@ def _print_tournament(result: Tournament) -> None:
     order = result.ranking()
     print(f"{rules_text(result.rules)}; {result.matches:,} matches a pairing; seed {result.seed}; 95% intervals\n")
     ranked = [(str(place), result.standings[index]) for place, index in enumerate(order, 1)]
-    rows = [[place, each.name, f"{each.rating:+.0f}", f"{each.ci_low:+.0f} to {each.ci_high:+.0f}"] for place, each in ranked]
+    rows = [
+        [place, each.name, f"{each.rating:+.0f}", f"{each.ci_low:+.0f} to {each.ci_high:+.0f}"]
+        for place, each in ranked
+    ]
     terminal.print_table(["", "agent", "Elo", "interval"], rows, left=2)
 
     roomy = len(order) <= 3 or terminal.console().width >= 20 * len(order) + 6
@@ -29,7 +32,9 @@ def _print_tournament(result: Tournament) -> None:
         return f"{won:.1f} ({low:.1f}-{high:.1f})" if roomy else f"{won:.0f}±{max(won - low, high - won):.0f}"
 
     places = [place for place, _ in ranked]
-    terminal.print_table(["", *places], [[place, *(cell(a, b) for b in order)] for place, a in zip(places, order, strict=True)])
+    terminal.print_table(
+        ["", *places], [[place, *(cell(a, b) for b in order)] for place, a in zip(places, order, strict=True)]
+    )
 
 
 @terminal.with_rule_flags
@@ -48,7 +53,7 @@ def tournament_command(
 ) -> None:
     """Play a round robin, and rate the agents on the Elo scale."""
     if snapshots or len(agents) == 1:
-        agents = [str(each) for agent in agents for each in snapshots_of(agent) or [agent]]
+        agents = [each for agent in agents for each in [*map(str, snapshots_of(agent))] or [agent]]
     if csv:
         check_writable(csv)
         if csv.suffix.lower() != ".csv" and csv.exists():

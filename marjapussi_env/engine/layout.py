@@ -28,7 +28,7 @@ CARD_FIELDS = (
     Field("hand", (CARDS,), 1, "the seat's cards"),
     Field("unseen", (CARDS,), 1, "cards in other hands, the widow or another seat's discards"),
     Field("trick", (CARDS,), 1, "the trick in play"),
-    Field("heading", (CARDS,), 1, "cards that would take the trick so far"),
+    Field("heading", (CARDS,), 1, "unplayed cards that would take the trick so far"),
     Field("leads", (CARDS,), 1, "cards that were led"),
     Field("discards", (CARDS,), 1, "the seat's own discards"),
     Field("played", (MAX_PLAYERS, CARDS), 1, "by seat: cards played, the trick in play included"),

@@ -15,7 +15,7 @@ def _encode_table(row: Row, seat: int, out: Bytes) -> None:
     spread(out, AT.hand, CARDS, row[s.HANDS + seat])
     spread(out, AT.unseen, CARDS, unseen_cards(row, seat))
     spread(out, AT.trick, CARDS, row[s.TRICK])
-    spread(out, AT.heading, CARDS, row[s.HEADING] & row[s.DECK])
+    spread(out, AT.heading, CARDS, row[s.HEADING] & row[s.DECK] & ~s.cards_played(row))
     spread(out, AT.leads, CARDS, row[s.LEADS])
     spread(out, AT.discards, CARDS, known_discards(row, seat))
     spread(out, AT.trumps, SUITS, suits_with_six(row[s.TRUMPS]))

@@ -19,16 +19,27 @@ from ..engine.moves import ILLEGAL, MATCH, NOTHING, apply
 from ..engine.observation import encode_states, observe
 from ..engine.rewards import reward as reward_for
 from ..engine.scoring import forfeit
-from ..game.checks import InputError, flag, known_keys, nearest, one_of, seed_key, shown, unknown
+from ..game.checks import InputError, flag, known_keys, nearest, one_of, seed_key, shown, unknown, whole_number
 from ..game.game import Game
 from ..game.notation import action_id
 from ..game.refusals import refusal
 from ..game.rules import RULE_NAMES, Rules, checked_rules
 from ..game.setup import SETUP_KEYS, opening_row
+from ..render.pictures import picture
 from ..render.text import table_text
 from .episodes import Episodes, StartScores
 
-_OPTIONS = ("rules", "episode", "reward", "max_deals", "start_scores", "history", "on_illegal", "render_mode")
+_OPTIONS = (
+    "rules",
+    "episode",
+    "reward",
+    "max_deals",
+    "start_scores",
+    "history",
+    "on_illegal",
+    "render_mode",
+    "render_seat",
+)
 _INTEGERS = (int, np.int64, np.int32)
 
 
@@ -60,7 +71,7 @@ class MarjapussiEnv(StartScores, AECEnv):
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "marjapussi_v0",
-        "render_modes": ["ansi", "human"],
+        "render_modes": ["ansi", "human", "rgb_array"],
         "render_fps": 2,
         "is_parallelizable": False,
     }
@@ -76,6 +87,7 @@ class MarjapussiEnv(StartScores, AECEnv):
         history: bool = False,
         on_illegal: str = "raise",
         render_mode: str | None = None,
+        render_seat: int | None = None,
         **variant: Any,
     ) -> None:
         super().__init__()
@@ -86,6 +98,8 @@ class MarjapussiEnv(StartScores, AECEnv):
         self._history = flag("history", history)
         self._forfeits = one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
         self.render_mode = one_of("render_mode", render_mode, (*self.metadata["render_modes"], None))
+        last_seat = self._table.players - 1
+        self._render_seat = None if render_seat is None else whole_number("render_seat", render_seat, 0, last_seat)
 
         self.possible_agents = [f"player_{seat}" for seat in range(self._table.players)]
         self.observation_spaces = {agent: observation_space(self._history) for agent in self.possible_agents}
@@ -164,7 +178,7 @@ class MarjapussiEnv(StartScores, AECEnv):
         observe(game._row, seat, self._encoded, mask)
         if not self._playing:
             mask[:] = 0
-        seen = {"observation": self._encoded.astype(np.float32), "action_mask": mask}
+        seen: dict[str, NDArray[Any]] = {"observation": self._encoded.astype(np.float32), "action_mask": mask}
         if self._history:
             seen["history"] = game.view(seat).history
         return seen
@@ -174,7 +188,13 @@ class MarjapussiEnv(StartScores, AECEnv):
             raise self._no_episode()
         agent = self.agent_selection
         seen = self.observe(agent) if observe else None
-        return seen, self._cumulative_rewards[agent], self.terminations[agent], self.truncations[agent], self.infos[agent]
+        return (
+            seen,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if self._game is None:
@@ -227,15 +247,16 @@ class MarjapussiEnv(StartScores, AECEnv):
         encode_states(self.game._row[None], np.array([self.game.turn], np.int64), states)
         return states[0].astype(np.float32)
 
-    def render(self) -> str | None:
-        """The table with open cards: returned in `ansi` mode, and printed after every move in `human` mode."""
+    def render(self) -> str | NDArray[np.uint8] | None:
+        """The table with open cards, or as `render_seat` sees it. In `human` mode, every move prints it."""
         if self.render_mode is None:
-            warnings.warn("render() does nothing without a render_mode, such as mp.env(render_mode='ansi')", stacklevel=2)
+            warnings.warn("render() needs a render_mode, such as mp.env(render_mode='ansi')", stacklevel=2)
             return None
-        if self.render_mode == "ansi":
-            return table_text(self.game)
-        print(table_text(self.game), end="\n\n")
-        return None
+        position = self.game if self._render_seat is None else self.game.view(self._render_seat)
+        if self.render_mode == "human":
+            print(table_text(position), end="\n\n")
+            return None
+        return table_text(position) if self.render_mode == "ansi" else picture(position).rgb_array()
 
     def close(self) -> None:
         """There is nothing to release."""

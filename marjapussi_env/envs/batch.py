@@ -12,7 +12,16 @@ from ..engine.batch import Flags, first_illegal, step_all
 from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
 from ..engine.observation import encode_states
-from ..game.checks import IllegalActionError, InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
+from ..game.checks import (
+    IllegalActionError,
+    InputError,
+    flag,
+    integer_array,
+    known_keys,
+    seed_key,
+    sequence,
+    whole_number,
+)
 from ..game.game import Game, ViewBatch
 from ..game.notation import action_id
 from ..game.refusals import refusal

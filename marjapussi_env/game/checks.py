@@ -85,7 +85,7 @@ def integer_array(name: str, values: Any, length: int) -> NDArray[np.int64]:
         raise InputError(f"{name} must have shape ({length},), one for each game, not {array.shape}")
     if array.dtype.kind not in "iu" and length:
         raise InputError(f"{name} must be integers, not {array.dtype}")
-    return np.require(array, np.int64, "CAW")
+    return np.require(array, np.int64, ("C", "A", "W"))
 
 
 def seed_key(seed: object) -> int:

@@ -57,7 +57,7 @@ class Record:
     """The finished deals of a match. A record is always legal: it is made by playing it."""
 
     def __init__(self, opening: Game, actions: Iterable[int | str], agents: Sequence[str] | None = None) -> None:
-        """`actions` are the moves from `opening`, a game at the start of a deal. An unfinished last deal is left out."""
+        """`actions` are the moves from `opening`, a game at the start of a deal. An unfinished deal is left out."""
         if not isinstance(opening, Game) or opening.moves:
             raise InputError("a record starts from a Game at the start of a deal; clone it before the first move")
         self._start(opening.rules, agents)

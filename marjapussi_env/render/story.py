@@ -29,7 +29,9 @@ def score_lines(after: Game, marriages: list[Marriage]) -> Iterator[str]:
     result = after.last_deal
     assert result is not None
     for side, (before, points) in enumerate(zip(result.scores_before, result.points, strict=True)):
-        reasons = [f"{'small marriage 1' if n else 'trumps 2'}" for n, each in enumerate(marriages) if each.side == side]
+        reasons = [
+            f"{'small marriage 1' if n else 'trumps 2'}" for n, each in enumerate(marriages) if each.side == side
+        ]
         reasons += ["last trick 1"] * (side == result.last_trick)
         if side == result.cards:
             reasons += ["cards 1", f"carried {result.carry}"] if result.carry else ["cards 1"]
@@ -64,7 +66,8 @@ def _deal_lines(game: Game, actions: list[int]) -> Iterator[str]:
             (leader, lead), *others = before.trick
             follows = " ".join(action_text(card) for card in [*(card for _, card in others), action])
             winner = before.turn if action in before.heading else before.winning
-            yield f"{len(before.tricks) + 1:>2}. Seat {leader} leads {action_text(lead)}, then {follows}. Seat {winner} takes it."
+            trick = f"Seat {leader} leads {action_text(lead)}, then {follows}"
+            yield f"{len(before.tricks) + 1:>2}. {trick}. Seat {winner} takes it."
     yield ""
     yield from score_lines(game, before.marriages)
 
@@ -73,7 +76,9 @@ def story(record: Record, number: int) -> Iterator[str]:
     """The lines of a match."""
     yield f"Match {number}: {rules_text(record.rules)}"
     if record.agents:
-        yield ", ".join(f"seat {seat}: {printable(name)}" for seat, name in enumerate(record.agents)).replace("s", "S", 1)
+        yield ", ".join(f"seat {seat}: {printable(name)}" for seat, name in enumerate(record.agents)).replace(
+            "s", "S", 1
+        )
     for count, (game, actions) in enumerate(record.deals(), 1):
         yield ""
         yield f"Deal {count}, dealt by seat {game.dealer}. Scores: {scores_text(game)}."

@@ -19,7 +19,9 @@ from .text import printable
 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Workers = Annotated[int | None, typer.Option(help="Processes to use. The result is the same.", show_default="all cores")]
+Workers = Annotated[
+    int | None, typer.Option(help="Processes to use. The result is the same.", show_default="all cores")
+]
 AGENT_HELP = "random, heuristic, rollout, a model file, a run folder or module:factory. Options follow commas."
 _RULE_FLAGS = {
     "players": (int, "3 or 4.", "4"),
@@ -114,7 +116,7 @@ def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
     try:
         sys.exit(app(arguments, standalone_mode=False) or 0)
     except typer.TyperException as error:
-        fail(f"{getattr(error, 'format_message', error.__str__)()} See --help.", 2)
+        fail(f"{getattr(error, 'format_message', error.__str__)().rstrip('.')}. See --help.", 2)
     except InputError as error:
         fail(str(error), 2)
     except OSError as error:

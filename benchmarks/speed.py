@@ -1,0 +1,203 @@
+"""Moves a second beside the peers, batch scaling, memory and start-up. Run it on an idle machine: `make bench`.
+
+Play is random and legal, and choosing the moves and dealing are in the time. Only players' moves are counted.
+"""
+
+import os
+import platform
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+import pettingzoo
+import pyspiel
+
+import marjapussi_env as mp
+from marjapussi_env.engine import state
+from marjapussi_env.engine.dealing import next_deal
+from marjapussi_env.engine.playout import play_out
+from marjapussi_env.render.terminal import print_table
+
+# Does a little work, and returns the number of moves in it.
+Burst = Callable[[], int]
+ROUNDS, SECONDS = 5, 0.5
+STARTUP = """
+import time
+began = time.perf_counter()
+import marjapussi_env as mp
+env = mp.env()
+env.reset(seed=0)
+print(time.perf_counter() - began)
+env.step(env.last()[0]["action_mask"].argmax())
+batch = mp.BatchEnv(None, 8)
+batch.step(batch.reset().action_mask.argmax(axis=1))
+print(time.perf_counter() - began)
+"""
+
+
+def aec_loop(env: Any) -> Burst:
+    choose = random.Random(0).choice
+    env.reset(seed=0)
+
+    def episode() -> int:
+        moves = 0
+        env.reset()
+        for _ in env.agent_iter():
+            observation, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+            else:
+                env.step(choose(observation["action_mask"].nonzero()[0]))
+                moves += 1
+        return moves
+
+    return episode
+
+
+def skat(observe: bool) -> Burst:
+    game, choose = pyspiel.load_game("skat"), random.Random(0).choice
+
+    def deal() -> int:
+        moves, table = 0, game.new_initial_state()
+        while table.is_chance_node():
+            table.apply_action(choose(table.legal_actions()))
+        while not table.is_terminal():
+            if observe:
+                table.observation_tensor()
+            table.apply_action(choose(table.legal_actions()))
+            moves += 1
+        return moves
+
+    return deal
+
+
+def batch_steps(rules: mp.Rules, games: int, **options: Any) -> Burst:
+    batch, agent = mp.BatchEnv(rules, games, **options), mp.load_agent("random")
+    batch.reset()
+    return lambda: len(batch.step(agent.act_batch(batch.views())).seat)
+
+
+def scripted_steps(games: int, threads: int) -> Burst:
+    """`step` alone, replaying random moves: choosing them is serial work that would hide how the batch scales."""
+    batch, agent, script = mp.BatchEnv(None, games, threads=threads), mp.load_agent("random"), []
+    batch.reset()
+    for _ in range(60):
+        script.append(agent.act_batch(batch.views()))
+        batch.step(script[-1])
+
+    def replay() -> int:
+        batch.reset(seed=0)
+        return sum(len(batch.step(actions).seat) for actions in script)
+
+    return replay
+
+
+@numba.njit
+def _deals(row: state.Row, count: int) -> int:
+    moves = 0
+    for key in range(count):
+        next_deal(row)
+        play_out(row, key)
+        moves += row[state.MOVE_COUNT]
+    return moves
+
+
+def playouts(rules: mp.Rules) -> Burst:
+    row = mp.Game(rules)._row
+    return lambda: _deals(row, 20_000)
+
+
+def rates(*bursts: Burst, rounds: int = ROUNDS) -> list[float]:
+    """Median moves a second. The contenders take turns, so that a slow spell of the machine falls on all of them."""
+    measured: list[list[float]] = [[] for _ in bursts]
+    for burst in bursts:
+        burst()
+    for _ in range(rounds):
+        for burst, results in zip(bursts, measured, strict=True):
+            moves, began = 0, time.perf_counter()
+            while time.perf_counter() - began < SECONDS:
+                moves += burst()
+            results.append(moves / (time.perf_counter() - began))
+    return [statistics.median(results) for results in measured]
+
+
+def against_peers() -> bool:
+    tables, holdem = (mp.Rules(), mp.Rules(players=3)), pettingzoo.make("aec", "classic/texas_holdem-v4")
+    contests = [
+        ("AEC loop", [aec_loop(mp.env(rules)) for rules in tables], "texas_holdem_v4", aec_loop(holdem), 20),
+        (
+            "BatchEnv.step, 1,024 games",
+            [batch_steps(rules, 1024) for rules in tables],
+            "skat, observed",
+            skat(True),
+            30,
+        ),
+        ("compiled playouts", [playouts(rules) for rules in tables], "skat", skat(False), 70),
+    ]
+    rows, met = [], True
+    for name, ours, peer_name, peer, target in contests:
+        *own, theirs = rates(*ours, peer)
+        rows.append(
+            [name, peer_name, f"{theirs:,.0f}", *(f"{each:,.0f} ({each / theirs:.0f}x)" for each in own), f"{target}x"]
+        )
+        met &= min(own) >= target * theirs
+    print_table(["moves a second", "peer", "the peer's", "4 players", "3 players", "target"], rows, left=2)
+    return met
+
+
+def memory(games: int) -> tuple[int, int]:
+    """Bytes held by a batch and its step, and how many more are held after several deals."""
+    tracemalloc.start()
+    batch, agent = mp.BatchEnv(None, games, episode="deal"), mp.load_agent("random")
+    step = batch.reset()
+    held = tracemalloc.get_traced_memory()[0]
+    for _ in range(150):
+        step = batch.step(agent.act_batch(batch.views()))
+    later = tracemalloc.get_traced_memory()[0] - len(step.final) * np.zeros(state.ROW_SIZE + 1).nbytes
+    tracemalloc.stop()
+    return held, later - held
+
+
+def scaling() -> None:
+    rows = []
+    for games in (1, 10, 100, 1000, 10_000, 100_000):
+        one, two = rates(scripted_steps(games, 1), scripted_steps(games, 2), rounds=3)
+        held, growth = memory(games)
+        rows.append(
+            [
+                f"{games:,}",
+                f"{one:,.0f}",
+                f"{two:,.0f}",
+                f"{two / one:.2f}",
+                f"{held / 1e3:,.0f}",
+                f"{growth / 1e3:,.0f}",
+            ]
+        )
+    print_table(["games", "1 thread", "2 threads", "ratio", "kB held", "kB more after 150 steps"], rows, left=0)
+
+
+def startup() -> bool:
+    with tempfile.TemporaryDirectory() as cache:
+        command, environment = [sys.executable, "-c", STARTUP], {**os.environ, "MARJAPUSSI_CACHE_DIR": cache}
+        cold, *warm = ([float(n) for n in subprocess.check_output(command, env=environment).split()] for _ in range(6))
+    compiling, importing = cold[1], statistics.median(times[0] for times in warm)
+    print(f"First use of both environments, compiling: {compiling:.1f} s (target 20 s)")
+    print(f"Warm import and first reset: {importing:.2f} s (target 1.5 s)")
+    return compiling < 20 and importing < 1.5
+
+
+if __name__ == "__main__":
+    print(f"{platform.machine()} ({numba.core.codegen.ll.get_host_cpu_name()}), Python {platform.python_version()}\n")
+    fast = against_peers()
+    print()
+    scaling()
+    print()
+    sys.exit(0 if startup() and fast else "A target was missed.")

@@ -1,0 +1,26 @@
+"""The trainer's speed on one core and on two, and where its time goes: `python benchmarks/trainer.py [CONFIG]`."""
+
+import statistics
+import sys
+import tempfile
+
+from marjapussi_env.render.terminal import print_table
+from marjapussi_training import train
+
+PARTS = ("decisions_per_second", "environment", "acting", "learning")
+
+
+def measure(config: str, cores: int) -> list[float]:
+    updates: list[dict[str, float]] = []
+    with tempfile.TemporaryDirectory() as folder:
+        train(config, folder, progress=updates.append, minutes=0.4, cores=cores, device="cpu", report={"baselines": []})
+    return [statistics.median(figures[f"time/{part}"] for figures in updates) for part in PARTS]
+
+
+if __name__ == "__main__":
+    results = {cores: measure(sys.argv[1] if sys.argv[1:] else "quick_4p", cores) for cores in (1, 2)}
+    rows = [
+        [str(cores), f"{speed:,.0f}", f"{speed / results[1][0]:.2f}", *(f"{share:.1%}" for share in shares)]
+        for cores, (speed, *shares) in results.items()
+    ]
+    print_table(["cores", "decisions a second", "ratio", *PARTS[1:]], rows, left=0)

@@ -1,0 +1,37 @@
+"""Pictures of the table, for notebooks, files and videos."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..game.checks import InputError, shown
+from ..game.game import Game, View
+
+if TYPE_CHECKING:
+    from .canvas import Canvas
+
+
+class Picture:
+    """A notebook shows it as it is."""
+
+    def __init__(self, canvas: "Canvas") -> None:
+        self._canvas = canvas
+
+    def svg(self) -> str:
+        return self._canvas.svg()
+
+    _repr_svg_ = svg
+
+    def rgb_array(self) -> NDArray[np.uint8]:
+        """(608, 960, 3)."""
+        return self._canvas.pixels()
+
+
+def picture(position: Game | View) -> Picture:
+    """A `Game` with open cards, or a `View` as its seat sees the table."""
+    if not isinstance(position, Game | View):
+        raise InputError(f"picture takes a Game or a View, not {shown(position)}")
+    from .table import draw_table  # it imports matplotlib, which is slow
+
+    return Picture(draw_table(position))

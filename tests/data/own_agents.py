@@ -1,0 +1,43 @@
+"""Agents as users write them."""
+
+import os
+import random
+
+made = []
+
+
+class Picker:
+    def __init__(self, rules, seed, highest=False):
+        self.rng, self.highest, self.seen = random.Random(seed), highest, []
+        made.append(self)
+
+    def act(self, view):
+        self.seen.append(view)
+        return view.legal_actions()[-1] if self.highest else self.rng.choice(view.legal_actions())
+
+
+class Batched:
+    def __init__(self, rules, seed):
+        made.append(self)
+        with open("pids.txt", "a", encoding="utf-8") as file:
+            print(os.getpid(), file=file)
+
+    def act_batch(self, views):
+        return views.action_mask.argmax(axis=1)
+
+
+class Raises:
+    def __init__(self, rules, seed):
+        pass
+
+    def act(self, view):
+        return view.legal_actions()[0] // (view.deal_number != 1)
+
+
+class Cheats(Raises):
+    def act(self, view):
+        return view.unseen[0]
+
+
+def nothing(rules, seed):
+    return None

@@ -1,0 +1,122 @@
+"""The parts of PPO that are easy to get silently wrong."""
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY, field
+
+import marjapussi_env as mp
+from marjapussi_env.agents.chances import cells, look_up
+from marjapussi_training import train
+from marjapussi_training.advantages import lambda_returns
+from marjapussi_training.learner import Learner
+from marjapussi_training.muon import orthogonalised
+from marjapussi_training.race import Race
+from marjapussi_training.selfplay import collect
+from marjapussi_training.stopwatch import Stopwatch
+from marjapussi_training.tables import LEARNER, Tables
+
+
+def one_game(*rows):
+    return np.array(rows, np.float32)[:, None]
+
+
+def test_returns_blend_later_values_and_stop_at_a_deals_end():
+    rewards, values = (
+        one_game([0, 0], [0, 0], [1, -1], [0, 0]),
+        one_game([9, 9], [0.2, -0.2], [0.6, -0.6], [5, 5], [3, -3]),
+    )
+    ended, valued = np.array([[False], [False], [True], [False]]), np.ones((4, 1), bool)
+    assert lambda_returns(rewards, ended, values, valued, 0.5) == pytest.approx(
+        one_game([0.5, -0.5], [0.8, -0.8], [1, -1], [3, -3])
+    )
+    valued[1] = False
+    assert lambda_returns(rewards, ended, values, valued, 0.5)[0, 0] == pytest.approx([0.8, -0.8])
+
+
+def set_up(players, fixed=(), **changes):
+    config = TINY.changed(rules={"players": players}, precision="float32", **changes)
+    learner = Learner(config, torch.device("cpu"), None)
+    return learner, lambda: Tables(config, 32, np.random.default_rng(0), [mp.load_agent(each) for each in fixed], None)
+
+
+@pytest.mark.parametrize("against_others", [False, True])
+def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
+    """With lambda 1 a return is the deal's reward, which is worked out again here from open games."""
+    play = {"opponents": ["random"], "fixed_opponents": 0.5} if against_others else {}
+    learner, new_tables = set_up(rules.players, play.get("opponents", ()), ppo={"gae_lambda": 1.0}, play=play)
+    tables, again, table = new_tables(), new_tables(), learner.race.table()
+    seen = collect(learner, tables, 70, np.random.default_rng(0), Stopwatch())
+
+    def chances(game):
+        return look_up(table, np.array([game.scores]), np.array([game.carry]), np.array([game.forehand % rules.sides]))[
+            0
+        ]
+
+    waiting, row, paid_on_anothers_move = [[] for _ in range(32)], 0, 0
+    for actions in tables.moves:
+        before, own = [again.env.game(index) for index in range(32)], again.holder_to_act == LEARNER
+        for index in np.flatnonzero(own):
+            assert seen.actions[row] == actions[index]
+            waiting[index].append((row, before[index].turn % rules.sides))
+            row += 1
+        final = again.play(actions).final
+        for place, index in enumerate(final.indices):
+            change = chances(final.game(place)) - chances(before[index])
+            for decision, side in waiting[index]:
+                assert seen.returns[decision].numpy() == pytest.approx(np.roll(change, -side), abs=1e-5)
+                paid_on_anothers_move += side != before[index].turn % rules.sides
+            waiting[index] = []
+    assert (row, row < 70 * 32) == (len(seen.actions), against_others)
+    assert paid_on_anothers_move > 300
+    assert (seen.masks.sum(1) > 1).all()
+    assert seen.masks.gather(1, seen.actions[:, None]).all()
+
+
+def test_only_the_critic_sees_the_hidden_cards(players):
+    learner, new_tables = set_up(players)
+    torch.manual_seed(0)
+    for weight in learner.parameters():
+        torch.nn.init.normal_(weight, std=0.2)
+    tables = new_tables()
+    states, masks = torch.from_numpy(tables.env.state()), torch.from_numpy(tables.step.action_mask)
+    blind = states.clone()
+    blind[:, mp.state_layout()["other_hands"].start :] = 0
+    ours, theirs = learner(states, masks), learner(blind, masks)
+    assert torch.equal(ours.logits, theirs.logits)
+    assert torch.equal(ours.view_values, theirs.view_values)
+    assert not torch.allclose(ours.values, theirs.values)
+
+
+def test_variants_and_scores_are_mixed_in_as_asked():
+    config = TINY.changed(play={"other_variants": 0.5, "random_scores": 0.25})
+    tables = Tables(config, 1000, np.random.default_rng(0), [], None)
+    variants = [tables.env.game(index).rules for index in range(1000)]
+    assert (len(set(variants)), variants.count(mp.Rules())) == (36, pytest.approx(514, abs=15))
+    assert field(tables.step.observation, "scores").any(axis=1).mean() == pytest.approx(0.25, abs=0.05)
+
+
+def test_the_race_learns_that_a_score_can_be_worse_than_a_lower_one():
+    race, scores = Race(2), np.array([[11, 9], [10, 9]])
+    where = torch.from_numpy(cells(scores, np.zeros(2, int), np.zeros(2, int)))
+    optimiser = torch.optim.Adam(race.parameters(), 0.01)
+    for _ in range(150):
+        optimiser.zero_grad()
+        race.loss(where, torch.tensor([[0.4, 0.6], [0.7, 0.3]])).backward()
+        optimiser.step()
+    assert race.table()[[11, 10], 9, 0, 0] == pytest.approx([0.4, 0.7], abs=0.02)
+    assert Race(2, race.table()).table() == pytest.approx(race.table(), abs=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(2, 16, 40), (2, 40, 16)])
+def test_muon_evens_out_an_update_and_keeps_its_direction(shape):
+    matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -1, shape[2])
+    result = orthogonalised(matrices, torch.float32)
+    assert torch.linalg.svdvals(result).numpy() == pytest.approx(1, abs=0.35)
+    assert (result * matrices).sum() > 0.85 * torch.linalg.svdvals(matrices).sum()
+
+
+def test_a_little_self_play_beats_random(rules, tmp_path):
+    changes = {"steps": 60_000, "network": {"width": 32}, "play": {"games": 128}, "ppo": {"minibatch": 512}}
+    run = train(TINY, tmp_path, rules={"players": rules.players}, **changes)
+    assert mp.evaluate(run.model, "random", rules, matches=300, workers=1).ci_low > 1 / rules.sides + 0.15

@@ -1,0 +1,191 @@
+import json
+import random
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+from helpers import DATA, VARIANTS, talkative, variant_id
+
+import marjapussi_env as mp
+from marjapussi_env.game import record_files
+from marjapussi_env.render.story import story
+
+CLEAN = (DATA / "records_v1.jsonl").read_text(encoding="utf-8")
+FIRST, SECOND = CLEAN.splitlines()
+
+
+def played(rules, seed, deals=200, **setup):
+    game, rng, actions = mp.Game(rules, seed, **setup), random.Random(seed), []
+    opening = game.clone()
+    while not game.winners and game.deal_number < deals:
+        actions.append(talkative(game, rng))
+        game.apply(actions[-1])
+    return opening, actions, game
+
+
+def read(tmp_path, contents):
+    path = tmp_path / "matches.jsonl"
+    path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+    return mp.read_records(path)
+
+
+@pytest.mark.parametrize("rules", VARIANTS[::7], ids=variant_id)
+@pytest.mark.parametrize("setup", [{}, {"forehand": 1, "carry": 2}, {"deals": 1}], ids=str)
+def test_a_record_replays_exactly_without_its_seed(rules, setup, tmp_path):
+    game, actions, end = played(rules, seed=9, **setup)
+    mp.write_records(tmp_path / "matches.jsonl", [mp.Record(game, actions)])
+    assert "seed" not in (tmp_path / "matches.jsonl").read_text(encoding="utf-8")
+    (record,) = mp.read_records(tmp_path / "matches.jsonl")
+    for (again, action), original in zip(record.replay(), actions, strict=True):
+        assert (action, again.turn, again.dealer) == (original, game.turn, game.dealer)
+        assert np.array_equal(again.view(game.turn).observation, game.view(game.turn).observation)
+        game.apply(original)
+    assert (record.scores, record.winners) == (end.scores, end.winners)
+
+
+def test_a_trajectory_is_what_the_environment_gave(rules):
+    opening, actions, _ = played(rules, seed=4)
+    steps = mp.Record(opening, actions).trajectory()
+    by_points, by_win = mp.env(rules, reward="points"), mp.env(rules)
+    by_points.reset(seed=4), by_win.reset(seed=4)
+    points = {}
+    for index, action in enumerate(actions):
+        seen, game = by_win.last()[0], by_win.game
+        assert (steps.seat[index], steps.deal[index], steps.action[index]) == (game.turn, game.deal_number, action)
+        assert np.array_equal(steps.observation[index], seen["observation"])
+        assert np.array_equal(steps.action_mask[index], seen["action_mask"])
+        by_points.step(action), by_win.step(action)
+        points[steps.deal[index]] = list(by_points.rewards.values())
+    assert steps.deal_reward.tolist() == [points[deal][seat] for deal, seat in zip(steps.deal, steps.seat, strict=True)]
+    assert steps.outcome.tolist() == [by_win.rewards[f"player_{seat}"] for seat in steps.seat]
+
+
+def test_an_unfinished_deal_is_left_out_and_a_record_needs_a_finished_one():
+    opening, actions, _ = played(mp.Rules(), seed=1, deals=2)
+    assert len(list(mp.Record(opening, actions[:-1]).deals())) == 1
+    with pytest.raises(mp.InputError, match="finished deals"):
+        mp.Record(opening, actions[:5])
+    opening.apply(actions[0])
+    with pytest.raises(mp.InputError, match="start of a deal"):
+        mp.Record(opening, actions[1:])
+
+
+def test_format_1_reads_whole():
+    assert [record.to_dict() for record in mp.read_records(DATA / "records_v1.jsonl")] == [
+        json.loads(FIRST),
+        json.loads(SECOND),
+    ]
+
+
+def test_a_record_is_told_as_a_person_would():
+    told = [line for n, record in enumerate(mp.read_records(DATA / "records_v1.jsonl"), 1) for line in story(record, n)]
+    assert told == (DATA / "records_v1.txt").read_text(encoding="utf-8").splitlines()
+
+
+def test_porvoo_overshoots_and_carries_are_told():
+    game = mp.Game(hands=[range(9 * seat, 9 * seat + 9) for seat in range(4)], scores=[10, 5], carry=1, forehand=0)
+    actions = [9 * seat + rank for rank in range(9) for seat in range(4)]
+    told = "\n".join(story(mp.Record(game, actions, ["\x1b[31m", "b", "c", "d"]), 1))
+    assert "Seats 0+2: last trick 1, cards 1, carried 1; 10 + 3 = 13, past 12, so down to 7." in told
+    assert "Seats 1+3: no trick, so from 5 to Porvoo: 0." in told
+    assert "\x1b" not in told
+
+
+def with_symbols(text):
+    return re.sub(r"(?<=[\dJQKA ])[CDHS]\b", lambda suit: "♣♦♥♠"["CDHS".index(suit[0])], text)
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        "\ufeff" + CLEAN,
+        f"\ufeff{FIRST}\n\ufeff{SECOND}",
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "\n \n" + CLEAN.replace("\n", "\n\t\n"),
+        CLEAN.lower(),
+        re.sub(r"10(?=[CDHS])", "T", CLEAN),
+        with_symbols(CLEAN),
+        with_symbols(CLEAN).encode("utf-16"),
+    ],
+    ids=["mark", "joined", "crlf", "cr", "blank lines", "lower case", "T", "symbols", "utf-16"],
+)
+def test_a_record_as_people_save_it_reads_the_same(tmp_path, contents):
+    assert contents != CLEAN
+    assert [record.to_dict() for record in read(tmp_path, contents)] == [json.loads(FIRST), json.loads(SECOND)]
+
+
+def edited(change):
+    data = json.loads(SECOND)
+    change(data)
+    return json.dumps(data)
+
+
+def cut_in_deal_2_move_4():
+    start = SECOND.index('"moves"', SECOND.index('"moves"') + 1)
+    return SECOND[: [found.end() for found in re.finditer(",", SECOND) if found.start() > start][2] + 2]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (cut_in_deal_2_move_4(), "deal 2, move 4: the line is cut off"),
+        (SECOND[:-1], "cut off"),
+        (edited(lambda data: data.update(version=2, novelty=1)), "version 2 is newer"),
+        (edited(lambda data: data.pop("version")), "version is missing"),
+        (edited(lambda data: data["deals"][1]["moves"].insert(2, "yes")), "deal 2, move 3: yes is illegal"),
+        (edited(lambda data: data["deals"][0]["moves"].insert(0, "11H")), "deal 1, move 1: '11H' is not an action"),
+        (edited(lambda data: data["deals"][0]["moves"].pop()), r"deal 1, move \d+: the moves stop before"),
+        (edited(lambda data: data["deals"][0]["moves"].append("AS")), "after the deal's last card"),
+        (edited(lambda data: data["deals"].pop()), "are deals missing"),
+        (edited(lambda data: data["deals"].append(data["deals"][0])), "won in the deal before"),
+        (edited(lambda data: data["deals"][0].update(scores=[9, 9])), r"deal 1, scores: .* given as \[9, 9\]"),
+        (edited(lambda data: data["deals"][0]["hands"].pop()), "deal 1, hands: .*4 entries"),
+        (edited(lambda data: data["deals"][0].update(move=[])), "did you mean 'moves'"),
+        (edited(lambda data: data.update(dealer=4)), "dealer must be"),
+        (edited(lambda data: data.update(agents=["a"])), "a name for each"),
+        (edited(lambda data: data["rules"].update(dek=32)), "did you mean 'deck'"),
+        (SECOND.replace('"carry":0', '"carry":0,"carry":1'), "given twice"),
+        ("[1, 2]", "table of keys"),
+        ("[" * 100_000, "nested too deeply"),
+        ("not json at all", "bad JSON at column 1"),
+        (SECOND.replace("heuristic", "Väinö").encode("cp1252"), "not UTF-8"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_line_is_named_and_the_matches_before_it_are_usable(tmp_path, line, message):
+    records = read(tmp_path, f"{FIRST}\n\n".encode() + (line.encode() if isinstance(line, str) else line))
+    assert next(records).to_dict() == json.loads(FIRST)
+    with pytest.raises(mp.RecordError, match=f"line 3: .*{message}"):
+        next(records)
+
+
+def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(record_files, "MAX_LINE", 100)
+    with pytest.raises(mp.RecordError, match="at most 100 characters"):
+        next(read(tmp_path, CLEAN))
+
+
+def test_reading_takes_no_more_memory_for_a_longer_file(tmp_path):
+    def peak(copies):
+        records = read(tmp_path, CLEAN * copies)
+        tracemalloc.start()
+        assert sum(1 for _ in records) == 2 * copies
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(60) < 2 * peak(3)
+
+
+def test_a_failed_write_keeps_the_earlier_file(tmp_path):
+    def records():
+        yield from read(tmp_path, CLEAN)
+        raise OSError("the disk is full")
+
+    (tmp_path / "out.jsonl").write_text("earlier", encoding="utf-8")
+    with pytest.raises(OSError, match="disk is full"):
+        mp.write_records(tmp_path / "out.jsonl", records())
+    assert (tmp_path / "out.jsonl").read_text(encoding="utf-8") == "earlier"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["matches.jsonl", "out.jsonl"]
