@@ -95,6 +95,15 @@ def test_any_number_of_workers_gives_the_same_result(runs, own_agents):
     assert json.loads(json.dumps(alone[0].to_dict()))["a"]["sha256"] == mp.load_agent(runs[4].model).sha256
 
 
+def test_workers_follow_the_working_directory(own_agents, monkeypatch, tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        mp.load_agent("own_agents:Picker")
+        monkeypatch.chdir(tmp_path / name)
+        mp.evaluate("own_agents:Batched", "random", matches=130, max_deals=1, workers=2)
+        assert len(Path("pids.txt").read_text(encoding="utf-8").split()) == 2
+
+
 def test_an_agent_object_gives_the_same_result_twice_and_progress_is_reported():
     agent, calls = mp.load_agent("random"), []
     first = mp.evaluate(agent, agent, matches=600, progress=lambda *done: calls.append(done))

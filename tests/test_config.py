@@ -50,6 +50,8 @@ def test_a_config_as_people_save_it_reads_the_same(tmp_path, contents):
         ("version = 2\nnovelty = 1", "upgrade"),
         ("[play]\ngames = 65536\nhorizon = 1024", "at most 1,048,576"),
         ('[play]\nopponents = ["random"]', "go together"),
+        ('version = "1"', "version should be a valid integer"),
+        ("", "no settings"),
         ("minutes = ", "run.toml: Invalid value"),
         ("# ä".encode("cp1252"), "not UTF-8"),
         ("#" * 100_001, "at most 100,000"),

@@ -53,6 +53,7 @@ def test_an_install_trains_from_outside_the_checkout(packaged, tmp_path):
     assert run(sys.executable, "-c", "import marjapussi_training.configs as c; print(c.__file__)").startswith(
         str(target)
     )
+    assert "pretrained won" in run(target / "bin" / "marjapussi", "eval", "pretrained", "random", "--matches", "2")
     settings = "--steps", "500", "--cores", "1", "--set", "report.baselines=[]"
     assert "Trained a 3-player model" in run(
         target / "bin" / "marjapussi", "train", "quick_3p", "--out", "run", *settings

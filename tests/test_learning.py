@@ -37,7 +37,7 @@ def test_returns_blend_later_values_and_stop_at_a_deals_end():
 def set_up(players, fixed=(), **changes):
     config = TINY.changed(rules={"players": players}, precision="float32", **changes)
     learner = Learner(config, torch.device("cpu"), None)
-    return learner, lambda: Tables(config, 32, np.random.default_rng(0), [mp.load_agent(each) for each in fixed], None)
+    return learner, lambda: Tables(config, np.random.default_rng(0), [mp.load_agent(each) for each in fixed], None)
 
 
 @pytest.mark.parametrize("against_others", [False, True])
@@ -89,8 +89,8 @@ def test_only_the_critic_sees_the_hidden_cards(players):
 
 
 def test_variants_and_scores_are_mixed_in_as_asked():
-    config = TINY.changed(play={"other_variants": 0.5, "random_scores": 0.25})
-    tables = Tables(config, 1000, np.random.default_rng(0), [], None)
+    config = TINY.changed(play={"other_variants": 0.5, "random_scores": 0.25, "games": 1000})
+    tables = Tables(config, np.random.default_rng(0), [], None)
     variants = [tables.env.game(index).rules for index in range(1000)]
     assert (len(set(variants)), variants.count(mp.Rules())) == (36, pytest.approx(514, abs=15))
     assert field(tables.step.observation, "scores").any(axis=1).mean() == pytest.approx(0.25, abs=0.05)

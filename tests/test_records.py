@@ -132,6 +132,7 @@ def cut_in_deal_2_move_4():
     [
         (cut_in_deal_2_move_4(), "deal 2, move 4: the line is cut off"),
         (SECOND[:-1], "cut off"),
+        (SECOND[:-1] + ",}", "bad JSON at column"),
         (edited(lambda data: data.update(version=2, novelty=1)), "version 2 is newer"),
         (edited(lambda data: data.pop("version")), "version is missing"),
         (edited(lambda data: data["deals"][1]["moves"].insert(2, "yes")), "deal 2, move 3: yes is illegal"),

@@ -21,6 +21,7 @@ from marjapussi_env.agents.model_file import load_model
 from marjapussi_training import load_config, ppo, train, trainer
 from marjapussi_training.errors import DivergedError
 from marjapussi_training.metrics import read_metrics
+from marjapussi_training.processes import process_count
 
 MIXED = TINY.changed(
     steps=5000,
@@ -28,7 +29,7 @@ MIXED = TINY.changed(
     ppo={"hidden_cards_weight": 0.5},
     report={"checkpoint_seconds": 0.0},
 )
-LONGER = TINY.changed(steps=30_000, report={"checkpoint_seconds": 0.0})
+LONGER = TINY.changed(steps=30_720, report={"checkpoint_seconds": 0.0})
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and process groups")
 
 
@@ -183,7 +184,7 @@ def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_model(tmp_path,
 
 def test_a_run_can_start_from_a_model(runs, tmp_path, no_plots):
     start = load_model(runs[4].model)
-    changes = {"start_from": str(runs[4].folder), "network": {"width": 64}, "ppo": {"learning_rate": 1e-7}, "steps": 1}
+    changes = {"start_from": runs[4].folder, "network": {"width": 64}, "ppo": {"learning_rate": 1e-7}, "steps": 1}
     model = load_model(train(TINY, tmp_path / "run", **changes).model)
     assert torch.allclose(model.network.suit_input.weight, start.network.suit_input.weight, atol=1e-5)
     assert (model.chances, model.provenance["started_from"]) == (pytest.approx(start.chances, abs=0.01), start.sha256)
@@ -215,6 +216,11 @@ def wait_for_updates(folder, process, count):
         time.sleep(0.01)
 
 
+def test_the_default_processes_share_the_cores():
+    assert [process_count(TINY, cores) for cores in (1, 2, 3, 4, 6, 7, 8, 12)] == [1, 2, 3, 2, 3, 3, 2, 3]
+    assert process_count(TINY.changed(processes=8), 16) == 8
+
+
 @posix_only
 def test_kill_9_then_resume_on_two_cores(tmp_path, no_plots):
     config = LONGER.changed(cores=2)
@@ -224,7 +230,7 @@ def test_kill_9_then_resume_on_two_cores(tmp_path, no_plots):
         wait_for_updates(tmp_path / "killed", process, 5)
         process.kill()
         assert b"Traceback" not in process.stderr.read()  # the pipe closes only once the helper has gone too
-    assert len(list(read_metrics(tmp_path / "killed"))) < 59
+    assert len(list(read_metrics(tmp_path / "killed"))) < 30
     train(None, tmp_path / "killed", resume=True)
     assert results(tmp_path / "killed") == results(train(config, tmp_path / "whole").folder)
     assert load_model(tmp_path / "whole" / "model.safetensors").provenance["ranks"] == 2

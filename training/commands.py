@@ -13,6 +13,7 @@ from marjapussi_env.game.checks import InputError
 from marjapussi_env.render import terminal
 from marjapussi_env.render.text import printable
 
+from .config import merge
 from .errors import TrainingError
 from .launch import Run, train
 from .metrics import Figures
@@ -37,16 +38,11 @@ def changes_from(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
         except tomllib.TOMLDecodeError:
             value = text  # the shell has taken its quotes
         table, dot, name = key.partition(".")
-        _merge(changes, table, {name: value} if dot else value)
+        merge(changes, table, {name: value} if dot else value)
     for key, value in flags.items():
         if value not in (None, {}):
-            _merge(changes, key, value)
+            merge(changes, key, value)
     return changes
-
-
-def _merge(changes: dict[str, Any], key: str, value: Any) -> None:
-    both_tables = isinstance(value, dict) and isinstance(changes.get(key), dict)
-    changes[key] = {**changes[key], **value} if both_tables else value
 
 
 @contextmanager

@@ -25,6 +25,12 @@ Weight = Annotated[float, Field(ge=0, le=100)]
 Rate = Annotated[float, Field(gt=0, le=1)]
 
 
+def merge(data: dict[str, Any], key: str, value: Any) -> None:
+    """Set a key. A table keeps the entries that `value` does not mention."""
+    both_tables = isinstance(value, dict) and isinstance(data.get(key), dict)
+    data[key] = {**data[key], **value} if both_tables else value
+
+
 class NetworkConfig(Strict):
     width: Width = 64
     blocks: Blocks = 3
@@ -64,7 +70,7 @@ class ReportConfig(Strict):
 class Config(Strict):
     """docs/training.md explains each key."""
 
-    version: int = CONFIG_VERSION
+    version: Annotated[int, Field(ge=1)] = CONFIG_VERSION
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
     minutes: Annotated[float, Field(gt=0, le=1_000_000)] | None = None
     steps: Annotated[int, Field(ge=1, le=10**15)] | None = None
@@ -72,6 +78,7 @@ class Config(Strict):
     device: str = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     cores: Annotated[int, Field(ge=1, le=1024)] | None = None
+    processes: Annotated[int, Field(ge=1, le=256)] | None = None
     rules: dict[str, Any] = Field(default_factory=dict, validate_default=True)
     network: NetworkConfig = NetworkConfig()
     play: PlayConfig = PlayConfig()
@@ -82,8 +89,8 @@ class Config(Strict):
     @classmethod
     def _check_version_first(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            if data.get("version", CONFIG_VERSION) != CONFIG_VERSION:
-                raise InputError(f"config version {data['version']!r} is not {CONFIG_VERSION}; upgrade marjapussi-env")
+            if isinstance(version := data.get("version"), int) and version > CONFIG_VERSION:
+                raise InputError(f"config version {version} is newer than this package reads; upgrade marjapussi-env")
             for rule in asdict(Rules()).keys() & data.keys():
                 raise InputError(f"the key {rule!r} belongs in a table; did you mean 'rules.{rule}'?")
             if data.get("minutes") is None and data.get("steps") is None:
@@ -118,8 +125,7 @@ class Config(Strict):
         if changes.keys() & {"minutes", "steps"}:
             data["minutes"] = data["steps"] = None
         for key, value in changes.items():
-            both_tables = isinstance(value, dict) and isinstance(data.get(key), dict)
-            data[key] = {**data[key], **value} if both_tables else value
+            merge(data, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
         return validated(type(self), data)
 
     def to_toml(self) -> str:
@@ -147,6 +153,8 @@ def load_config(source: str | os.PathLike[str]) -> Config:
             raise InputError(f"a config may have at most {MAX_CONFIG_SIZE:,} characters")
         if is_undecoded(text):
             raise InputError("this is not UTF-8 text; save the file as UTF-8")
-        return validated(Config, tomllib.loads(text))
+        if not (data := tomllib.loads(text)):
+            raise InputError("the file has no settings; leave it out to train with the defaults")
+        return validated(Config, data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: {error}") from None

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from marjapussi_env.agents.model_file import Model
 
 # A resumed run may be given more time or other hardware. Anything else would make it another run.
-_FREE_ON_RESUME = {"minutes", "steps", "cores", "device", "precision", "report"}
+_FREE_ON_RESUME = {"minutes", "steps", "cores", "processes", "device", "precision", "report"}
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,11 @@ def _check_same_run(config: Config, stored: Config, out: Path) -> None:
 def _starting_model(config: Config) -> "Model | None":
     from marjapussi_env.agents.model_file import load_model
 
-    return None if config.start_from is None else load_model(model_path(config.start_from), config.variant.players)
+    return (
+        None
+        if config.start_from is None
+        else load_model(model_path(config.start_from, config.variant.players), config.variant.players)
+    )
 
 
 def _win_rates(folder: Path) -> dict[str, tuple[float, float, float]]:

@@ -51,7 +51,7 @@ def update(
     ppo, advantages = learner.config.ppo, seen.advantages
     squares, returns_squares = ranks.total([advantages.square().sum().item(), seen.returns[:, 0].square().sum().item()])
     scale = (squares / max(decisions, 1)) ** 0.5 + 1e-8
-    minibatches = max(round(decisions / ppo.minibatch), 1)
+    minibatches = max(round(decisions / ranks.size / ppo.minibatch), 1)
     health = torch.zeros(len(HEALTH), device=learner.device)
 
     for _ in range(ppo.epochs):

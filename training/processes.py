@@ -20,8 +20,6 @@ from .errors import RankLostError
 from .ranks import Ranks
 from .torchrun import under_torchrun
 
-# Each process takes about 0.45 GB, and its share of a minibatch must stay large enough to be worth a step.
-_MOST_PROCESSES = 4
 _LOOPBACK = {"linux": "lo", "darwin": "lo0"}
 _PATIENCE = timedelta(hours=2)  # a rank may wait this long for another's evaluation
 READY = b"ready\n"
@@ -51,6 +49,11 @@ def join_locally(meeting: str, rank: int, size: int) -> None:
         os.environ.update({"GLOO_SOCKET_IFNAME": theirs} if theirs else {})
 
 
+def process_count(config: Config, cores: int) -> int:
+    """By default, as many as share the cores evenly and fit in 2 GB. Further cores become threads."""
+    return config.processes or (cores if cores <= 3 else 2 if cores % 3 and cores % 2 == 0 else 3)
+
+
 def _start_helpers(stack: ExitStack, size: int, threads: int) -> None:
     """Plain subprocesses, so the user's script is not run again. Each exits when its input closes, as when we die."""
     meeting = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "meeting"))
@@ -72,6 +75,7 @@ def _start_helpers(stack: ExitStack, size: int, threads: int) -> None:
 def joined(config: Config) -> Iterator[Ranks]:
     """This process among the others. Processes scale better than torch's threads on so small a network."""
     device, cores = pick_device(config.device), config.cores or usable_cores()
+    size = process_count(config, cores)
     with ExitStack() as stack:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         if device.type == "cuda":
@@ -80,9 +84,8 @@ def joined(config: Config) -> Iterator[Ranks]:
             size = int(os.environ["LOCAL_WORLD_SIZE"])
             dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
             stack.callback(dist.destroy_process_group)
-        elif device.type == "cpu" and sys.platform in _LOOPBACK and dist.is_available() and cores > 1:
-            size = min(cores, _MOST_PROCESSES)
-            _start_helpers(stack, size, cores // size)
+        elif device.type == "cpu" and sys.platform in _LOOPBACK and dist.is_available() and size > 1:
+            _start_helpers(stack, size, max(cores // size, 1))
             stack.callback(dist.destroy_process_group)
         else:
             size = 1

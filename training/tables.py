@@ -22,10 +22,8 @@ _START_ROWS = 2048
 
 
 class Tables:
-    def __init__(
-        self, config: Config, games: int, rng: np.random.Generator, fixed: Sequence[Source], past: Source | None
-    ) -> None:
-        play, rules = config.play, config.variant
+    def __init__(self, config: Config, rng: np.random.Generator, fixed: Sequence[Source], past: Source | None) -> None:
+        play, rules, games = config.play, config.variant, config.play.games
         every_variant = variants(rules.players)
         mixed = [every_variant[i] for i in rng.integers(len(every_variant), size=round(games * play.other_variants))]
         random_rows = rng.integers(GOAL, size=(_START_ROWS, rules.sides))

@@ -40,7 +40,6 @@ class Trainer:
     def __init__(self, start: Start, ranks: Ranks) -> None:
         self.config, self.ranks, self.position = start.config, ranks, start.position.model_copy()
         self.learner = Learner(self.config, ranks.device, start.model)
-        self._games = max(self.config.play.games // ranks.size, 1)
         self._fixed = [resolve(spec, self.config.variant, 0, {}) for spec in self.config.play.opponents]
         self._tables: Tables | None = None
         if start.tensors is not None:
@@ -59,7 +58,7 @@ class Trainer:
         if self.learner.pool:
             network: Any = self.learner.pool[int(rng.integers(min(self.position.legs, POOL_SIZE)))]
             past = ModelAgent(Model(network, self.learner.race.table(), self.config.variant), "snapshot", sample=True)
-        return Tables(self.config, self._games, rng, self._fixed, past)
+        return Tables(self.config, rng, self._fixed, past)
 
     @property
     def progress(self) -> float:
@@ -77,7 +76,7 @@ class Trainer:
             self._tables = self._new_tables()
         horizon = config.play.horizon
         if config.steps:
-            horizon = min(horizon, -((position.steps - config.steps) // (self._games * self.ranks.size)))
+            horizon = min(horizon, -((position.steps - config.steps) // (config.play.games * self.ranks.size)))
         place = (position.updates, self.ranks.rank)
         seen = collect(self.learner, self._tables, horizon, stream(config.seed, Purpose.PLAY, *place), watch)
 

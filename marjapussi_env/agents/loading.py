@@ -5,17 +5,24 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..game.checks import InputError, known_keys, nearest, seed_key, shown
 from ..game.rules import Rules, checked_rules
 from .base import Agent, BatchAgent
 from .factories import Factory, is_agent
 from .heuristic import HeuristicAgent
+from .policy import PolicyAgent
 from .rollout import RolloutAgent
+from .search import SearchAgent
 from .uniform import RandomAgent
 
+if TYPE_CHECKING:
+    from .model import ModelAgent
+
+PRETRAINED, EXPERT = "pretrained", "expert"
 MODEL_FILE, SNAPSHOTS = "model.safetensors", "snapshots"  # in a run folder
 BASELINES: dict[str, Callable[[int | None], BatchAgent]] = {
     "random": RandomAgent,
@@ -46,8 +53,10 @@ def split_spec(text: str) -> tuple[str, dict[str, Any]]:
     return ",".join(parts[:kept]), options
 
 
-def model_path(name: str | os.PathLike[str]) -> Path:
-    """The model file at a path, or in the run folder there."""
+def model_path(name: str, players: int) -> Path:
+    """The model file at a path or in the run folder there, or the shipped one."""
+    if name == PRETRAINED and not _holds_model(name):
+        return Path(str(resources.files("marjapussi_env.models") / f"pretrained_{players}p.safetensors"))
     path = Path(os.path.expanduser(name))
     if path.is_dir() and not (path / MODEL_FILE).is_file():
         raise InputError(f"the folder {path} has no {MODEL_FILE}; name a run folder or a model file")
@@ -61,13 +70,39 @@ def snapshots_of(folder: str | os.PathLike[str]) -> list[Path]:
     return sorted(Path(os.path.expanduser(folder), SNAPSHOTS).glob("*.safetensors"))
 
 
-def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
+def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> "ModelAgent":
     known_keys("option for a model", options, ["sample"])
-    path = model_path(name)
+    path = model_path(name, rules.players)
     from .model import ModelAgent
     from .model_file import load_model
 
     return ModelAgent(load_model(path, rules.players), name, seed=seed, **options)
+
+
+def _expert(rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
+    known_keys("option for expert", options, ["model", "worlds", "moves", "evidence"])
+    from .model import ModelAgent
+
+    spec = options.pop("model", PRETRAINED)
+    policy = load_agent(str(spec) if isinstance(spec, int | float) else spec, rules, seed)
+    if not isinstance(policy, PolicyAgent):
+        raise InputError(f"expert searches a model or a PolicyAgent, and {shown(spec)} is neither")
+    # A bare policy has no table of winning chances, so it borrows the shipped one.
+    judge = policy if isinstance(policy, ModelAgent) else _model_agent(PRETRAINED, rules, seed, {})
+    return SearchAgent(policy, judge.model.chances, seed, **options)
+
+
+def _holds_model(name: str) -> bool:
+    """A folder without a model, such as a package called `heuristic`, does not count, and so hides no built-in name."""
+    path = os.path.expanduser(name)
+    return os.path.isfile(path) or os.path.isfile(os.path.join(path, MODEL_FILE))
+
+
+def weights_of(spec: str, rules: Rules) -> str | None:
+    """The name of the model that an agent plays with, if there is one."""
+    agent = resolve(spec, rules, 0, {})
+    policy = agent.policy if isinstance(agent, SearchAgent) else agent
+    return policy.name if isinstance(policy, BatchAgent) and policy.sha256 else None
 
 
 def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
@@ -81,10 +116,10 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
         return spec
     name, written = split_spec(spec)
     options = {**written, **options}
-    path = os.path.expanduser(name)
-    # A folder without a model, such as a package called `heuristic`, does not hide the baseline.
-    if os.path.isfile(path) or os.path.isfile(os.path.join(path, MODEL_FILE)):
+    if _holds_model(name) or name == PRETRAINED:
         return _model_agent(name, rules, seed, options)
+    if name == EXPERT:
+        return _expert(rules, seed, options)
     if name in BASELINES:
         known_keys(f"option for {name}", options, [])
         return BASELINES[name](seed)
@@ -92,15 +127,16 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
         factory = Factory(name, rules, options, (os.getcwd(), *map(os.path.abspath, sys.path)))
         factory.function()
         return factory
-    if os.path.exists(path) or re.search(r"[/\\]|\.safetensors$", name):
+    if os.path.exists(name) or re.search(r"[/\\]|\.safetensors$", name):
         return _model_agent(name, rules, seed, options)
-    near = nearest(name, BASELINES)
-    fix = f"did you mean {near!r}?" if near else f"use {', '.join(BASELINES)}, a model's path or module:factory"
+    names = [*BASELINES, PRETRAINED, EXPERT]
+    near = nearest(name, names)
+    fix = f"did you mean {near!r}?" if near else f"use {', '.join(names)}, a model's path or module:factory"
     raise InputError(f"unknown agent {shown(name)}; {fix}")
 
 
 def load_agent(spec: Spec, rules: Rules | None = None, seed: int | None = 0, **options: Any) -> Any:
-    """A baseline by name, a model file or run folder, `module:factory`, or an agent object, which is returned as it is.
+    """A built-in agent by name, a model file or run folder, or `module:factory`. An agent object is returned as it is.
 
     In text, options follow commas: `runs/a,sample=true`.
     """

@@ -10,6 +10,8 @@ from .chances import look_up, rotate, standings
 from .model_file import Model
 from .policy import Floats, PolicyAgent
 
+_CACHE_SIZED = 512  # rows at a time: more would leave the CPU's cache, and be slower for each
+
 
 class ModelAgent(PolicyAgent):
     """Plays its likeliest move or, with `sample`, draws one from its policy."""
@@ -28,7 +30,8 @@ class ModelAgent(PolicyAgent):
 
     @torch.inference_mode()
     def _raw_logits(self, observations: s.Bytes, masks: s.Bytes) -> torch.Tensor:
-        return self.model.network(torch.from_numpy(observations), torch.from_numpy(masks))
+        slices = zip(*(torch.from_numpy(array).split(_CACHE_SIZED) for array in (observations, masks)), strict=True)
+        return torch.cat([self.model.network(*each) for each in slices])
 
     @torch.inference_mode()
     def win_chances(self, views: ViewBatch) -> Floats:

@@ -1,5 +1,6 @@
 """Spreading chunks over processes."""
 
+import os
 import time
 import warnings
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from dataclasses import replace
 from ..agents.base import BatchAgent
 from ..agents.factories import Factory
 from ..agents.policy import PolicyAgent
+from ..agents.search import SearchAgent
 from ..agents.seating import Source
 from ..envs.threads import usable_cores
 from .matches import Chunk, Played, play_chunk
@@ -21,11 +23,25 @@ def _travels(source: Source) -> bool:
     """A user's own object stays in this process: it may hold a GPU, or state that the user means to read."""
     if isinstance(source, Factory):
         return source.importable
-    return isinstance(source, BatchAgent) and type(source) is not PolicyAgent and _is_ours(source)
+    if type(source) is SearchAgent:
+        return _travels(source.policy)
+    return type(source) is not PolicyAgent and type(source).__module__.startswith("marjapussi_env.")
 
 
-def _is_ours(source: Source) -> bool:
-    return type(source).__module__.startswith("marjapussi_env.")
+def _enter(folder: str, code: list[int]) -> None:
+    """Joblib keeps its workers for as long as these arguments stay the same, so reloaded code gets new ones."""
+    os.chdir(folder)
+
+
+def _in_workers(chunks: Iterator[Chunk], sources: tuple[Source, ...], count: int) -> Iterator[Played]:
+    """Joblib's workers are spawned and, unlike multiprocessing's, do not run the user's script again."""
+    from joblib import Parallel, delayed
+
+    code = [id(source.function()) for source in sources if isinstance(source, Factory)]
+    settings = {"initializer": _enter, "initargs": (os.getcwd(), code), "batch_size": 1, "max_nbytes": None}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message=".*tasks .* have been cancelled")
+        yield from Parallel(count, "loky", "generator", **settings)(delayed(play_chunk)(chunk) for chunk in chunks)
 
 
 def play_all(whole: Chunk, workers: int | None) -> Iterator[Played]:
@@ -45,10 +61,4 @@ def play_all(whole: Chunk, workers: int | None) -> Iterator[Played]:
         worth_it = (time.perf_counter() - began) * left * (1 - 1 / count) > _STARTUP_SECONDS
         yield played
     if left:
-        # Joblib's workers are spawned, and unlike multiprocessing's they do not run the user's script again.
-        from joblib import Parallel, delayed
-
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", message=".*tasks .* have been cancelled")
-            parallel = Parallel(min(count, left), backend="loky", return_as="generator", batch_size=1, max_nbytes=None)
-            yield from parallel(delayed(play_chunk)(chunk) for chunk in chunks)
+        yield from _in_workers(chunks, whole.sources, min(count, left))

@@ -11,6 +11,7 @@ from ..render.terminal import new_app, run_app
 from ..version import __version__
 from .compare import compare_command
 from .eval import eval_command
+from .exploit import exploit_command
 from .replay import replay_command
 from .tournament import tournament_command
 
@@ -19,6 +20,7 @@ app.command("train")(train_command)
 app.command("eval")(eval_command)
 app.command("tournament")(tournament_command)
 app.command("compare")(compare_command)
+app.command("exploit")(exploit_command)
 app.command("replay")(replay_command)
 
 

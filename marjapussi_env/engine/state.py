@@ -142,6 +142,12 @@ def cards_held(row: Row, seat: int) -> int:
 
 
 @kernel
+def dealt_hand(row: Row, seat: int) -> int:
+    discards = row[DISCARDS] if seat == row[TAKER] else 0
+    return (row[HANDS + seat] | row[PLAYED + seat] | discards) & ~row[WIDOW]
+
+
+@kernel
 def cards_played(row: Row) -> int:
     return row[PLAYED] | row[PLAYED + 1] | row[PLAYED + 2] | row[PLAYED + 3]
 

@@ -11,6 +11,7 @@ from ..engine import state as s
 from ..engine.batch import Flags, first_illegal, step_all
 from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
+from ..engine.legality import legal_actions
 from ..engine.observation import encode_states
 from ..game.checks import (
     IllegalActionError,
@@ -68,6 +69,7 @@ class Games:
     def game(self, index: int) -> Game:
         """A copy of one game, with every card open."""
         row = self._started_rows()[whole_number("the index of a game", index, 0, len(self) - 1)].copy()
+        row[s.LEGAL] = legal_actions(row)  # an ended episode has none, but its match may go on
         return Game._of(rules_of(row), row)
 
 

@@ -51,6 +51,12 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     return number
 
 
+def real_number(name: str, value: object, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float | np.floating) or not low <= value <= high:
+        raise InputError(f"{name} must be a number from {low} to {high}, not {shown(value)}")
+    return float(value)
+
+
 def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be True or False, not {shown(value)}")

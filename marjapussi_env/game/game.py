@@ -59,9 +59,7 @@ class Game(Position):
 
     def dealt(self, seat: int) -> list[int]:
         """The hand as it was dealt."""
-        row, seat = self._row, self._seat(seat)
-        discards = row[s.DISCARDS] if seat == self.taker else 0
-        return members((row[s.HANDS + seat] | row[s.PLAYED + seat] | discards) & ~row[s.WIDOW])
+        return members(s.dealt_hand(self._row, self._seat(seat)))
 
     def view(self, seat: int) -> "View":
         """A snapshot of all that the seat has seen in this deal, and nothing else."""

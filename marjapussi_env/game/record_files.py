@@ -35,7 +35,7 @@ def _parse(line: str) -> Record:
     try:
         data = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        cut_off = error.pos >= len(text) - 5 or error.msg.startswith("Unterminated")
+        cut_off = text.startswith(("{", "[")) and (error.pos >= len(text) or not text.endswith("}"))
         problem = "the line is cut off; a match is one line" if cut_off else f"bad JSON at column {error.colno}"
         raise InputError(f"{_place_of_break(text[: error.pos])}{problem} ({error.msg.removesuffix(' at')})") from None
     except InputError:

@@ -1,0 +1,112 @@
+"""The `expert` agent: a policy, improved by search at play time."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine import state as s
+from ..engine.cards import ACTIONS
+from ..engine.chance import derive
+from ..engine.layout import OBSERVATION_SIZE
+from ..engine.search import advance_trials, others_decisions
+from ..game.checks import InputError, real_number, whole_number
+from ..game.game import ViewBatch
+from .base import BatchAgent
+from .chances import look_up
+from .policy import Floats, PolicyAgent, softmax
+
+MAX_WORLDS = 1024
+_DRAWS_PER_WORLD = 3  # worlds are drawn uniformly, and the likelier ones are played out
+_DOUBT = 0.1  # the chance allowed that another seat's move was not the policy's at all
+_UNLIKELY = 0.01  # moves that the policy gives less than this are not tried
+_SPREAD = 0.1  # the usual spread of a gain between worlds, assumed when few worlds carry all the weight
+Weights = NDArray[np.float64]
+
+
+def _buffers(size: int) -> tuple[s.Bytes, s.Bytes]:
+    return np.empty((size, OBSERVATION_SIZE), np.int8), np.empty((size, ACTIONS), np.int8)
+
+
+def resample(likelihoods: Weights, draws: int) -> tuple[s.Ints, Weights]:
+    """Systematic resampling: the indices that are kept, and their weights."""
+    totals = likelihoods.cumsum()
+    kept, counts = np.unique(np.searchsorted(totals, (np.arange(draws) + 0.5) / draws * totals[-1]), return_counts=True)
+    return kept, counts / draws
+
+
+def gains(values: Floats, weights: Weights) -> tuple[Weights, Weights]:
+    """Each move's gain over the first, and its standard error, from values of shape (moves, worlds)."""
+    differences = values - values[0]
+    mean, concentration = differences @ weights, weights @ weights
+    return mean, np.sqrt((differences - mean[:, None]) ** 2 @ weights**2 + (_SPREAD * concentration) ** 2)
+
+
+class SearchAgent(BatchAgent):
+    """Plays the policy's likeliest `moves` out in up to `worlds` worlds, with the policy in every seat.
+
+    It leaves the policy's own move only for a gain in winning chance of `evidence` standard errors.
+    """
+
+    name = "expert"
+    chunk_sets = 2
+
+    def __init__(
+        self,
+        policy: PolicyAgent,
+        chances: Floats,
+        seed: int | None = 0,
+        worlds: int = 96,
+        moves: int = 3,
+        evidence: float = 1.0,
+    ) -> None:
+        super().__init__(seed)
+        self.policy, self._chances, self.sha256 = policy, chances, policy.sha256
+        self._worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
+        self._moves = whole_number("moves", moves, 1, ACTIONS)
+        self._evidence = real_number("evidence", evidence, 0, 100)
+
+    def _check_turns(self, views: ViewBatch) -> None:
+        self.policy._check_turns(views)
+        if (views._rows[:, s.SIDES] != self._chances.shape[-1]).any():
+            raise InputError("this expert was loaded for the other table size; give load_agent this table's rules")
+
+    def _choose(self, views: ViewBatch, key: int) -> s.Ints:
+        probabilities = self.policy.probabilities(views)
+        ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, : self._moves]
+        actions = ranked[:, 0].copy()
+        for index, best in enumerate(ranked):
+            candidates = best[probabilities[index, best] >= _UNLIKELY]
+            if len(candidates) > 1:
+                gain, error = self._compare(views.select([index]), candidates, derive(key, index))
+                actions[index] = candidates[np.argmax(gain - self._evidence * error * (candidates != best[0]))]
+        return actions
+
+    def _compare(self, view: ViewBatch, candidates: s.Ints, key: int) -> tuple[Weights, Weights]:
+        seat, drawn = int(view.seat[0]), view._worlds(_DRAWS_PER_WORLD * self._worlds, key)[0]
+        kept, weights = resample(self._likelihoods(drawn, seat), self._worlds)
+        trials = np.tile(drawn[kept], (len(candidates), 1))
+        self._play_out(trials, np.repeat(candidates, len(kept)))
+        sides = self._chances.shape[-1]
+        next_forehand = (trials[:, s.FOREHAND] + 1) % sides
+        chances = look_up(self._chances, trials[:, s.SCORES : s.SCORES + sides], trials[:, s.CARRY], next_forehand)
+        return gains(chances[:, seat % sides].reshape(len(candidates), -1), weights)
+
+    def _likelihoods(self, worlds: s.Rows, seat: int) -> Weights:
+        """How likely the other seats' moves so far were in each world, up to a factor."""
+        most = len(worlds) * worlds[0, s.MOVE_COUNT]
+        (observations, masks), (owners, chosen) = _buffers(most), np.empty((2, most), np.int64)
+        count = others_decisions(worlds, seat, np.empty_like(worlds[0]), observations, masks, owners, chosen)
+        if count == 0:
+            return np.ones(len(worlds))
+        policy, masks = softmax(self.policy._logits(observations[:count], masks[:count])), masks[:count]
+        hedged = (1 - _DOUBT) * policy + _DOUBT * masks / masks.sum(axis=1, keepdims=True)
+        each = (hedged * (chosen[:count, None] >> np.arange(ACTIONS) & 1)).sum(axis=1)
+        logs = np.bincount(owners[:count], np.log(each), len(worlds))
+        return np.exp(logs - logs.max())
+
+    def _play_out(self, trials: s.Rows, actions: s.Ints) -> None:
+        which, (observations, masks) = np.arange(len(trials)), _buffers(len(trials))
+        while waiting := advance_trials(trials, which, actions, observations, masks):
+            which, actions = (
+                which[:waiting],
+                self.policy._logits(observations[:waiting], masks[:waiting]).argmax(axis=1),
+            )

@@ -1,0 +1,60 @@
+"""What a search with a policy needs from the engine: the decisions behind a world, and playing trials to the end."""
+
+from . import state as s
+from .bits import lowest
+from .compiler import kernel
+from .dealing import open_deal
+from .legality import is_forced
+from .moves import move
+from .observation import observe
+from .state import Bytes, Ints, Row, Rows
+
+
+@kernel
+def _rewind(world: Row, start: Row) -> None:
+    s.copy_row(world, start)
+    for seat in range(world[s.PLAYERS]):
+        start[s.HANDS + seat] = s.dealt_hand(world, seat)
+    open_deal(start)
+
+
+@kernel(nogil=True)
+def others_decisions(
+    worlds: Rows, viewer: int, scratch: Row, observations: Bytes, masks: Bytes, owners: Ints, chosen: Ints
+) -> int:
+    """Write each choice that another seat had in each world, with the world's index, and return how many there are.
+
+    `chosen` is a set of actions: the move made or, since discards have no order, any discard still to come.
+    """
+    written = 0
+    for index in range(len(worlds)):
+        world = worlds[index]
+        _rewind(world, scratch)
+        for number in range(world[s.MOVE_COUNT]):
+            action = s.action_of_move(world, number)
+            if scratch[s.TURN] != viewer and not is_forced(scratch):
+                observe(scratch, scratch[s.TURN], observations[written], masks[written])
+                owners[written] = index
+                discarding = scratch[s.PHASE] == s.DISCARD
+                chosen[written] = world[s.DISCARDS] & ~scratch[s.DISCARDS] if discarding else 1 << action
+                written += 1
+            move(scratch, action)
+    return written
+
+
+@kernel(nogil=True)
+def advance_trials(trials: Rows, which: Ints, actions: Ints, observations: Bytes, masks: Bytes) -> int:
+    """Make the moves of the trials in `which`, and the forced moves after them.
+
+    Those that then face a choice go to the front of `which`, with their observations. Their number is returned.
+    """
+    waiting = 0
+    for i in range(len(which)):
+        trial, action = trials[which[i]], actions[i]
+        while not move(trial, action) and is_forced(trial):
+            action = lowest(trial[s.LEGAL])
+        if trial[s.LEGAL]:
+            observe(trial, trial[s.TURN], observations[waiting], masks[waiting])
+            which[waiting] = which[i]
+            waiting += 1
+    return waiting

@@ -1,0 +1,116 @@
+import json
+from itertools import islice
+
+import numpy as np
+import pytest
+from helpers import ROOT, VARIANTS, one_suit_each, play, positions
+
+import marjapussi_env as mp
+from marjapussi_env.agents.search import gains, resample
+from marjapussi_training import exploit
+
+
+def prefers(*texts):
+    """A policy that likes these actions a little more than the others."""
+    logits = np.isin(np.arange(47), [mp.action_id(text) for text in texts]).astype(np.float32)
+    return mp.PolicyAgent(lambda observations, _: np.tile(logits, (len(observations), 1)))
+
+
+def test_the_shipped_models_are_small_and_beat_the_heuristic(rules):
+    assert (ROOT / "models" / f"pretrained_{rules.players}p.safetensors").stat().st_size < 5_000_000
+    result = mp.evaluate("pretrained", "heuristic", rules, matches=300, workers=1)
+    assert result.ci_low > result.par + 0.1
+
+
+def test_the_model_card_describes_the_shipped_files(rules):
+    agent, card = mp.load_agent("pretrained", rules), (ROOT / "models" / "README.md").read_text(encoding="utf-8")
+    assert agent.sha256[:12] in card
+    assert f"{agent.model.provenance['steps']:,}" in card
+
+
+def test_expert_plays_every_phase_of_every_variant(players):
+    batch = mp.BatchEnv([rules for rules in VARIANTS if rules.players == players][::7], episode="deal")
+    agent, ended = mp.load_agent("expert,worlds=2", mp.Rules(players)), np.zeros(len(batch), bool)
+    batch.reset()
+    while not ended.all():
+        ended |= batch.step(agent.act_batch(batch.views())).deal_ended
+
+
+def test_expert_depends_on_its_seed_and_the_view_alone(rules):
+    agent = mp.load_agent("expert", rules, worlds=4, evidence=0)
+    for game in islice(positions(rules, seed=3), 0, None, 4):
+        view = game.view(game.turn)
+        assert agent.reseeded(1).act(view) == agent.reseeded(1).act(view.sample(0).view(game.turn))
+
+
+def test_search_overrules_a_policy_that_would_overshoot():
+    game = play(one_suit_each(scores=[10, 0]), "AC 8D 8H 8S, 10C 9D 9H 9S, 8C JD JH JS, 9C QD QH QS, JC KD KH KS")
+    view, policy = game.view(0), prefers("marry C")
+    assert mp.action_text(policy.act(view)) == "marry C"
+    assert mp.action_text(mp.load_agent("expert", game.rules, model=policy, worlds=16).act(view)) != "marry C"
+    for cautious in ({"moves": 1}, {"evidence": 100, "worlds": 2}):
+        assert mp.load_agent("expert", game.rules, model=policy, **cautious).act(view) == policy.act(view)
+
+
+def test_worlds_are_weighed_by_the_others_moves():
+    """Seat 0 did not lead the ace of spades, which this policy loves. So it is unlikely to hold it."""
+    game = mp.Game(seed=next(seed for seed in range(99) if 35 in mp.Game(seed=seed).hand(2)), forehand=0)
+    game.apply(game.hand(0)[0])
+    policy = mp.PolicyAgent(lambda observations, _: np.tile(50.0 * (np.arange(47) == 35), (len(observations), 1)))
+    worlds = game.view(1).as_batch()._worlds(60, key=0)[0]
+    likelihoods = mp.load_agent("expert", model=policy)._likelihoods(worlds, seat=1)
+    holds = np.array([35 in mp.Game._of(game.rules, world).hand(0) for world in worlds])
+    assert 5 < holds.sum() < 55
+    assert likelihoods == pytest.approx(np.where(holds, 0.1, 1), rel=1e-4)
+
+
+def test_resampling_keeps_worlds_in_proportion():
+    kept, weights = resample(np.array([3.0, 0, 1, 0.001]), draws=8)
+    assert (kept.tolist(), weights.tolist()) == ([0, 2], [0.75, 0.25])
+
+
+def test_a_gain_is_paired_and_one_world_is_never_certain():
+    luck = np.linspace(0, 0.8, 100)
+    gain, error = gains(np.array([luck, luck + 0.1]), np.full(100, 0.01))
+    assert (gain[1], error[1] < 0.002) == (pytest.approx(0.1), True)
+    assert gains(np.array([[0.0], [0.1]]), np.ones(1))[1][1] >= 0.1
+
+
+def test_any_model_can_be_searched(runs):
+    agent = mp.load_agent(f"expert,model={runs[4].folder},worlds=2")
+    assert mp.evaluate(agent, "random", matches=2, max_deals=1).a.sha256 == mp.load_agent(runs[4].model).sha256
+    with pytest.raises(mp.InputError, match="4 players"):
+        agent.act(mp.Game(mp.Rules(players=3), forehand=0).view(0))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("world=3", "did you mean 'worlds'"),
+        ("worlds=0", "from 1 to 1,024"),
+        ("evidence=x", "a number"),
+        ("model=random", "neither"),
+    ],
+)
+def test_bad_expert_options(options, message):
+    with pytest.raises(mp.InputError, match=message):
+        mp.load_agent(f"expert,{options}")
+
+
+def test_a_best_response_to_a_brittle_agent_gets_above_par(tmp_path):
+    changes = {
+        "cores": 1,
+        "report": {"baselines": []},
+        "network": {"width": 32, "blocks": 1},
+        "play": {"games": 256},
+        "ppo": {"minibatch": 512},
+    }
+    found = exploit("random", None, tmp_path, matches=200, steps=40_000, **changes)
+    assert (found.run.config.start_from, found.result.ci_low > 0.65) == (None, True)
+
+
+def test_a_best_response_starts_from_the_agents_weights(marjapussi, runs):
+    arguments = "--players", 3, "--steps", 300, "--matches", 6, "--cores", 1, "--set", "report.baselines=[]"
+    printed = json.loads(marjapussi("exploit", runs[3].folder, *arguments, "--out", "run", "--json").out)
+    assert printed["above_par"] == pytest.approx(printed["win_rate"] - 1 / 3)
+    assert mp.load_agent("run", mp.Rules(players=3)).model.provenance["started_from"] == printed["b"]["sha256"]
