@@ -1,0 +1,47 @@
+"""Rewrites the parts of the docs that come from the code: the observation table and the animation."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import marjapussi_env as mp
+from marjapussi_env.engine.layout import HIDDEN_FIELDS, STATE_FIELDS
+
+DOCS = Path(__file__).parent
+SEED = 204  # a deal with a half question, trumps and a small marriage
+
+
+def layout_table() -> str:
+    rows = ["| field | start | shape | maximum | meaning |", "| --- | --- | --- | --- | --- |"]
+    for field in STATE_FIELDS:
+        start, shape = mp.state_layout()[field.name].start, " × ".join(map(str, field.shape))
+        meaning = "in `state()` only: " * (field in HIDDEN_FIELDS) + field.meaning
+        rows.append(f"| `{field.name}` | {start} | {shape} | {field.high} | {meaning} |")
+    return "\n".join(["<!-- layout -->", *rows, "<!-- /layout -->"])
+
+
+def write_animation(path: Path) -> None:
+    game, agent, frames, durations = mp.Game(seed=SEED, scores=[6, 8]), mp.load_agent("heuristic"), [], []
+    while True:
+        frames.append(Image.fromarray(mp.picture(game.view(0)).rgb_array()))
+        durations.append(700 if game.trick else 1400)
+        if game.deal_number or game.winners:
+            break
+        game.apply(agent.act(game.view(game.turn)))
+    # One palette for all frames, so that only what moves is stored.
+    palette = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames[::6]])).quantize(
+        255, Image.Quantize.FASTOCTREE
+    )
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+if __name__ == "__main__":
+    page = DOCS / "environment.md"
+    text = re.sub(
+        "<!-- layout -->.*<!-- /layout -->", layout_table(), page.read_text(encoding="utf-8"), flags=re.DOTALL
+    )
+    page.write_text(text, encoding="utf-8")
+    write_animation(DOCS / "images" / "deal.gif")

@@ -1,0 +1,78 @@
+import re
+import runpy
+import shlex
+
+import pytest
+from helpers import ROOT
+
+import marjapussi_env as mp
+from marjapussi_training import Config
+
+PAGES = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SHORT = {
+    "train": "--steps 600 --cores 1 --set report.matches=2",
+    "exploit": "--steps 600 --cores 1 --matches 2 --set report.matches=2",
+}
+
+
+def text_of(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def page_id(page):
+    return str(page.relative_to(ROOT))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=page_id)
+def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for example in blocks(page, "python"):
+        exec(compile(example, str(page), "exec"), names)
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "records.md"], ids=page_id)
+def test_commands_run(page, marjapussi):
+    """With a smaller budget: the last of two equal flags counts."""
+    commands = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("marjapussi ")]
+    assert commands
+    for command in commands:
+        name, *arguments = shlex.split(command, comments=True)[1:]
+        shorter = SHORT.get(name, "--matches 2" if name != "replay" else "")
+        assert marjapussi(name, *arguments, *shorter.split()).status == 0, command
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_observation_table_and_sizes_are_current():
+    page = text_of("environment.md")
+    assert runpy.run_path(str(ROOT / "docs" / "generate.py"))["layout_table"]() in page
+    for layout in (mp.observation_layout(), mp.state_layout()):
+        assert f"Box({list(layout.values())[-1].stop})" in page
+
+
+def test_every_config_key_is_documented_with_its_default():
+    page = text_of("training.md")
+    for key, value in Config().model_dump().items():
+        if isinstance(value, dict) and key != "rules":
+            for name, default in value.items():
+                assert f"| `{key}.{name}` | {'' if isinstance(default, list) else f'{default:g} |'}" in page
+        else:
+            assert f"| `{key}` |" in page
+
+
+def test_the_example_agent_beats_random(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    assert mp.evaluate("my_agent:make", "random", matches=60, workers=1).ci_low > 0.5
