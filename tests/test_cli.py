@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -77,6 +78,10 @@ def test_compare_takes_patterns(marjapussi, runs):
         ("eval random own_agents:Raises --matches 2", "own_agents:Raises in match"),
         ("train --minutes 0", "minutes should be greater than 0"),
         ("train --set ppo.epoch=2", "did you mean 'epochs'"),
+        ("train --set out=x", "unknown key 'out'"),
+        ("exploit random --set rules=3", "one rule at a time"),
+        ("exploit random --matches 0", "matches must be"),
+        ("eval own_agents.py:Picker random", "leave out the .py"),
         ("train --set epochs", "KEY=VALUE"),
         ("train --out .", "not empty"),
         ("train --out own_agents.py/run --steps 1", "own_agents.py"),
@@ -96,6 +101,23 @@ def test_a_mistake_gets_one_line_and_status_2(marjapussi, own_agents, arguments,
     (line,) = result.err.splitlines()
     assert (result.status, result.out, line.startswith("error: ")) == (2, "", True)
     assert message in line
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs links and pipes")
+def test_recording_goes_through_a_link_and_spares_a_pipe(marjapussi):
+    Path("target.jsonl").write_bytes(b"\xef\xbb\xbf" + (DATA / "records_v1.jsonl").read_bytes())
+    Path("link").symlink_to("target.jsonl")
+    os.mkfifo("pipe")
+    statuses = [
+        marjapussi("eval", "random", "random", "--matches", 4, "--record", name).status for name in ("link", "pipe")
+    ]
+    assert (statuses, Path("link").is_symlink(), Path("pipe").is_fifo()) == ([0, 2], True, True)
+    assert len(list(mp.read_records("target.jsonl"))) == 4
+
+
+def test_sigterm_leaves_no_half_written_record(marjapussi, own_agents):
+    assert marjapussi("eval", "own_agents:Terminates", "random", "--record", "matches.jsonl").status == 143
+    assert not list(Path().glob("*matches*"))
 
 
 def test_importing_and_help_load_no_torch():

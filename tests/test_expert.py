@@ -52,6 +52,13 @@ def test_search_overrules_a_policy_that_would_overshoot():
         assert mp.load_agent("expert", game.rules, model=policy, **cautious).act(view) == policy.act(view)
 
 
+def test_a_mask_that_the_caller_wrote_into_is_not_searched():
+    view = mp.Game(forehand=0).view(0)
+    views = view.as_batch()
+    views.action_mask[:] = 1 - views.action_mask
+    assert mp.load_agent("expert,worlds=2").act_batch(views)[0] in view.legal_actions()
+
+
 def test_worlds_are_weighed_by_the_others_moves():
     """Seat 0 did not lead the ace of spades, which this policy loves. So it is unlikely to hold it."""
     game = mp.Game(seed=next(seed for seed in range(99) if 35 in mp.Game(seed=seed).hand(2)), forehand=0)

@@ -199,6 +199,21 @@ def test_a_run_of_format_1_resumes(tmp_path, no_plots):
     assert [line["updates"] for line in read_metrics(run.folder)] == [1, 2, 3, 4]
 
 
+def test_a_model_without_its_checkpoint_is_not_trained_over(runs, tmp_path):
+    shutil.copytree(runs[4].folder, tmp_path / "run", ignore=shutil.ignore_patterns("checkpoint.*"))
+    before = files(tmp_path)
+    with pytest.raises(mp.InputError, match="no checkpoint"):
+        train(None, tmp_path / "run", resume=True)
+    assert files(tmp_path) == before
+
+
+def test_a_longer_budget_gets_its_own_snapshots_and_win_rates(runs, tmp_path, no_plots):
+    shutil.copytree(runs[4].folder, tmp_path / "run")
+    run = train(None, tmp_path / "run", resume=True, steps=6144, report={"baselines": ["heuristic"]})
+    assert [int(path.stem[5:]) for path in sorted((run.folder / "snapshots").iterdir())] == [1024, 2048, 3072, 6144]
+    assert list(run.win_rates) == ["heuristic"]
+
+
 def test_a_damaged_checkpoint_is_refused_and_left_alone(runs, tmp_path):
     shutil.copytree(runs[4].folder, tmp_path / "run")
     os.truncate(tmp_path / "run" / "checkpoint.safetensors", 5000)
@@ -217,7 +232,7 @@ def wait_for_updates(folder, process, count):
 
 
 def test_the_default_processes_share_the_cores():
-    assert [process_count(TINY, cores) for cores in (1, 2, 3, 4, 6, 7, 8, 12)] == [1, 2, 3, 2, 3, 3, 2, 3]
+    assert [process_count(TINY, cores) for cores in (1, 2, 3, 4, 5, 6, 8, 12)] == [1, 2, 3, 2, 2, 3, 2, 3]
     assert process_count(TINY.changed(processes=8), 16) == 8
 
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from marjapussi_env.game.checks import InputError
+from marjapussi_env.game.checks import InputError, known_keys
 from marjapussi_env.render import terminal
 from marjapussi_env.render.text import printable
 
-from .config import merge
+from .config import Config, merge
 from .errors import TrainingError
 from .launch import Run, train
 from .metrics import Figures
@@ -34,10 +34,13 @@ def changes_from(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
         if not (key and equals):
             raise InputError(f"--set takes KEY=VALUE, such as ppo.epochs=2, not {setting!r}")
         try:
-            value = tomllib.loads(f"value = {text}")["value"]
+            value = tomllib.loads(f"value = {text.lower() if text in ('True', 'False') else text}")["value"]
         except tomllib.TOMLDecodeError:
             value = text  # the shell has taken its quotes
         table, dot, name = key.partition(".")
+        known_keys("key", [table], list(Config.model_fields))
+        if table == "rules" and not isinstance({name: value} if dot else value, dict):
+            raise InputError(f"--set takes one rule at a time, such as rules.deck=32, not {setting!r}")
         merge(changes, table, {name: value} if dot else value)
     for key, value in flags.items():
         if value not in (None, {}):
@@ -97,6 +100,8 @@ def train_command(
         cores=cores,
         device=device,
     )
+    if resume and out and not out.exists():
+        print(printable(f"There is no run in {out} to resume, so a new one begins."), file=sys.stderr)
     with watched_training() as report:
         run = train(config, out, resume=resume, progress=report, **changes)
     if run is None:

@@ -30,7 +30,6 @@ class Position(Strict):
     steps: int = 0
     seconds: float = 0.0
     legs: int = 0
-    last_snapshot: float = 0.0  # the share of the budget at which the last snapshot was taken
     started_from: str | None = None  # the hash of that model
 
 
@@ -64,7 +63,15 @@ class RunFolder:
             raise InputError(f"{self.path} is a file; name a new folder for the run")
         if (self.path / CONFIG_FILE).is_file():
             if not self._resume:
-                raise InputError(f"{self.path} holds an earlier run; name a new folder, or go on with --resume")
+                raise InputError(
+                    f"{self.path} holds an earlier run; name a new folder, or go on with `marjapussi train --resume`"
+                )
+            if (
+                self.model_path.exists() and not self.has_checkpoint
+            ):  # no crash leaves this, and a restart would erase it
+                raise InputError(
+                    f"{self.path} has a model but no checkpoint; begin a new run from it with --start-from"
+                )
         elif any(each.name != _LOCK_FILE and each.suffix != PARTIAL for each in self.path.glob("*")):
             raise InputError(f"{self.path} is not empty and holds no run; name a new folder")
 

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,7 @@ class Run:
     steps: int
     seconds: float
     stopped_by: int | None  # the signal, if one came before the budget was spent
-    win_rates: dict[str, tuple[float, float, float]]  # by baseline, at the latest snapshot: the rate and its interval
+    win_rates: dict[str, tuple[float, float, float]]  # of the finished model, by baseline, with intervals
 
     @property
     def model(self) -> Path:
@@ -73,15 +74,9 @@ def _starting_model(config: Config) -> "Model | None":
 
 
 def _win_rates(folder: Path) -> dict[str, tuple[float, float, float]]:
-    rates = {}
-    for figures in read_metrics(folder):
-        for baseline in (name.removeprefix("win_rate/") for name in figures if name.startswith("win_rate/")):
-            rates[baseline] = (
-                figures[f"win_rate/{baseline}"],
-                figures[f"ci_low/{baseline}"],
-                figures[f"ci_high/{baseline}"],
-            )
-    return rates
+    last = next(iter(deque(read_metrics(folder), maxlen=1)), {})
+    baselines = [name.removeprefix("win_rate/") for name in last if name.startswith("win_rate/")]
+    return {name: (last[f"win_rate/{name}"], last[f"ci_low/{name}"], last[f"ci_high/{name}"]) for name in baselines}
 
 
 def train(

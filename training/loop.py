@@ -42,9 +42,8 @@ def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None
     except DivergedError as error:
         if folder and not folder.model_path.exists():
             first_model.save(folder.model_path)
-        raise DivergedError(
-            f"{error}, so the run has stopped at its last good model; lower ppo.learning_rate"
-        ) from None
+        fix = "begin a new run from it with --start-from and a lower ppo.learning_rate"
+        raise DivergedError(f"{error}, so the run has stopped at its last good model; {fix}") from None
 
 
 def _loop(
@@ -55,16 +54,14 @@ def _loop(
     if trainer.progress == 1 and folder:  # it may have died between its last checkpoint and the model
         trainer.model().save(folder.model_path)
     while trainer.progress < 1 and not stopped_by:
-        figures = trainer.update()
+        spent, figures = trainer.progress, trainer.update()
         # All ranks must take the same turns, so they go by the leader's clock and stop if any is asked to.
         position.seconds, interrupts, terminations = ranks.total(
             [(time.monotonic() - began) * ranks.leads, signal.SIGINT in stops, signal.SIGTERM in stops]
         )
         stopped_by = signal.SIGINT if interrupts else signal.SIGTERM if terminations else 0
-        done = trainer.progress == 1
-        snapshot = done or int(trainer.progress * plan.snapshots) > int(position.last_snapshot * plan.snapshots)
-        if snapshot := snapshot and (done or not stopped_by):
-            position.last_snapshot = trainer.progress
+        snapshot = int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots)
+        if snapshot:
             figures |= trainer.validate()
             if folder:
                 folder.save_snapshot(position, trainer.model())

@@ -50,8 +50,8 @@ def join_locally(meeting: str, rank: int, size: int) -> None:
 
 
 def process_count(config: Config, cores: int) -> int:
-    """By default, as many as share the cores evenly and fit in 2 GB. Further cores become threads."""
-    return config.processes or (cores if cores <= 3 else 2 if cores % 3 and cores % 2 == 0 else 3)
+    """By default, up to the three that fit in 2 GB, leaving the fewest cores over. Further cores become threads."""
+    return config.processes or (cores if cores <= 3 else min((3, 2), key=lambda count: cores % count))
 
 
 def _start_helpers(stack: ExitStack, size: int, threads: int) -> None:

@@ -38,9 +38,12 @@ class BatchAgent(ABC):
         self._key = derive(self._key, -1)
         return self._choose(views, self._key)
 
-    def _check_turns(self, views: ViewBatch) -> None:
+    def _check_views(self, views: ViewBatch) -> None:
         if not isinstance(views, ViewBatch):
             raise InputError(f"expected a ViewBatch, such as batch.views(), not {shown(views)}")
+
+    def _check_turns(self, views: ViewBatch) -> None:
+        self._check_views(views)
         if not views._rows[:, s.LEGAL].all():
             index = int(views._rows[:, s.LEGAL].argmin())
             raise InputError(f"seat {views.seat[index]} has no move: it is not its turn, or the episode is over")

@@ -46,7 +46,8 @@ class Factory:
             module = importlib.import_module(module_name)
         except Exception as error:
             if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
-                raise InputError(f"no module {module_name!r} is installed or in the working directory") from None
+                fix = "; leave out the .py" * module_name.endswith(".py")
+                raise InputError(f"no module {module_name!r} is installed or in the working directory{fix}") from None
             raise AgentError(f"importing the agent {self.name} raised {describe(error)}") from error
         if not callable(getattr(module, attribute, None)):
             found = [name for name, value in vars(module).items() if getattr(value, "__module__", "") == module_name]

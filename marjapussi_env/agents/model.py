@@ -20,11 +20,8 @@ class ModelAgent(PolicyAgent):
         super().__init__(model.network, sample, seed)
         self.model, self.name, self.sha256 = model, name, model.sha256
 
-    def _check_turns(self, views: ViewBatch) -> None:
-        super()._check_turns(views)
-        self._check_table(views)
-
-    def _check_table(self, views: ViewBatch) -> None:
+    def _check_views(self, views: ViewBatch) -> None:
+        super()._check_views(views)
         if (views._rows[:, s.PLAYERS] != self.model.rules.players).any():
             raise InputError(f"{self.name} is a model for {self.model.rules.players} players, and this table is not")
 
@@ -36,7 +33,7 @@ class ModelAgent(PolicyAgent):
     @torch.inference_mode()
     def win_chances(self, views: ViewBatch) -> Floats:
         """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order."""
-        self._check_table(views)
+        self._check_views(views)
         network, sides = self.model.network, self.model.rules.sides
         at_the_deal = look_up(self.model.chances, *standings(views.observation, sides))
         change = network.value(network.features(torch.from_numpy(views.observation))).numpy()

@@ -64,12 +64,15 @@ class SearchAgent(BatchAgent):
         self._moves = whole_number("moves", moves, 1, ACTIONS)
         self._evidence = real_number("evidence", evidence, 0, 100)
 
-    def _check_turns(self, views: ViewBatch) -> None:
-        self.policy._check_turns(views)
+    def _check_views(self, views: ViewBatch) -> None:
+        self.policy._check_views(views)
         if (views._rows[:, s.SIDES] != self._chances.shape[-1]).any():
             raise InputError("this expert was loaded for the other table size; give load_agent this table's rules")
 
     def _choose(self, views: ViewBatch, key: int) -> s.Ints:
+        views = views.select(
+            slice(None)
+        )  # the caller may have written into its masks, and kernels will play these moves
         probabilities = self.policy.probabilities(views)
         ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, : self._moves]
         actions = ranked[:, 0].copy()

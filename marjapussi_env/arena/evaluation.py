@@ -1,6 +1,7 @@
 """One agent against another, in duplicate matches."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
@@ -13,8 +14,8 @@ from ..agents.loading import Spec, resolve
 from ..agents.seating import Source, name_of
 from ..engine import tally
 from ..engine.state import Ints
-from ..game.checks import InputError, seed_key, whole_number
-from ..game.files import atomic_file
+from ..game.checks import InputError, seed_key, shown, whole_number
+from ..game.files import atomic_file, open_text
 from ..game.rules import Rules, checked_rules
 from ..version import __version__
 from .intervals import rate_interval
@@ -87,8 +88,8 @@ def count_sets(matches: object, rules: Rules) -> int:
 def _checked_record_path(record: str | os.PathLike[str]) -> Path:
     path = Path(record)
     if path.is_file():
-        with path.open("rb") as file:
-            if file.read(11) not in (b"", b'{"version":'):
+        with open_text(path) as file:
+            if not re.match(r'\s*($|\{\s*"version".*"dealer")', file.read(65_536)):
                 raise InputError(f"{path} exists and is not a file of records; record to another name")
     return path
 
@@ -116,6 +117,8 @@ def evaluate(
     sets, key = count_sets(matches, rules), seed_key(seed)
     max_deals = whole_number("max_deals", max_deals, 1, MAX_DEALS)
     workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress must be a function of (done, total), not {shown(progress)}")
     if partner is not None and rules.players == 3:
         raise InputError("with three players everyone plays alone; leave out the partner")
     specs = [a, b] if partner is None else [a, b, partner]

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from ..agents.loading import snapshots_of
-from ..arena.round_robin import Tournament, tournament
+from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
 from ..game.checks import InputError
 from ..game.files import check_writable, write_atomically
 from ..game.rules import Rules
@@ -54,6 +54,10 @@ def tournament_command(
     """Play a round robin, and rate the agents on the Elo scale."""
     if snapshots or len(agents) == 1:
         agents = [each for agent in agents for each in [*map(str, snapshots_of(agent))] or [agent]]
+    if len(agents) == 1:
+        raise InputError(
+            f"a tournament takes 2 to {MAX_AGENTS} agents; name more, or a run folder with several snapshots"
+        )
     if csv:
         check_writable(csv)
         if csv.suffix.lower() != ".csv" and csv.exists():

@@ -19,6 +19,8 @@ def check_writable(path: Path) -> None:
     """Refuse at once a path that a long job could not write to at its end."""
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a device or a pipe; name a file")
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
     if not os.access(path.parent, os.W_OK):
@@ -29,6 +31,7 @@ def check_writable(path: Path) -> None:
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends without an error."""
     check_writable(path)
+    path = Path(os.path.realpath(path))  # through a link, and not over it
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL}")
     try:
         with partial.open("xb") as file:

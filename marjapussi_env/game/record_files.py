@@ -66,6 +66,8 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
 
 
 def record_line(record: Record) -> bytes:
+    if not isinstance(record, Record):
+        raise InputError(f"expected a Record, not {shown(record)}")
     return json.dumps(record.to_dict(), separators=(",", ":")).encode() + b"\n"
 
 

@@ -4,6 +4,7 @@ import functools
 import inspect
 import io
 import json
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -113,6 +114,8 @@ def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no reason to fail
+    # Exiting, and not just dying, stops the workers and removes half-written files.
+    theirs = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(app(arguments, standalone_mode=False) or 0)
     except typer.TyperException as error:
@@ -122,6 +125,8 @@ def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
     except OSError as error:
         mistake = isinstance(error, FileNotFoundError | FileExistsError | NotADirectoryError | PermissionError)
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2 if mistake else 1)
+    finally:
+        signal.signal(signal.SIGTERM, theirs)
 
 
 def new_app(**settings: Any) -> typer.Typer:

@@ -2,6 +2,7 @@
 
 import os
 import random
+import signal
 
 made = []
 
@@ -37,6 +38,11 @@ class Raises:
 class Cheats(Raises):
     def act(self, view):
         return view.unseen[0]
+
+
+class Terminates(Raises):
+    def act(self, view):
+        signal.raise_signal(signal.SIGTERM)
 
 
 def nothing(rules, seed):
