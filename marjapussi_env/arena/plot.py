@@ -29,7 +29,7 @@ def plot_tournament(result: Tournament, path: Path) -> None:
     table.imshow(rates, cmap="RdBu", norm=norm, aspect="auto")
     for a, b in np.argwhere(~np.isnan(rates)):
         colour = "white" if abs(norm(rates[a, b]) - 0.5) > 0.3 else "black"
-        table.text(b, a, f"{100 * rates[a, b]:.0f}", ha="center", va="center", color=colour)
+        table.text(b, a, f"{100 * rates[a, b]:.1f}", ha="center", va="center", color=colour)
     table.set_xticks(places, [f"({place + 1})" for place in places])
     table.set(title="Matches won, %", xlabel="against")
     table.tick_params(length=0)
