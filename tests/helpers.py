@@ -1,5 +1,6 @@
 import itertools
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -107,3 +108,17 @@ def some_views(rules, count=64):
     for _ in range(9):
         batch.step(agent.act_batch(batch.views()))
     return batch.views()
+
+
+def lead(scores, side):
+    return scores[side] - (sum(scores) - scores[side]) / (len(scores) - 1)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def run_examples(page):
+    names = {}
+    for example in blocks(page, "python"):
+        exec(compile(example, str(page), "exec"), names)

@@ -36,6 +36,7 @@ class Seated:
     def __init__(self, source: Source, key: int) -> None:
         self.name, self._source, self._key = name_of(source), source, key
         self._own: dict[tuple[int, int], Agent] = {}
+        self._made = 0
         self._shared: Any = source
         if isinstance(source, Factory):
             self._shared = source(self._seed(0))
@@ -54,8 +55,15 @@ class Seated:
         if not isinstance(self._source, Factory):
             return self._source
         if (match, seat) not in self._own:
-            self._own[match, seat] = self._source(self._seed(len(self._own))) if self._own else self._shared
+            self._own[match, seat] = self._source(self._seed(self._made)) if self._made else self._shared
+            self._made += 1
         return self._own[match, seat]
+
+    def forget(self, matches: s.Ints) -> None:
+        """Let go of the agents that were made for these matches."""
+        for match in matches.tolist() if self._own else ():
+            for seat in range(s.MAX_PLAYERS):
+                self._own.pop((match, seat), None)
 
     def choose(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
         """A legal action for each view. `matches` are their matches' numbers."""
@@ -63,7 +71,7 @@ class Seated:
             actions = self._act_batch(views, matches)
         else:
             actions = np.array([self._act(view, int(match)) for view, match in zip(views, matches, strict=True)])
-        index = first_illegal(views._rows, actions)
+        index = first_illegal(views._rows[:, s.LEGAL].copy(), actions)
         if index >= 0:
             view = views[index]
             try:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ..agents.seating import Seated, Source, name_of
 from ..engine import state as s
 from ..engine.chance import derive
-from ..engine.tally import NO_ACTION, TALLIES, advance_all, start_all
+from ..engine.moves import NO_ACTION
+from ..engine.tally import TALLIES, advance_all, start_all
 from ..game.game import Game, ViewBatch
 from ..game.record_files import record_line
 from ..game.records import Record

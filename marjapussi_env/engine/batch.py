@@ -32,15 +32,16 @@ def drawn_row(seed: int, rows: int) -> int:
 
 
 @kernel(nogil=True)
-def first_illegal(rows: Rows, actions: Ints) -> int:
-    for i in range(len(rows)):
-        if not (0 <= actions[i] < ACTIONS and has(rows[i, s.LEGAL], actions[i])):
+def first_illegal(legal: Ints, actions: Ints) -> int:
+    """`legal` has a set of actions for each game."""
+    for i in range(len(actions)):
+        if not (0 <= actions[i] < ACTIONS and has(legal[i], actions[i])):
             return i
     return -1
 
 
 @kernel
-def _start_next_match(row: Row, stream: Ints, start_scores: Ints) -> None:
+def start_next_match(row: Row, stream: Ints, start_scores: Ints) -> None:
     """`stream` is a slot's (seed, index, matches started)."""
     seed = match_seed(stream[0], stream[1], stream[2])
     stream[2] += 1
@@ -90,7 +91,7 @@ def step_all(
                     finals[i, s.LEGAL] = 0
                 new_match = ended == MATCH or truncated[i]
             if new_match:
-                _start_next_match(row, streams[i], start_scores)
+                start_next_match(row, streams[i], start_scores)
                 new_match = False
             if not (skip_forced and is_forced(row)):
                 break

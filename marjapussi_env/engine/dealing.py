@@ -66,6 +66,17 @@ def next_deal(row: Row) -> None:
 
 
 @kernel
+def resume_match(row: Row, mid_deal: bool, max_deals: int) -> bool:
+    """Make the match's next deal playable, and say whether it has one. An unfinished deal is thrown in."""
+    if row[s.WINNERS]:
+        return False
+    if mid_deal:
+        next_deal(row)
+    row[s.LEGAL] = legal_actions(row)
+    return row[s.DEAL_NUMBER] < max_deals
+
+
+@kernel
 def start_match(row: Row, seed: int, scores: s.Ints) -> None:
     """Start a match in a row that holds a variant."""
     for word in range(s.SEED, s.DEAL_FIELDS):

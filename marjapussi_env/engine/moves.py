@@ -23,6 +23,7 @@ from .state import Row
 
 # What a move ended.
 NOTHING, DEAL, MATCH, ILLEGAL = 0, 1, 2, -1
+NO_ACTION = -1  # in an array of actions, for a game whose seat to act has not been asked yet
 
 
 @kernel

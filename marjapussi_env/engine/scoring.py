@@ -8,6 +8,11 @@ from .state import Row
 
 
 @kernel
+def haul_of(row: Row, side: int) -> int:
+    return row[s.WON + side] | (row[s.DISCARDS] if side == row[s.TAKER] else 0)
+
+
+@kernel
 def haul_value(counting: int, cards: int) -> int:
     """A number that orders hauls as the variant does."""
     if counting == s.BY_MATTIS:
@@ -27,8 +32,7 @@ def marriage_points(row: Row, side: int) -> int:
 def _side_with_best_haul(row: Row) -> int:
     best, best_value = s.NOBODY, -1
     for side in range(row[s.SIDES]):
-        haul = row[s.WON + side] | (row[s.DISCARDS] if side == row[s.TAKER] else 0)
-        value = haul_value(row[s.COUNTING], haul)
+        value = haul_value(row[s.COUNTING], haul_of(row, side))
         if value > best_value:
             best, best_value = side, value
         elif value == best_value:

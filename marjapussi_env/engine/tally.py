@@ -5,12 +5,11 @@ from .bits import has, lowest
 from .compiler import kernel
 from .dealing import start_match
 from .legality import is_forced
-from .moves import NOTHING, apply
+from .moves import NO_ACTION, NOTHING, apply
 from .state import Ints, Row, Rows
 
 # The columns of a side's tally.
 DEALS, POINTS, TRUMPS, LAST_TRICKS, CARDS, OVERSHOOTS, PORVOOS, TALLIES = range(8)
-NO_ACTION = -1
 
 
 @kernel

@@ -1,7 +1,6 @@
 """The PettingZoo AEC environment. It does the usual wrappers' checks itself, because they cost more than the game."""
 
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -12,69 +11,30 @@ from pettingzoo import AECEnv
 
 from ..engine import state as s
 from ..engine.batch import drawn_row, match_seed
-from ..engine.cards import ACTIONS, HIDDEN_DISCARD
-from ..engine.dealing import next_deal
-from ..engine.layout import OBSERVATION_FIELDS, OBSERVATION_SIZE, STATE_FIELDS, STATE_SIZE, highs_of
+from ..engine.cards import ACTIONS
+from ..engine.dealing import resume_match
+from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
 from ..engine.moves import ILLEGAL, MATCH, NOTHING, apply
 from ..engine.observation import encode_states, observe
 from ..engine.rewards import reward as reward_for
 from ..engine.scoring import forfeit
-from ..game.checks import InputError, flag, known_keys, nearest, one_of, seed_key, shown, unknown, whole_number
+from ..game.checks import InputError, flag, known_keys, one_of, seed_key, shown, unknown
 from ..game.game import Game
 from ..game.notation import action_id
 from ..game.refusals import refusal
 from ..game.rules import RULE_NAMES, Rules, checked_rules
-from ..game.setup import SETUP_KEYS, opening_row
-from ..render.pictures import picture
-from ..render.text import table_text
-from .episodes import Episodes, StartScores
+from ..game.setup import opening_row
+from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
+from .frames import RENDER_METADATA, Frame, Frames
+from .spaces import action_space, observation_space, state_space
 
-_OPTIONS = (
-    "rules",
-    "episode",
-    "reward",
-    "max_deals",
-    "start_scores",
-    "history",
-    "on_illegal",
-    "render_mode",
-    "render_seat",
-)
 _INTEGERS = (int, np.int64, np.int32)
-
-
-def observation_space(history: bool) -> spaces.Dict:
-    parts: dict[str, spaces.Space[Any]] = {
-        "observation": spaces.Box(0, highs_of(OBSERVATION_FIELDS).astype(np.float32), dtype=np.float32),
-        "action_mask": spaces.Box(0, 1, (ACTIONS,), np.int8),
-    }
-    if history:
-        highs = np.tile(np.array([s.MAX_PLAYERS - 1, HIDDEN_DISCARD], np.int8), (s.MAX_MOVES, 1))
-        parts["history"] = spaces.Box(-1, highs, dtype=np.int8)
-    return spaces.Dict(parts)
-
-
-def _setup_in(options: object) -> dict[str, Any]:
-    """The set-up arguments among `reset`'s options. Frameworks pass keys of their own, so others are no error."""
-    if options is None:
-        return {}
-    if not isinstance(options, Mapping):
-        raise InputError(f"options must be a dict, not {shown(options)}")
-    for key in options:
-        if key not in SETUP_KEYS and (near := nearest(key, SETUP_KEYS)):
-            warnings.warn(f"reset ignores the option {shown(key)}; did you mean {near!r}?", stacklevel=3)
-    return {key: options[key] for key in SETUP_KEYS if options.get(key) is not None}
 
 
 class MarjapussiEnv(StartScores, AECEnv):
     """One table. Any field of `Rules` may be given as a keyword, and overrides `rules`."""
 
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": "marjapussi_v0",
-        "render_modes": ["ansi", "human", "rgb_array"],
-        "render_fps": 2,
-        "is_parallelizable": False,
-    }
+    metadata: ClassVar[dict[str, Any]] = {"name": "marjapussi_v0", "is_parallelizable": False, **RENDER_METADATA}
 
     def __init__(
         self,
@@ -91,20 +51,19 @@ class MarjapussiEnv(StartScores, AECEnv):
         **variant: Any,
     ) -> None:
         super().__init__()
-        known_keys("option", variant, RULE_NAMES + _OPTIONS)
+        known_keys("option", variant, RULE_NAMES + SHARED_OPTIONS)
         self._table = replace(checked_rules(rules), **variant)
         self._episodes = Episodes.checked(episode, reward, max_deals)
         self.start_scores = start_scores
         self._history = flag("history", history)
         self._forfeits = one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
-        self.render_mode = one_of("render_mode", render_mode, (*self.metadata["render_modes"], None))
-        last_seat = self._table.players - 1
-        self._render_seat = None if render_seat is None else whole_number("render_seat", render_seat, 0, last_seat)
+        self._frames = Frames(self._table, render_mode, render_seat)
+        self.render_mode = self._frames.mode
 
         self.possible_agents = [f"player_{seat}" for seat in range(self._table.players)]
         self.observation_spaces = {agent: observation_space(self._history) for agent in self.possible_agents}
-        self.action_spaces: dict[str, spaces.Space[Any]] = {a: spaces.Discrete(ACTIONS) for a in self.possible_agents}
-        self.state_space = spaces.Box(0, highs_of(STATE_FIELDS).astype(np.float32), dtype=np.float32)
+        self.action_spaces = {agent: action_space() for agent in self.possible_agents}
+        self.state_space = state_space()
         self.agents: list[str] = []
 
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -140,7 +99,7 @@ class MarjapussiEnv(StartScores, AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Begin an episode. With a seed, the match is that of `Game(rules, seed)`; without one, the stream goes on."""
-        setup = _setup_in(options)
+        setup = setup_in(options)
         if seed is not None or setup or not self._continue_match():
             self._start_match(seed, setup)
         self.agents = self.possible_agents.copy()
@@ -156,12 +115,9 @@ class MarjapussiEnv(StartScores, AECEnv):
             self.render()
 
     def _continue_match(self) -> bool:
-        """Go on to the match's next deal if episodes are deals and it has one. An unfinished deal is thrown in."""
-        if not self._episodes.by_deal or self._game is None or self._game.winners:
+        if not self._episodes.by_deal or self._game is None:
             return False
-        if self._playing:
-            next_deal(self._game._row)
-        return self._game.deal_number < self._episodes.max_deals
+        return resume_match(self._game._row, self._playing, self._episodes.max_deals)
 
     def _start_match(self, seed: int | None, setup: dict[str, Any]) -> None:
         if seed is not None or self._stream is None:
@@ -170,7 +126,7 @@ class MarjapussiEnv(StartScores, AECEnv):
             stream, matches = self._stream, self._matches
         key = match_seed(stream, 0, matches) if matches else stream
         drawn = self._start_scores[drawn_row(key, len(self._start_scores))]
-        row = opening_row(self._table, key, **{**dict.fromkeys(SETUP_KEYS), "scores": drawn, **setup})
+        row = opening_row(self._table, key, **{"scores": drawn, **setup})
         self._game, self._stream, self._matches = Game._of(self._table, row), stream, matches + 1
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
@@ -247,16 +203,9 @@ class MarjapussiEnv(StartScores, AECEnv):
         encode_states(self.game._row[None], np.array([self.game.turn], np.int64), states)
         return states[0].astype(np.float32)
 
-    def render(self) -> str | NDArray[np.uint8] | None:
-        """The table with open cards, or as `render_seat` sees it. In `human` mode, every move prints it."""
-        if self.render_mode is None:
-            warnings.warn("render() needs a render_mode, such as mp.env(render_mode='ansi')", stacklevel=2)
-            return None
-        position = self.game if self._render_seat is None else self.game.view(self._render_seat)
-        if self.render_mode == "human":
-            print(table_text(position), end="\n\n")
-            return None
-        return table_text(position) if self.render_mode == "ansi" else picture(position).rgb_array()
+    def render(self) -> Frame:
+        """In `human` mode, every move prints it."""
+        return self._frames.of(self.game)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -34,6 +34,13 @@ MAX_GAMES = 1_000_000
 _OPTIONS = ("seed", "threads", "skip_forced", "copy", "episode", "reward", "max_deals", "start_scores")
 
 
+def new_streams(games: int, key: int) -> s.Ints:
+    """For each game, what its matches' seeds come from: the key, its index, and the number of matches started."""
+    streams = np.zeros((games, 3), np.int64)
+    streams[:, 0], streams[:, 1] = key, np.arange(games)
+    return streams
+
+
 class Games:
     """Ways to look at an array of games. `seats` is a seat or a seat per game, by default the seats to act."""
 
@@ -56,6 +63,16 @@ class Games:
         for seat in checked[(checked < 0) | (checked > last)]:
             whole_number("a seat", int(seat), 0, last)
         return checked
+
+    def _check_actions(self, which: s.Ints | slice, actions: s.Ints, any_action: bool = False) -> None:
+        """Refuse moves in the games `which` that are illegal or, with `any_action`, only those that are no action."""
+        legal = np.full(len(actions), -1) if any_action else self._rows[which, s.LEGAL].copy()
+        if (place := first_illegal(legal, actions)) >= 0:
+            index = int(np.arange(len(self))[which][place])
+            try:
+                raise refusal(self.game(index), action_id(int(actions[place])))
+            except IllegalActionError as error:
+                raise IllegalActionError(f"game {index}: " * (len(self) > 1) + str(error)) from None
 
     def views(self, seats: ArrayLike | None = None) -> ViewBatch:
         return ViewBatch._of_games(self._started_rows(), self._seats(seats))
@@ -131,8 +148,7 @@ class BatchEnv(StartScores, Games):
         self._copy = flag("copy", copy)
         self._threads = Threads(threads)
         self.start_scores = start_scores
-        self._streams = np.zeros((games, 3), np.int64)
-        self._streams[:, 0], self._streams[:, 1] = seed_key(seed), np.arange(games)
+        self._streams = new_streams(games, seed_key(seed))
 
         empty = {each: empty_row(each) for each in set(variants)}
         self._rows = np.empty((games, s.ROW_SIZE), np.int64)
@@ -153,19 +169,14 @@ class BatchEnv(StartScores, Games):
     def reset(self, seed: int | None = None) -> BatchStep:
         """Start every game's next match, or with a seed its first."""
         if seed is not None:
-            self._streams[:, 0], self._streams[:, 2] = seed_key(seed), 0
+            self._streams = new_streams(len(self), seed_key(seed))
         self._started = True
         return self._advance(np.zeros(len(self), np.int64), restart=True)
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Make one move in each game. If any is illegal, no game moves."""
-        rows, checked = self._started_rows(), integer_array("actions", actions, len(self))
-        index = first_illegal(rows, checked)
-        if index >= 0:
-            try:
-                raise refusal(self.game(index), action_id(int(checked[index])))
-            except IllegalActionError as error:
-                raise IllegalActionError(f"game {index}: {error}") from None
+        checked = integer_array("actions", actions, len(self._started_rows()))
+        self._check_actions(slice(None), checked)
         return self._advance(checked, restart=False)
 
     def _new_buffers(self) -> tuple[NDArray[Any], ...]:

@@ -1,17 +1,35 @@
 """The options that every environment shares: what an episode is, what it pays, and where matches start."""
 
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from ..engine import state as s
-from ..game.checks import InputError, one_of, sequence, whole_number
+from ..game.checks import InputError, nearest, one_of, sequence, shown, whole_number
 from ..game.rules import Rules
-from ..game.setup import checked_scores
+from ..game.setup import SETUP_KEYS, checked_scores
 
 MAX_DEALS = 1_000_000_000
 MAX_START_SCORES = 100_000
+SHARED_OPTIONS = (
+    *("rules", "episode", "reward", "max_deals", "start_scores"),
+    *("history", "on_illegal", "render_mode", "render_seat"),
+)
+
+
+def setup_in(options: object) -> dict[str, Any]:
+    """The set-up arguments among `reset`'s options. Frameworks pass keys of their own, so others are no error."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise InputError(f"options must be a dict, not {shown(options)}")
+    for key in options:
+        if key not in SETUP_KEYS and (near := nearest(key, SETUP_KEYS)):
+            warnings.warn(f"reset ignores the option {shown(key)}; did you mean {near!r}?", stacklevel=3)
+    return {key: options[key] for key in SETUP_KEYS if options.get(key) is not None}
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ..engine import state as s
-from ..engine.dealing import open_deal
 from .checks import InputError, shown
 from .game import Game
 from .notation import action_id, action_text, actions_text
 from .records import MAX_RECORD_DEALS, PlayedDeal, has_scored
 from .rules import Rules
-from .setup import place_hands
+from .setup import deal_hands
 from .validation import Strict, validated
 
 RECORD_VERSION = 1
@@ -96,10 +95,9 @@ def _play_deal(game: Game, deal: _Deal) -> PlayedDeal:
     if game.winners:
         raise InputError("move 1: the match was won in the deal before (rule 6.5)")
     try:
-        place_hands(game.rules, game._row, deal.hands)
+        deal_hands(game.rules, game._row, deal.hands)
     except InputError as error:
         raise InputError(f"hands: {error}") from None
-    open_deal(game._row)
     start, moves = game.clone(), []
     for number, move in enumerate(deal.moves, 1):
         try:

@@ -18,8 +18,8 @@ def checked_scores(rules: Rules, scores: object, name: str = "scores") -> s.Ints
     return np.array([whole_number(f"each of {name}", score, 0, s.GOAL - 1) for score in entries], np.int64)
 
 
-def place_hands(rules: Rules, row: s.Row, hands: object) -> None:
-    """Put a full hand for each seat into the row. The cards left over are the widow."""
+def deal_hands(rules: Rules, row: s.Row, hands: object) -> None:
+    """Open the row's deal with a full hand for each seat. The cards left over are the widow."""
     rest, checked = DECKS[rules.deck], []
     for seat, hand in enumerate(sequence("hands", hands, rules.players, "seat")):
         cards = card_ids(f"seat {seat}'s hand", hand)
@@ -33,18 +33,20 @@ def place_hands(rules: Rules, row: s.Row, hands: object) -> None:
             rest ^= 1 << card
         checked.append(sum(1 << card for card in cards))
     row[s.HANDS : s.HANDS + rules.players], row[s.WIDOW] = checked, rest
+    open_deal(row)
 
 
-def opening_row(rules: Rules, key: int, scores: object, carry: object, hands: object, forehand: object) -> s.Row:
+def opening_row(
+    rules: Rules, key: int, scores: object = None, carry: object = None, hands: object = None, forehand: object = None
+) -> s.Row:
     row = empty_row(rules)
     start_match(row, key, np.zeros(rules.sides, np.int64) if scores is None else checked_scores(rules, scores))
     if carry is not None:
         row[s.CARRY] = whole_number("carry", carry, 0, MAX_CARRY)
-    if hands is not None:
-        place_hands(rules, row, hands)
     if forehand is not None:
         row[s.DEALER] = (whole_number("forehand", forehand, 0, rules.players - 1) - 1) % rules.players
         row[s.CLUB_ACE_RULE] = False
-    if hands is not None or forehand is not None:
         open_deal(row)
+    if hands is not None:
+        deal_hands(rules, row, hands)
     return row

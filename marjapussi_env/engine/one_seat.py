@@ -1,0 +1,77 @@
+"""Games in which a learner holds one seat: beginning their episodes, and playing on until somebody must be asked."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import state as s
+from .batch import Flags, start_next_match
+from .bits import has, lowest
+from .chance import below, derive
+from .compiler import kernel
+from .dealing import resume_match
+from .legality import is_forced
+from .moves import ILLEGAL, MATCH, NO_ACTION, NOTHING, apply
+from .rewards import reward
+from .scoring import forfeit
+from .state import Ints, Rows
+from .views import blank
+
+ANY_SEAT = -1
+_SEAT_DRAW = -4  # apart from the draws for the dealer, the scores and the shuffles
+
+
+@kernel(nogil=True)
+def begin_episodes(
+    rows: Rows, which: Ints, streams: Ints, start_scores: Ints, max_deals: int, seat: int, seats: Ints, new: Flags
+) -> None:
+    """Go on to the next deal or, where `new` is set or the match is over, to the next match. That sets `new`."""
+    for n in range(len(which)):
+        i = which[n]
+        row = rows[i]
+        if new[n] or not resume_match(row, row[s.LEGAL] != 0, max_deals):
+            start_next_match(row, streams[i], start_scores)
+            seats[i] = below(derive(row[s.SEED], _SEAT_DRAW), row[s.PLAYERS]) if seat == ANY_SEAT else seat
+            new[n] = True
+
+
+@kernel(nogil=True)
+def play_on(
+    options: tuple[bool, bool, bool, int],
+    rows: Rows,
+    seats: Ints,
+    always_asked: Ints,
+    rewards: NDArray[np.float64],
+    terminated: Flags,
+    truncated: Flags,
+    which: Ints,
+    actions: Ints,
+    views: Rows,
+) -> int:
+    """Make the moves of the games in `which`, and the forced moves of all but the `always_asked` seats.
+
+    Those that then wait for another seat go to the front of `which`, with its view, and their number is returned.
+    An illegal move forfeits the match. An episode that ends is left with no legal action.
+    """
+    deal_episodes, by_points, skip_forced, max_deals = options
+    waiting = 0
+    for n in range(len(which)):
+        i, action = which[n], actions[n]
+        row, asked = rows[i], always_asked[i] | (0 if skip_forced else 1 << seats[i])
+        while True:
+            ended = NOTHING if action == NO_ACTION else apply(row, action)
+            if ended == ILLEGAL:
+                forfeit(row)
+                ended = MATCH
+            if ended != NOTHING:
+                rewards[i] += reward(row, seats[i], by_points)
+                terminated[i], truncated[i] = ended == MATCH or deal_episodes, row[s.DEAL_NUMBER] == max_deals
+                if terminated[i] or truncated[i]:
+                    row[s.LEGAL] = 0
+            if not is_forced(row) or has(asked, row[s.TURN]):
+                break
+            action = lowest(row[s.LEGAL])
+        if row[s.LEGAL] and row[s.TURN] != seats[i]:
+            blank(row, row[s.TURN], views[waiting])
+            which[waiting] = i
+            waiting += 1
+    return waiting

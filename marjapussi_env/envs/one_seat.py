@@ -1,0 +1,187 @@
+"""Games in which a learner holds one seat and agents play the others. Every single-agent environment runs on this."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..agents.loading import Spec
+from ..engine import state as s
+from ..engine.batch import Flags
+from ..engine.cards import ACTIONS
+from ..engine.moves import NO_ACTION
+from ..engine.one_seat import ANY_SEAT, begin_episodes, play_on
+from ..game.checks import InputError, flag, integer_array, known_keys, one_of, seed_key, whole_number
+from ..game.game import ViewBatch
+from ..game.rules import RULE_NAMES, Rules, checked_rules, empty_row
+from ..game.setup import opening_row
+from .batch import MAX_GAMES, Games, new_streams
+from .company import Company
+from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
+from .frames import Frames
+from .spaces import observation_space
+
+Observations = dict[str, NDArray[Any]]
+_OPTIONS = (*SHARED_OPTIONS, "opponents", "partner", "seat", "skip_forced")
+
+
+class OneSeatGames(StartScores, Games):
+    """Nothing restarts by itself here: frameworks differ in when that should happen.
+
+    `which` is always an array of distinct indices of games.
+    """
+
+    def __init__(
+        self,
+        games: int,
+        rules: Rules | None = None,
+        *,
+        opponents: Spec = "heuristic",
+        partner: Spec | None = None,
+        seat: int | None = None,
+        skip_forced: bool = False,
+        episode: str = "match",
+        reward: str | None = None,
+        max_deals: int = 200,
+        start_scores: Sequence[Sequence[int]] | None = None,
+        history: bool = False,
+        on_illegal: str = "raise",
+        render_mode: str | None = None,
+        render_seat: int | None = None,
+        **variant: Any,
+    ) -> None:
+        known_keys("option", variant, RULE_NAMES + _OPTIONS)
+        games = whole_number("num_envs", games, 1, MAX_GAMES)
+        self._table = replace(checked_rules(rules), **variant)
+        self._episodes = Episodes.checked(episode, reward, max_deals)
+        self._seat = ANY_SEAT if seat is None else whole_number("seat", seat, 0, self._table.players - 1)
+        self._skip_forced, self._history = flag("skip_forced", skip_forced), flag("history", history)
+        self._forfeits = one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
+        self.start_scores = start_scores
+        self.frames = Frames(self._table, render_mode, render_seat)
+        self.observation_space: Any = observation_space(self._history)
+
+        key = seed_key(None)
+        self.company = Company(self._table, games, opponents, partner, key)
+        self._streams = new_streams(games, key)
+        self._rows = np.tile(empty_row(self._table), (games, 1))
+        self._started = False
+        self.all = np.arange(games)
+        self.seats = np.zeros(games, np.int64)
+
+    @property
+    def rules(self) -> Rules:
+        return self._table
+
+    def _started_rows(self) -> s.Rows:
+        if not self._started:
+            raise RuntimeError("no episode has begun, or an agent failed in it; call reset() first")
+        return self._rows
+
+    @property
+    def ended(self) -> Flags:
+        return self._started_rows()[:, s.LEGAL] == 0
+
+    def seed(self, seed: object) -> None:
+        """For frameworks that seed apart from a reset, which must then follow."""
+        self._reseed(self.all, seed_key(seed))
+        self._started = False
+
+    def _reseed(self, which: s.Ints, key: int) -> None:
+        self.company.seed(key)
+        self._streams[which] = new_streams(len(self), key)[which]
+
+    def reset(self, which: s.Ints, seed: object = None, options: object = None) -> None:
+        """Begin episodes, and play up to the learner's first move. Even a forced one is left to the learner."""
+        setup, key = setup_in(options), None if seed is None else seed_key(seed)
+        if setup:
+            opening_row(self._table, 0, **setup)  # a bad set-up must change nothing
+        if len(which) < len(self):
+            self._started_rows()
+        if key is not None:
+            self._reseed(which, key)
+        goes_on = self._started and self._episodes.by_deal and key is None and not setup
+        new, max_deals = np.full(len(which), not goes_on), self._episodes.max_deals
+        begin_episodes(self._rows, which, self._streams, self._start_scores, max_deals, self._seat, self.seats, new)
+        for row in (self._rows[index] for index in which) if setup else ():
+            drawn = row[s.SCORES : s.SCORES + self._table.sides]
+            row[:] = opening_row(self._table, int(row[s.SEED]), **{"scores": drawn, **setup})
+        self.company.sit_down(which, self.seats[which], which[new])
+        self._play(which, np.full(len(which), NO_ACTION), skip_forced=False)
+
+    def step(self, which: s.Ints, actions: ArrayLike) -> tuple[NDArray[np.float64], Flags, Flags]:
+        """Make the learner's moves, and play up to its next ones. Gives rewards, terminations and truncations.
+
+        They have an entry for every game, also for those that stood still. If a move is refused, no game moves.
+        """
+        checked, ended = integer_array("actions", actions, len(which)), self.ended[which]
+        if ended.any():
+            where = f" of game {which[ended.argmax()]}" * (len(self) > 1)
+            raise RuntimeError(f"the episode{where} is over; call reset() first")
+        self._check_actions(which, checked, self._forfeits)
+        return self._play(which, checked, self._skip_forced)
+
+    def _play(self, which: s.Ints, actions: s.Ints, skip_forced: bool) -> tuple[NDArray[np.float64], Flags, Flags]:
+        episodes, which = self._episodes, which.copy()
+        results = np.zeros(len(self)), np.zeros(len(self), np.bool_), np.zeros(len(self), np.bool_)
+        options = (episodes.by_deal, episodes.by_points, skip_forced, episodes.max_deals)
+        shared = (options, self._rows, self.seats, self.company.always_asked, *results)
+        self._started = False  # if an agent raises, its games are stuck between two of the learner's turns
+        while True:
+            views = np.empty((len(which), s.ROW_SIZE), np.int64)  # fresh, because an agent may keep them
+            waiting = play_on(*shared, which, actions, views)
+            if not waiting:
+                self._started = True
+                return results
+            which, views = which[:waiting], views[:waiting]
+            actions = self.company.choose(which, self.seats[which], ViewBatch(views, views[:, s.TURN].copy()))
+
+    def _seats(self, seats: Any) -> s.Ints:
+        return self.seats.copy() if seats is None else super()._seats(seats)
+
+    def observe(self, which: s.Ints) -> Observations:
+        """The learner's observations, in fresh arrays."""
+        rows = self._started_rows()
+        views = ViewBatch._of_games(rows if which is self.all else rows[which], self.seats[which])
+        seen: Observations = {"observation": views.observation.astype(np.float32), "action_mask": views.action_mask}
+        return {**seen, "history": views.history} if self._history else seen
+
+    def masks(self) -> Flags:
+        legal = self._started_rows()[:, s.LEGAL].astype("<i8")
+        return np.unpackbits(legal[:, None].view(np.uint8), axis=1, count=ACTIONS, bitorder="little").view(np.bool_)
+
+
+class OneSeat:
+    """What every single-agent environment offers, whichever framework it is for."""
+
+    _games: OneSeatGames
+
+    @property
+    def rules(self) -> Rules:
+        return self._games.rules
+
+    @property
+    def start_scores(self) -> list[list[int]] | None:
+        """Score rows from which each new match draws one. Assign to change them."""
+        return self._games.start_scores
+
+    @start_scores.setter
+    def start_scores(self, rows: Any) -> None:
+        self._games.start_scores = rows
+
+    def set_opponents(self, opponents: Spec) -> None:
+        """Any agent. It sits down in each game when that game's next episode begins."""
+        self._games.company.set_opponents(opponents)
+
+    def set_partner(self, partner: Spec | None) -> None:
+        """Like `set_opponents`. With None, the partner is the same agent as the opponents."""
+        self._games.company.set_partner(partner)
+
+
+def indices_of(mask: Any, games: int) -> s.Ints:
+    flags = np.asarray(mask)
+    if flags.shape != (games,) or flags.dtype != np.bool_:
+        raise InputError(f"reset_mask must be {games} booleans, not {flags.dtype} of shape {flags.shape}")
+    return np.flatnonzero(flags)

@@ -1,0 +1,66 @@
+"""The Gymnasium environment: one seat against agents."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.batch import Flags
+from ..game.game import Game
+from ..game.notation import action_id
+from ..game.rules import Rules
+from .frames import RENDER_METADATA
+from .one_seat import Observations, OneSeat, OneSeatGames
+from .spaces import action_space, state_space
+
+
+class SeatEnv(OneSeat, gymnasium.Env[Observations, Any]):
+    """`gymnasium.make("marjapussi/Marjapussi-v0")`. docs/gymnasium.md lists the options."""
+
+    metadata = {**RENDER_METADATA}  # noqa: RUF012
+
+    def __init__(self, rules: Rules | None = None, **options: Any) -> None:
+        self._games = OneSeatGames(1, rules, **options)
+        self.metadata = {**self.metadata}  # Gymnasium's vector environments write into it
+        self.observation_space, self.action_space = self._games.observation_space, action_space()
+        self.state_space, self.render_mode = state_space(), self._games.frames.mode
+
+    @property
+    def game(self) -> Game:
+        """The match being played, with every card open."""
+        return Game._of(self.rules, self._games._started_rows()[0])
+
+    @property
+    def seat(self) -> int:
+        """The learner's seat in this match."""
+        return int(self._games.seats[0])
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        self._games._rows = self._games._rows.copy()  # a `game` that the caller holds stays as its episode left it
+        self._games.reset(self._games.all, seed, options)
+        super().reset(seed=None if seed is None else int(seed))
+        return self._seen()
+
+    def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        rewards, terminated, truncated = self._games.step(self._games.all, [action_id(action)])
+        observation, info = self._seen()
+        return observation, rewards.item(), terminated.item(), truncated.item(), info
+
+    def _seen(self) -> tuple[Observations, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        observation = {name: rows[0] for name, rows in self._games.observe(self._games.all).items()}
+        return observation, {"action_mask": observation["action_mask"].copy(), "seat": self.seat}
+
+    def action_masks(self) -> Flags:
+        return self._games.masks()[0]
+
+    def state(self) -> NDArray[np.float32]:
+        """The learner's observation, followed by the hidden cards."""
+        return self._games.state()[0].astype(np.float32)
+
+    def render(self) -> Any:
+        return self._games.frames.of(self.game)
