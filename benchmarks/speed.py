@@ -15,6 +15,7 @@ import tracemalloc
 from collections.abc import Callable
 from typing import Any
 
+import gymnasium
 import numba
 import numpy as np
 import pettingzoo
@@ -100,6 +101,22 @@ def scripted_steps(games: int, threads: int) -> Burst:
     return replay
 
 
+def seat_steps(rules: mp.Rules, games: int) -> Burst:
+    """The learner has a random seat and plays like the others, so on average it makes one seat's share of the moves."""
+    envs, rng = (
+        gymnasium.make_vec("marjapussi/Marjapussi-v0", games, rules=rules, opponents="random"),
+        np.random.default_rng(0),
+    )
+    envs.reset(seed=0)
+
+    def step() -> int:
+        masks = envs.action_masks()
+        envs.step((masks * rng.integers(1, 256, masks.shape, np.uint8)).argmax(axis=1))
+        return rules.players * int(masks.any(axis=1).sum())
+
+    return step
+
+
 @numba.njit
 def _deals(row: state.Row, count: int) -> int:
     moves = 0
@@ -153,6 +170,19 @@ def against_peers() -> bool:
     return met
 
 
+def against_batch() -> bool:
+    rows = []
+    for rules in (mp.Rules(), mp.Rules(players=3)):
+        vector, bare = rates(seat_steps(rules, 1024), batch_steps(rules, 1024))
+        rows.append((rules.players, vector, bare))
+    cells = [
+        [str(players), f"{vector:,.0f}", f"{bare:,.0f}", f"{vector / bare:.2f}", "0.33"]
+        for players, vector, bare in rows
+    ]
+    print_table(["players", "Gymnasium vector env", "BatchEnv", "ratio", "target"], cells, left=0)
+    return all(3 * vector >= bare for _, vector, bare in rows)
+
+
 def memory(games: int) -> tuple[int, int]:
     """Bytes held by a batch and its step, and how many more are held after several deals."""
     tracemalloc.start()
@@ -197,6 +227,8 @@ def startup() -> bool:
 if __name__ == "__main__":
     print(f"{platform.machine()} ({numba.core.codegen.ll.get_host_cpu_name()}), Python {platform.python_version()}\n")
     fast = against_peers()
+    print()
+    fast &= against_batch()
     print()
     scaling()
     print()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..game.checks import InputError, shown, unknown
+from ..game.extras import MissingExtraError
 from ..game.rules import Rules
 from .base import Agent
 
@@ -48,6 +49,8 @@ class Factory:
             if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
                 fix = "; leave out the .py" * module_name.endswith(".py")
                 raise InputError(f"no module {module_name!r} is installed or in the working directory{fix}") from None
+            if isinstance(error, MissingExtraError):
+                raise
             raise AgentError(f"importing the agent {self.name} raised {describe(error)}") from error
         if not callable(getattr(module, attribute, None)):
             found = [name for name, value in vars(module).items() if getattr(value, "__module__", "") == module_name]

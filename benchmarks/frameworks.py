@@ -1,0 +1,69 @@
+"""How soon each example and our own trainer beat `random`: `make bench-frameworks`, on an idle machine.
+
+Each try is a new process on a new budget, timed from its start, so imports and starting Ray are in the time.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import marjapussi_env as mp
+from marjapussi_env.render.terminal import percent, print_table
+
+ROOT = Path(__file__).parents[1]
+FULL_STEPS = {
+    "ours": 300_000,
+    "torch": 300_000,
+    "sb3": 300_000,
+    "tianshou": 300_000,
+    "torchrl": 300_000,
+    "rllib": 200_000,
+}
+FIRST_STEPS, TARGET = 25_000, 0.7
+SCRIPT = """
+import contextlib, sys, time
+from tests.frameworks.local_ray import local_ray
+name, steps, out = sys.argv[1], int(sys.argv[2]), sys.argv[3]
+with local_ray() if name == "rllib" else contextlib.nullcontext():
+    if name == "ours":
+        from marjapussi_training import train
+        settings = {"config": "quick_4p", "report": {"baselines": [], "snapshots": 1}}
+    else:
+        train, settings = __import__(f"examples.train_{name}", fromlist=["train"]).train, {}
+    began = time.perf_counter()
+    train(steps=steps, out=out, **settings)
+    print("\\nseconds", time.perf_counter() - began)
+"""
+
+
+def attempt(name: str, steps: int, seed: int) -> tuple[float, float, mp.Evaluation]:
+    """The seconds in all and in the call that trains, and the result on the shuffles of `seed`."""
+    with tempfile.TemporaryDirectory() as folder:
+        out, began = os.path.join(folder, "trained"), time.perf_counter()
+        done = subprocess.run([sys.executable, "-c", SCRIPT, name, str(steps), out], capture_output=True, text=True)
+        seconds = time.perf_counter() - began
+        if done.returncode:
+            sys.exit(done.stderr)
+        agent = mp.load_agent(out if name == "ours" else f"examples.train_{name}:load,path={out}")
+        result = mp.evaluate(agent, "random", matches=2000, seed=seed, workers=1)
+    print(f"{name}: {steps:,} steps, {seconds:.0f} s, {result.win_rate:.1%}", file=sys.stderr, flush=True)
+    return seconds, float(done.stdout.rpartition("\nseconds ")[2].split()[0]), result
+
+
+def row(name: str) -> list[str]:
+    steps = FIRST_STEPS
+    while (first := attempt(name, steps, seed=1))[2].ci_low < TARGET and steps < FULL_STEPS[name]:
+        steps *= 2
+    seconds, training, result = attempt(name, FULL_STEPS[name], seed=2)
+    reached = f"{first[0]:.0f} s, {steps:,} steps" if first[2].ci_low >= TARGET else "not reached"
+    rate, speed = percent(result.win_rate, result.ci_low, result.ci_high), FULL_STEPS[name] / training
+    return [name, reached, f"{FULL_STEPS[name]:,}", f"{seconds:.0f}", f"{speed:,.0f}", rate]
+
+
+if __name__ == "__main__":
+    os.chdir(ROOT)
+    rows = [row(name) for name in sys.argv[1:] or FULL_STEPS]
+    print_table(["trainer", "to 70%", "steps", "seconds", "steps a second", "wins against random"], rows)

@@ -1,0 +1,22 @@
+"""Optional dependencies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .checks import InputError
+
+
+class MissingExtraError(InputError, ImportError):
+    """A package that only some users need is not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """For a block of imports."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"{error.name} is not installed; it comes with the extra marjapussi-env[{extra}]: "
+            f'run pip install ".[{extra}]" in a clone'
+        ) from None

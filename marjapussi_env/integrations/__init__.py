@@ -1,0 +1,1 @@
+"""Glue for outside frameworks: a module for each, named after the extra that installs it."""

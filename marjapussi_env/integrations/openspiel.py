@@ -1,0 +1,264 @@
+"""OpenSpiel: importing this registers the game as `marjapussi`. It also seats OpenSpiel's bots in the arena."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..engine import state as s
+from ..engine.cards import ACTIONS, CARDS, DECKS, HIDDEN_DISCARD
+from ..engine.layout import OBSERVATION_SIZE, observation_layout
+from ..engine.rewards import reward
+from ..envs.episodes import Episodes
+from ..game.checks import IllegalActionError, InputError, shown, whole_number
+from ..game.extras import needs_extra
+from ..game.game import Game, View
+from ..game.notation import action_text, actions_text, members
+from ..game.rules import RULE_NAMES, Rules
+from ..game.setup import deal_hands
+from ..render.text import scores_text, table_text
+
+with needs_extra("openspiel"):
+    import pyspiel
+    from open_spiel.python.algorithms.ismcts import ISMCTSBot
+    from open_spiel.python.algorithms.mcts import RandomRolloutEvaluator
+
+NAME = "marjapussi"
+MAX_DEALS = 10_000
+_BY_CLUB_ACE = -1
+_DEFAULTS = {**asdict(Rules()), "episode": "match", "max_deals": 200, "scores": "", "carry": 0, "forehand": -1}
+_TYPE = pyspiel.GameType(
+    short_name=NAME,
+    long_name="Marjapussi",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=4,
+    min_num_players=3,
+    provides_information_state_string=True,
+    provides_information_state_tensor=True,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification=_DEFAULTS,
+)
+
+
+def _scores_in(text: str) -> list[int] | None:
+    try:
+        return [int(score) for score in text.split()] or None
+    except ValueError:
+        raise InputError(
+            f"scores must be numbers with spaces between them, such as '8 10', not {shown(text)}"
+        ) from None
+
+
+class SpielGame(pyspiel.Game):
+    """A match, paid with the `win` reward, or one deal, paid with `points`."""
+
+    def __init__(self, params: dict[str, Any] | None = None) -> None:
+        given = {**_DEFAULTS, **(params or {})}
+        rules = Rules(**{name: given[name] for name in RULE_NAMES})
+        episodes = Episodes.checked(given["episode"], None, whole_number("max_deals", given["max_deals"], 1, MAX_DEALS))
+        forehand = None if given["forehand"] == _BY_CLUB_ACE else given["forehand"]
+        opening = Game(rules, scores=_scores_in(given["scores"]), carry=given["carry"], forehand=forehand)
+        deals = 1 if episodes.by_deal else episodes.max_deals
+        most = 2.0 * s.GOAL if episodes.by_deal else 1.0
+        info = pyspiel.GameInfo(ACTIONS, CARDS, rules.players, -most, most, 0.0, deals * s.MAX_MOVES)
+        super().__init__(_TYPE, info, params or {})
+        self.opening, self.deals, self.by_points = opening, deals, episodes.by_points
+        self.draws_dealer = forehand is None
+
+    def new_initial_state(self) -> "SpielState":
+        return SpielState(self)
+
+    def max_chance_nodes_in_history(self) -> int:
+        return 1 + self.deals * CARDS
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: dict[str, Any] | None = None) -> "Observer":
+        kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        if params or not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            raise InputError("the only observations are one seat's, with all that is public, and take no parameters")
+        return Observer(kind.perfect_recall)
+
+
+class SpielState(pyspiel.State):
+    """Chance picks the first dealer, and deals a card at a time: all of seat 0's first. The rest is the widow."""
+
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        self._game, self._last_deal, self._by_points = game.opening.clone(), game.deals, game.by_points
+        self._needs_dealer = game.draws_dealer
+        self._dealt: tuple[int, ...] | None = ()  # the cards so far, while a deal is being dealt
+        self._deal_began = int(game.draws_dealer)  # its place in the history
+        self._memories = ("",) * self._game.rules.players  # what each seat saw of the earlier deals
+
+    def view(self, seat: int) -> View | None:
+        """What a seat sees, for this package's agents. None at chance nodes."""
+        return None if self.is_chance_node() else self._game.view(seat)
+
+    def is_terminal(self) -> bool:
+        return bool(self._game._row[s.WINNERS]) or self._game.deal_number == self._last_deal
+
+    def current_player(self) -> int:
+        if self.is_terminal():
+            return pyspiel.PlayerId.TERMINAL
+        return self._game.turn if self._dealt is None else pyspiel.PlayerId.CHANCE
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self._game.legal_actions()
+
+    def _outcomes(self) -> list[int]:
+        rules = self._game.rules
+        if self._needs_dealer:
+            return list(range(rules.players))
+        return members(DECKS[rules.deck] - sum(1 << card for card in self._dealt or ()))
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        outcomes = self._outcomes()
+        return [(outcome, 1 / len(outcomes)) for outcome in outcomes]
+
+    def _apply_action(self, action: int) -> None:
+        if self.is_terminal():
+            raise IllegalActionError(f"{action} is illegal: the game is over")
+        if self._dealt is None:
+            self._move(action)
+        elif action not in self._outcomes():
+            raise IllegalActionError(f"{action} is not an outcome of this chance node; they are {self._outcomes()}")
+        elif self._needs_dealer:
+            self._game._row[s.DEALER], self._needs_dealer = action, False
+        else:
+            self._deal((*self._dealt, action))
+
+    def _deal(self, cards: tuple[int, ...]) -> None:
+        rules, self._dealt = self._game.rules, cards
+        if len(cards) == rules.players * rules.hand_size:
+            deal_hands(rules, self._game._row, [self._dealt_to(seat) for seat in range(rules.players)])
+            self._dealt = None
+
+    def _dealt_to(self, seat: int) -> list[int]:
+        size = self._game.rules.hand_size
+        return sorted((self._dealt or ())[seat * size : (seat + 1) * size])
+
+    def _move(self, action: int) -> None:
+        game, rules = self._game, self._game.rules
+        ends_deal = game._row[s.TRICKS_DONE] == rules.hand_size - 1 and len(game.trick) == rules.players - 1
+        seen = [self._deal_text(seat) for seat in range(rules.players)] if ends_deal else []
+        game.apply(action)
+        if ends_deal:
+            end = f", {action_text(action)}; scored {game.last_deal}\n"
+            self._memories = tuple(old + new + end for old, new in zip(self._memories, seen, strict=True))
+            self._dealt, self._deal_began = (), len(self.history()) + 1
+
+    def _deal_text(self, seat: int) -> str:
+        if self._dealt is not None:
+            dealer = "" if self._needs_dealer else f"dealer {self._game.dealer}; "
+            return f"{dealer}{len(self._dealt)} cards dealt; hand {actions_text(self._dealt_to(seat))}"
+        view = self._game.view(seat)
+        moves = actions_text((action for _, action in view.moves), ", ")
+        hand, widow = actions_text(self._game.dealt(seat)), actions_text(view.widow)
+        return f"dealer {view.dealer}; forehand {view.forehand}; hand {hand}; widow {widow}; moves {moves}"
+
+    def text(self, seat: int, perfect_recall: bool) -> str:
+        now = "over" if self.is_terminal() else self._deal_text(seat)
+        return f"seat {seat}\n{self._memories[seat] * perfect_recall}{scores_text(self._game)}; {now}"
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        if player != pyspiel.PlayerId.CHANCE:
+            return action_text(action)
+        return f"seat {action} deals" if self._needs_dealer else f"deal {action_text(action)}"
+
+    def returns(self) -> list[float]:
+        seats, over = range(self._game.rules.players), self.is_terminal()
+        return [reward(self._game._row, seat, self._by_points) if over else 0.0 for seat in seats]
+
+    def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> "SpielState":
+        """Deal this deal's unseen cards anew. Finished deals stay as they were, since they decide nothing more."""
+        if self._dealt is not None:
+            raise InputError("only a state in which a player is to move can be resampled")
+        world = self._game.view(player_id).sample(int(probability_sampler() * 2**53))
+        return _played(self.get_game(), self.history()[: self._deal_began], world)
+
+    def __str__(self) -> str:
+        if self._dealt is None:
+            return table_text(self._game)
+        return f"{scores_text(self._game)}; {'over' if self.is_terminal() else f'dealt {actions_text(self._dealt)}'}"
+
+
+def _played(game: SpielGame, history: list[int], deal: Game) -> SpielState:
+    """The state after a history, and then the cards and moves of a deal."""
+    state = game.new_initial_state()
+    cards = [card for seat in range(deal.rules.players) for card in deal.dealt(seat)]
+    for action in (*history, *cards, *(action for _, action in deal.moves)):
+        state.apply_action(action)
+    return state
+
+
+class Observer:
+    """The package's observation. For an information state, the seat, its widow and this deal's moves follow it."""
+
+    def __init__(self, perfect_recall: bool) -> None:
+        self._perfect_recall = perfect_recall
+        shapes: dict[str, tuple[int, ...]] = {"observation": (OBSERVATION_SIZE,)}
+        if perfect_recall:
+            shapes |= {"seat": (s.MAX_PLAYERS,), "widow": (CARDS,), "moves": (s.MAX_MOVES, HIDDEN_DISCARD + 1)}
+        ends = np.cumsum([np.prod(shape) for shape in shapes.values()])
+        self.tensor = np.zeros(ends[-1], np.float32)
+        parts = zip(shapes.items(), np.split(self.tensor, ends[:-1]), strict=True)
+        self.dict = {name: part.reshape(shape) for (name, shape), part in parts}
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        self.tensor.fill(0)
+        if state._dealt is not None:
+            self.dict["observation"][observation_layout()["hand"]][state._dealt_to(player)] = 1
+            return
+        view = state._game.view(player)
+        self.dict["observation"][:] = view.observation
+        if self._perfect_recall:
+            self.dict["seat"][player] = self.dict["widow"][view.widow] = 1
+            for number, (_, action) in enumerate(view.moves):
+                self.dict["moves"][number, action] = 1
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        return state.text(player, self._perfect_recall)
+
+
+pyspiel.register_game(_TYPE, SpielGame)
+
+
+def state_of(game: Game) -> SpielState:
+    """A game's deal in play, as a state of the one-deal game with the same rules, scores and carry."""
+    by_ace, scores = game.club_ace_rule, " ".join(map(str, game.scores))
+    opening = {"scores": scores, "carry": game.carry, "forehand": _BY_CLUB_ACE if by_ace else game.forehand}
+    one_deal = pyspiel.load_game(NAME, {**asdict(game.rules), "episode": "deal", **opening})
+    return _played(one_deal, [game.dealer] * by_ace, game)
+
+
+class BotAgent:
+    """`make_bot(game)` gives an OpenSpiel bot. Its state is a sampled world, so it cannot see the true cards."""
+
+    def __init__(self, make_bot: Callable[[SpielGame], Any], seed: int | None = 0) -> None:
+        self._make_bot, self._rng = make_bot, np.random.default_rng(seed)
+
+    def act(self, view: View) -> int:
+        if len(legal := view.legal_actions()) == 1:
+            return legal[0]
+        state = state_of(view.sample(int(self._rng.integers(2**63))))
+        return int(self._make_bot(state.get_game()).step(state))
+
+
+def ismcts(rules: Rules, seed: int | None, simulations: int = 100, exploration: float = 4.0) -> BotAgent:
+    """A factory for the arena: OpenSpiel's Python ISMCTS bot, searching to the end of the deal."""
+    whole_number("simulations", simulations, 2, 1_000_000)
+    rng = np.random.RandomState(np.random.MT19937(seed))
+
+    def make_bot(game: SpielGame) -> ISMCTSBot:
+        bot = ISMCTSBot(game, RandomRolloutEvaluator(1, rng), exploration, simulations, random_state=rng)
+        bot.set_resampler(
+            lambda state, player: state.resample_from_infostate(player, rng.random)
+        )  # its own is unseeded
+        return bot
+
+    return BotAgent(make_bot, seed)

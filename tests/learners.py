@@ -1,0 +1,58 @@
+"""Checks on what reaches a framework's learner, shared by the tests of the examples."""
+
+import importlib
+
+import numpy as np
+from helpers import ROOT, field, lead
+
+from marjapussi_env.envs.one_seat import OneSeatGames
+
+
+def example(name, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    return importlib.import_module(f"examples.train_{name}")
+
+
+def points_reward(game, seat):
+    result, side = game.last_deal, seat % game.rules.sides
+    return lead(result.scores, side) - lead(result.scores_before, side)
+
+
+def watch_deals(monkeypatch):
+    """Gives a dict that fills with each seat's last observation of a deal, and the seat and reward due for it."""
+    dues, step = {}, OneSeatGames.step
+
+    def watched(games, which, actions):
+        before = games.observe(which)["observation"]
+        results = step(games, which, actions)
+        for index, observation in zip(which, before, strict=True):
+            if games.ended[index]:
+                seat = games.seats[index]
+                dues[observation.tobytes()] = seat, points_reward(games.game(index), seat)
+        return results
+
+    monkeypatch.setattr(OneSeatGames, "step", watched)
+    return dues
+
+
+def check_moves(rules, observations, masks, actions):
+    """No action was masked, and no hand was dealt twice."""
+    assert masks[np.arange(len(actions)), actions].all()
+    hands = field(observations, "hand")
+    first_moves = (hands.sum(axis=1) == rules.hand_size) & ~field(observations, "has_trick").any(axis=1)
+    assert len(np.unique(hands[first_moves], axis=0)) == first_moves.sum() > 100
+
+
+def check_rows(rules, dues, *columns):
+    """`columns` are the observations, masks, actions and rewards, with a row per move."""
+    observations, masks, actions, rewards = (np.asarray(column) for column in columns)
+    check_moves(rules, observations, masks, actions.astype(int).ravel())
+    expected = [dues.get(observation.tobytes(), (None, 0)) for observation in observations]
+    assert np.array_equal(rewards.ravel(), [reward for _, reward in expected])
+    assert sum(seat is not None for seat, _ in expected) == len(dues) > 100
+    assert {seat for seat, reward in expected if reward} == set(range(rules.players))
+
+
+def check_in_arena(marjapussi, name, players):
+    result = marjapussi("eval", f"examples.train_{name}:load", "random", "--players", players, "--matches", 6)
+    assert (result.status, f"examples.train_{name}:load won" in result.out) == (0, True), result.err
