@@ -1,10 +1,12 @@
 """The Finnish card game Marjapussi for reinforcement learning."""
 
+import gymnasium
 import pettingzoo
 
 from .agents.factories import AgentError
 from .agents.loading import load_agent
 from .agents.policy import PolicyAgent
+from .arena.analysis import Decision, analyze
 from .arena.evaluation import Evaluation, evaluate
 from .arena.groups import compare
 from .arena.round_robin import tournament
@@ -25,6 +27,7 @@ __all__ = [
     "AgentError",
     "BatchEnv",
     "BatchStep",
+    "Decision",
     "Evaluation",
     "Game",
     "IllegalActionError",
@@ -38,6 +41,7 @@ __all__ = [
     "__version__",
     "action_id",
     "action_text",
+    "analyze",
     "compare",
     "env",
     "evaluate",
@@ -51,3 +55,11 @@ __all__ = [
 ]
 
 pettingzoo.register("aec", "marjapussi/marjapussi-v0", entry_point="marjapussi_env:env")
+gymnasium.register(
+    "marjapussi/Marjapussi-v0",
+    entry_point="marjapussi_env.envs.single:SeatEnv",
+    vector_entry_point="marjapussi_env.envs.vector:SeatVectorEnv",
+    # It does these wrappers' checks itself, and a wrapper would hide `action_masks`.
+    order_enforce=False,
+    disable_env_checker=True,
+)

@@ -35,8 +35,11 @@ class BatchAgent(ABC):
 
     def act_batch(self, views: ViewBatch) -> s.Ints:
         self._check_turns(views)
+        return self._choose(views, self._next_key())
+
+    def _next_key(self) -> int:
         self._key = derive(self._key, -1)
-        return self._choose(views, self._key)
+        return self._key
 
     def _check_views(self, views: ViewBatch) -> None:
         if not isinstance(views, ViewBatch):

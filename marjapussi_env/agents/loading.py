@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..game.checks import InputError, known_keys, nearest, seed_key, shown
+from ..game.game import Game
 from ..game.rules import Rules, checked_rules
 from .base import Agent, BatchAgent
 from .factories import Factory, is_agent
@@ -143,3 +144,14 @@ def load_agent(spec: Spec, rules: Rules | None = None, seed: int | None = 0, **o
     seed_key(seed)
     found = resolve(spec, checked_rules(rules), seed, options)
     return found(seed) if isinstance(found, Factory) else found
+
+
+def load_model_agent(spec: Spec, rules: Rules) -> "ModelAgent":
+    """For uses that need a model's winning chances as well as its moves."""
+    agent = load_agent(spec, rules)
+    from .model import ModelAgent
+
+    if not isinstance(agent, ModelAgent):
+        raise InputError(f"{shown(spec)} is not a model; name a model file, a run folder or pretrained")
+    agent._check_views(Game(rules).view(0).as_batch())
+    return agent

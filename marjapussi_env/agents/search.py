@@ -9,7 +9,9 @@ from ..engine.chance import derive
 from ..engine.layout import OBSERVATION_SIZE
 from ..engine.search import advance_trials, others_decisions
 from ..game.checks import InputError, real_number, whole_number
-from ..game.game import ViewBatch
+from ..game.game import View, ViewBatch
+from ..game.notation import action_id
+from ..game.refusals import refusal
 from .base import BatchAgent
 from .chances import look_up
 from .policy import Floats, PolicyAgent, softmax
@@ -70,9 +72,8 @@ class SearchAgent(BatchAgent):
             raise InputError("this expert was loaded for the other table size; give load_agent this table's rules")
 
     def _choose(self, views: ViewBatch, key: int) -> s.Ints:
-        views = views.select(
-            slice(None)
-        )  # the caller may have written into its masks, and kernels will play these moves
+        # A copy, because the caller may have written into its masks, and kernels will play these moves.
+        views = views.select(slice(None))
         probabilities = self.policy.probabilities(views)
         ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, : self._moves]
         actions = ranked[:, 0].copy()
@@ -82,6 +83,15 @@ class SearchAgent(BatchAgent):
                 gain, error = self._compare(views.select([index]), candidates, derive(key, index))
                 actions[index] = candidates[np.argmax(gain - self._evidence * error * (candidates != best[0]))]
         return actions
+
+    def gain(self, view: View, action: int, over: int) -> tuple[float, float]:
+        """How much more winning chance one legal action gives than another, and the standard error of that."""
+        views, candidates = view.as_batch(), np.array([action_id(over), action_id(action)])
+        self._check_turns(views)
+        for illegal in set(candidates.tolist()) - set(view.legal_actions()):
+            raise refusal(view, illegal)
+        gain, error = self._compare(views, candidates, self._next_key())
+        return float(gain[1]), float(error[1])
 
     def _compare(self, view: ViewBatch, candidates: s.Ints, key: int) -> tuple[Weights, Weights]:
         seat, drawn = int(view.seat[0]), view._worlds(_DRAWS_PER_WORLD * self._worlds, key)[0]

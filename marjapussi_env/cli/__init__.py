@@ -9,10 +9,13 @@ from marjapussi_training.commands import train_command
 
 from ..render.terminal import new_app, run_app
 from ..version import __version__
+from .analyze import analyze_command
 from .compare import compare_command
 from .eval import eval_command
 from .exploit import exploit_command
+from .play import play_command
 from .replay import replay_command
+from .serve import serve_command
 from .tournament import tournament_command
 
 app = new_app()
@@ -22,6 +25,9 @@ app.command("tournament")(tournament_command)
 app.command("compare")(compare_command)
 app.command("exploit")(exploit_command)
 app.command("replay")(replay_command)
+app.command("analyze")(analyze_command)
+app.command("play")(play_command)
+app.command("serve")(serve_command)
 
 
 @app.callback(invoke_without_command=True)

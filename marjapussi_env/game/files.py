@@ -48,19 +48,23 @@ def write_atomically(path: Path, contents: bytes | str) -> None:
         file.write(contents.encode() if isinstance(contents, str) else contents)
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """A text file as editors save it: UTF-8, or UTF-16 with its mark, and any line ending.
+def as_text(raw: io.BufferedReader) -> TextIO:
+    """Text as editors save it: UTF-8, or UTF-16 with its mark, and any line ending.
 
     Other bytes do not raise, so that the lines before them can be read. `is_undecoded` finds them.
     """
+    wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", "replace" if wide else "surrogateescape")
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
     try:
         raw = path.open("rb")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     with raw:
-        wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        yield io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", "replace" if wide else "surrogateescape")
+        yield as_text(raw)
 
 
 def is_undecoded(text: str) -> bool:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TextIO
 
 from .checks import InputError, shown
 from .files import atomic_file, is_undecoded, open_text
@@ -54,15 +55,36 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return table
 
 
+def match_lines(file: TextIO) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    lines = enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1)
+    return ((number, line) for number, line in lines if line.strip("\ufeff").strip())
+
+
+def parse_line(line: str, place: str) -> Record:
+    try:
+        return _parse(line)
+    except InputError as error:
+        raise RecordError(f"{place}: {error}") from None
+
+
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     """Each match in a file, checked against the rules. A bad line raises when it is reached, and not before."""
     with open_text(Path(path)) as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
-            try:
-                if line.strip("\ufeff").strip():
-                    yield _parse(line)
-            except InputError as error:
-                raise RecordError(f"{path}, line {number}: {error}") from None
+        for number, line in match_lines(file):
+            yield parse_line(line, f"{path}, line {number}")
+
+
+def chosen_records(path: Path, match: int | None) -> Iterator[tuple[int, Record]]:
+    """All of a file's matches, or just one, with their numbers from 1. It is an error to find none."""
+    number = 0
+    for number, record in enumerate(read_records(path), 1):
+        if match in (None, number):
+            yield number, record
+        if number == match:
+            return
+    if number < (match or 1):
+        raise InputError(f"{path} has no match {match}; it holds {number}" if number else f"{path} holds no matches")
 
 
 def record_line(record: Record) -> bytes:

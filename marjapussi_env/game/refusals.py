@@ -12,11 +12,11 @@ def refusal(position: Position, action: int) -> IllegalActionError:
     if position.winners:
         return IllegalActionError(f"{action_text(action)} is illegal: the match is over (rule 6.5)")
     legal = actions_text(position.legal_actions(), ", ")
-    reason = _reason(position, action)
-    return IllegalActionError(f"{action_text(action)} is illegal for seat {position.turn}: {reason}. Legal: {legal}")
+    why = reason(position, action)
+    return IllegalActionError(f"{action_text(action)} is illegal for seat {position.turn}: {why}. Legal: {legal}")
 
 
-def _reason(position: Position, action: int) -> str:
+def reason(position: Position, action: int) -> str:
     phase = position.phase
     if phase == "answer whole":
         return "a whole question is answered truthfully, with an undeclared marriage or else with no (rule 4.3)"

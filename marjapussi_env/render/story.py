@@ -6,7 +6,7 @@ from ..engine import state as s
 from ..engine.cards import ASK_HALF, ASK_WHOLE, CARDS, NO, YES
 from ..game.game import Game
 from ..game.notation import SUIT_NAMES, action_text
-from ..game.position import Marriage
+from ..game.position import DealResult, Marriage
 from ..game.records import Record
 from .text import hand_text, printable, rules_text, scores_text, side_name, status_text
 
@@ -24,17 +24,21 @@ def _spoken(before: Game, after: Game, action: int) -> str:
     return f"{who} {said}: {'a small marriage' if before.marriages else f'{suit} are trumps'}."
 
 
+def point_sources(result: DealResult, marriages: list[Marriage], side: int) -> list[tuple[str, int]]:
+    """What a side scored for in a deal with these marriages, and how much."""
+    sources = [("small marriage", 1) if n else ("trumps", 2) for n, each in enumerate(marriages) if each.side == side]
+    sources += [("last trick", 1)] * (side == result.last_trick)
+    if side == result.cards:
+        sources += [("cards", 1), ("carried", result.carry)] if result.carry else [("cards", 1)]
+    return sources
+
+
 def score_lines(after: Game, marriages: list[Marriage]) -> Iterator[str]:
     """Why each side's score is what it is, after a deal with these marriages."""
     result = after.last_deal
     assert result is not None
     for side, (before, points) in enumerate(zip(result.scores_before, result.points, strict=True)):
-        reasons = [
-            f"{'small marriage 1' if n else 'trumps 2'}" for n, each in enumerate(marriages) if each.side == side
-        ]
-        reasons += ["last trick 1"] * (side == result.last_trick)
-        if side == result.cards:
-            reasons += ["cards 1", f"carried {result.carry}"] if result.carry else ["cards 1"]
+        reasons = [f"{name} {value}" for name, value in point_sources(result, marriages, side)]
         if side in result.porvoo:
             sum_ = f"no trick, so from {before} to Porvoo: 0"
         elif points == 0:

@@ -1,0 +1,43 @@
+"""How soon the table answers a move against `pretrained`: `python benchmarks/table.py`, with the `table` extra."""
+
+import runpy
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from marjapussi_env.render.terminal import print_table
+
+TESTS = Path(__file__).parents[1] / "tests"
+serving = runpy.run_path(str(TESTS / "table" / "serving.py"))
+
+
+def row(server: Any, players: int, label: str) -> list[str]:
+    """A move's time includes the agents' moves up to the person's next turn."""
+    seconds: list[float] = []
+    while len(seconds) < 300:
+        state = server.ask("/api/matches", {"rules": {"players": players}})[1]
+        path = f"/api/matches/{state['key']}/moves"
+        while state["choices"]:
+            began = time.perf_counter()
+            state = server.ask(path, serving["a_move"](state))[1]
+            seconds.append(time.perf_counter() - began)
+    return [label, str(players), *(f"{1000 * each:.1f}" for each in np.percentile(seconds, [50, 99, 100]))]
+
+
+def analyse(server: Any, key: str, stop: threading.Event) -> None:
+    for deal in range(1, 6):
+        if not stop.is_set():
+            server.ask(f"/api/reviews/{key}/analysis?deal={deal}")
+
+
+if __name__ == "__main__":
+    with serving["served"]("--worlds", "1024") as running:
+        rows, done = [row(running, players, "idle") for players in (4, 3)], threading.Event()
+        review = running.ask("/api/reviews", (TESTS / "data" / "records_v1.jsonl").read_bytes())[1]["key"]
+        threading.Thread(target=analyse, args=(running, review, done), daemon=True).start()
+        rows += [row(running, players, "analysing") for players in (4, 3)]
+        done.set()
+    print_table(["server", "players", "median ms", "99th percentile", "slowest"], rows)

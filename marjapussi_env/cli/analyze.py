@@ -1,0 +1,85 @@
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..agents.loading import PRETRAINED
+from ..arena.analysis import WORLDS, Analyst, Decision
+from ..game.notation import action_text
+from ..game.record_files import chosen_records
+from ..game.records import Record
+from ..render import terminal
+from ..render.text import printable, rules_text
+from ..version import __version__
+
+_BAR = 10
+
+
+def _row(decision: Decision) -> list[str]:
+    agrees, filled = decision.played == decision.preferred, round(_BAR * decision.win_chance)
+    return [
+        *map(str, (decision.deal, decision.move, decision.seat)),
+        f"{'#' * filled}{'.' * (_BAR - filled)} {decision.win_chance:4.0%}",
+        action_text(decision.played),
+        "" if agrees else action_text(decision.preferred),
+        "" if agrees else f"{decision.cost:.1%} ± {decision.margin:.1%}",
+        "costly" * decision.costly,
+    ]
+
+
+def _print_match(number: int, record: Record, decisions: list[Decision], only_costly: bool) -> None:
+    print(f"Match {number}: {rules_text(record.rules)}. Costs are in chance of winning it, with 95% margins.\n")
+    rows = [_row(each) for each in decisions if each.costly or not only_costly]
+    terminal.print_table(["deal", "move", "seat", "its chance", "played", "expert", "cost", ""], rows, left=0)
+    print()
+    for seat in sorted({each.seat for each in decisions}):
+        own, name = [each for each in decisions if each.seat == seat], record.agents and record.agents[seat]
+        agreed, costly = sum(each.played == each.preferred for each in own), sum(each.costly for each in own)
+        print(printable(f"Seat {seat}{f' ({name})' if name else ''}: {len(own)} decisions, "), end="")
+        print(f"{agreed} as expert would play, {costly} costly.")
+    print()
+
+
+def _as_data(number: int, record: Record, decisions: list[Decision], analyst: Analyst) -> dict[str, Any]:
+    return {
+        "match": number,
+        "rules": asdict(record.rules),
+        "agents": record.agents,
+        "model": {"name": analyst.model.name, "sha256": analyst.model.sha256},
+        "decisions": [each.to_dict() for each in decisions],
+    }
+
+
+def analyze_command(
+    file: Annotated[Path, typer.Argument(help="A record file, from `eval --record`, `play` or `serve`.")],
+    match: Annotated[int | None, typer.Option(min=1, help="Only this match, counted from 1.")] = None,
+    seat: Annotated[int | None, typer.Option(help="Only this seat's decisions.")] = None,
+    model: Annotated[str, typer.Option(help="The model that expert searches with.")] = PRETRAINED,
+    worlds: Annotated[int, typer.Option(help="Expert's effort. Four times as many halve the margins.")] = WORLDS,
+    seed: terminal.Seed = 0,
+    costly: Annotated[bool, typer.Option("--costly", help="List only the costly moves.")] = False,
+    as_json: terminal.Json = False,
+) -> None:
+    """Compare each decision in a record with expert's, from the mover's view, and estimate what it cost."""
+    total = sum(1 for _ in chosen_records(file, match))  # a bad line shows now, and not after minutes of search
+
+    def analysed() -> Iterator[tuple[int, Record, list[Decision], Analyst]]:
+        for done, (number, record) in enumerate(chosen_records(file, match), 1):
+            analyst, deals, decisions = Analyst(record.rules, model, worlds, seed), len(list(record.deals())), []
+            with terminal.progress_bar(f"Analysing match {done} of {total}") as show:
+                for decision in analyst.match(record, None if seat is None else [seat]):
+                    decisions.append(decision)
+                    show(decision.deal - 1, deals)
+            yield number, record, decisions, analyst
+
+    if as_json:
+        matches = [
+            _as_data(number, record, [each for each in decisions if each.costly or not costly], analyst)
+            for number, record, decisions, analyst in analysed()
+        ]
+        terminal.print_json({"version": __version__, "worlds": worlds, "seed": seed, "matches": matches})
+    else:
+        for number, record, decisions, _ in analysed():
+            _print_match(number, record, decisions, costly)

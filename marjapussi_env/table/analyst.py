@@ -1,0 +1,90 @@
+"""Analysis for reviews. It runs in a process of its own, at low priority, so that matches do not wait for it."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import TYPE_CHECKING
+
+from ..arena.analysis import Analyst
+from ..game.game import Game
+from .limits import MAX_ANALYSIS_SECONDS, MAX_WAITING_ANALYSES, RefusalError
+from .reviews import Review
+from .scenes import Scene
+
+if TYPE_CHECKING:
+    from ..agents.model import ModelAgent
+
+
+def _leave_with_the_server() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(0)
+
+
+def _settle_in() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole process group
+    threading.Thread(target=_leave_with_the_server, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(10)
+    import torch
+
+    torch.set_num_threads(1)
+
+
+def _analyse(
+    model: "ModelAgent", worlds: int, number: int, start: Game, actions: list[int], seconds: float
+) -> tuple[list[Scene] | None, float]:
+    """A deal's decisions, or None if the time ran out, and the time that is left."""
+    deadline, decisions = time.monotonic() + seconds, []
+    for decision in Analyst(start.rules, model, worlds).deal(number, start, actions, range(start.rules.players)):
+        if time.monotonic() > deadline:
+            return None, 0
+        decisions.append(decision.to_dict())
+    return decisions, deadline - time.monotonic()
+
+
+class Analyses:
+    """It takes a deal at a time, so several reviews go forward by turns."""
+
+    def __init__(self, worlds: int) -> None:
+        self._worlds, self._waiting, self._turn = worlds, 0, asyncio.Lock()
+        self._pool: ProcessPoolExecutor | None = None
+
+    async def of(self, review: Review, number: int) -> list[Scene]:
+        index = review.deal_index(number)
+        if index not in review.analyses:
+            if self._waiting >= MAX_WAITING_ANALYSES:
+                raise RefusalError(429, f"{MAX_WAITING_ANALYSES} analyses are waiting already; reload in a while")
+            self._waiting += 1
+            try:
+                async with self._turn:
+                    if index not in review.analyses:
+                        review.analyses[index] = await self._run(review, index)
+            finally:
+                self._waiting -= 1
+        return review.analyses[index]
+
+    async def _run(self, review: Review, index: int) -> list[Scene]:
+        decisions = None
+        if review.seconds_left > 0:
+            self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
+            job = (review.model, self._worlds, index + 1, *review.deals[index], review.seconds_left)
+            try:
+                decisions, review.seconds_left = await asyncio.wrap_future(self._pool.submit(_analyse, *job))
+            except BrokenProcessPool:
+                self._pool = None
+                raise RefusalError(503, "the analysis was stopped; reload to try again") from None
+        if decisions is None:
+            fix = "use marjapussi analyze for the rest"
+            raise RefusalError(429, f"a review gets at most {MAX_ANALYSIS_SECONDS} seconds of analysis; {fix}")
+        return decisions
+
+    def close(self) -> None:
+        for process in self._pool._processes.values() if self._pool else ():
+            process.kill()  # shutting the pool down would wait for the deal in hand

@@ -1,0 +1,108 @@
+"""A match in the terminal."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from ..engine.cards import CARDS, HIDDEN_DISCARD
+from ..game.checks import IllegalActionError
+from ..game.game import Game, View
+from ..game.notation import SUIT_NAMES, action_id, action_text, actions_text
+from ..game.refusals import reason
+from ..render.text import hand_text, printable, rules_text
+from . import words
+from .hints import hint
+from .sitting import Moment, Sitting
+
+if TYPE_CHECKING:
+    from ..agents.model import ModelAgent
+
+HELP = """\
+The first side to land on exactly 12 points wins. Past 12 you drop to 7, and with no trick in a deal to 0.
+Making trumps scores 2. Each later marriage, the last trick and the best cards score 1.
+Ranks run A 10 K Q J 9 8 7 6. Follow suit or else trump, and take the trick so far if you can.
+Whoever has just won a trick may declare a marriage, the K and Q of a suit, or ask a partner for one.
+Type a move as it is listed, such as 10H or marry S. Enter plays an only move. Also: hint, help, quit."""
+
+
+def _score_lines(finished: Game, sides: list[str]) -> Iterator[str]:
+    for name, account in zip(sides, words.accounts(finished), strict=True):
+        yield f"\n{name}: from {account.before} to {account.after}. {account.haul}"
+        yield from (f"  +{points} {label}" for label, points in account.items)
+        yield from [f"  {account.note}"] * bool(account.note)
+    yield from (f"\n{line}" for line in words.verdicts(finished, sides))
+
+
+def _told(moment: Moment, person: int) -> Iterator[str]:
+    view = moment.game.view(person)
+    seats, sides = words.seat_names(view.rules, person), words.side_names(view.rules, person)
+    if moment.seat is None:
+        scores = ", ".join(f"{name} {score}" for name, score in zip(sides, view.scores, strict=True))
+        yield f"\n=== Deal {view.deal_number + 1}. {scores}{f'; {view.carry} carried' * bool(view.carry)} ==="
+        return
+    action, name = view.moves[-1].action, f"  {seats[moment.seat]:<6}"
+    if action == HIDDEN_DISCARD or action in view.discards:
+        yield f"{name}discards a card" if action == HIDDEN_DISCARD else f"{name}discard {action_text(action)}"
+    elif action >= CARDS:
+        yield f'{name}"{words.speech(view, action)}"'
+    else:
+        yield name + action_text(action)
+        if not view.trick:
+            widow = ", and so does the widow" * (view.phase == "discard")
+            yield f"  Trick {len(view.tricks)} goes to {seats[view.turn].replace('You', 'you')}{widow}.\n"
+    if view.phase == "over":
+        yield from _score_lines(moment.game, sides)
+
+
+def _position_lines(view: View) -> Iterator[str]:
+    yield f"Your hand: {hand_text(view.hand)}    Trumps: {'none' if view.trumps is None else SUIT_NAMES[view.trumps]}"
+    if view.phase == "discard":
+        yield f"The widow was {hand_text(view.widow)}."
+    yield words.task(view)
+    yield f"Moves: {actions_text(view.legal_actions(), ', ')}"
+
+
+def _ask(view: View, model: "ModelAgent") -> int | None:
+    """A legal action, or None to leave."""
+    legal = view.legal_actions()
+    print(*_position_lines(view), sep="\n")
+    while (typed := input("> ").strip().lower()) not in ("q", "quit", "exit"):
+        if typed in ("h", "hint"):
+            advice = hint(model, view)
+            print(", ".join(f"{action_text(action)} {share:.0%}" for action, share in advice.probabilities.items()))
+            print(printable(f"{model.name} puts your chance of winning the match at {advice.win_chance:.0%}."))
+        elif typed in ("?", "help"):
+            print(HELP)
+        elif not typed:
+            if len(legal) == 1:
+                return legal[0]
+            print(f"Choose one of {actions_text(legal, ', ')}, or type hint, help or quit.")
+        else:
+            try:
+                if (action := action_id(typed)) in legal:
+                    return action
+                print(f"Not {action_text(action)}: {reason(view, action)}.")
+            except IllegalActionError as error:
+                print(printable(f"{error}. Or type hint, help or quit."))
+    return None
+
+
+def play_at_prompt(sitting: Sitting, model: "ModelAgent", after_deal: Callable[[], None]) -> None:
+    """Until the match is over, or the person types quit, presses Ctrl-C or ends the input."""
+    rules, moments = sitting.now.rules, sitting.first_moments
+    others = zip(words.seat_names(rules, sitting.seat), sitting.names, strict=True)
+    company = ", ".join(f"{place} is {name}" for place, name in others if place != "You")
+    print(printable(f"Marjapussi, {rules_text(rules)}. {company}."), HELP, sep="\n\n")
+    try:
+        while True:
+            if any(moment.game.phase == "over" for moment in moments):
+                after_deal()
+            for line in (line for moment in moments for line in _told(moment, sitting.seat)):
+                print(line)
+            if sitting.now.winners:
+                return
+            if (action := _ask(sitting.now.view(sitting.seat), model)) is None:
+                break
+            moments = sitting.move(action)
+    except (KeyboardInterrupt, EOFError):
+        print()
+    print("You leave the table.")

@@ -1,0 +1,156 @@
+"""The page and its requests. Work that computes runs on threads, so that one match never holds up another."""
+
+import itertools
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from ..engine.chance import derive
+from ..engine.state import FALLBACK, GOAL
+from ..game.checks import InputError, seed_key, shown
+from .analyst import Analyses
+from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, RefusalError, Shelf
+from .matches import Match
+from .reviews import Review
+from .roster import SIZES, Roster
+
+# Stated here, because on Windows the registry may give scripts a type that browsers refuse.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def _reply(data: object, status: int = 200) -> Response:
+    return Response(json.dumps(data, separators=(",", ":")), status, media_type="application/json")
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    return _reply({"error": str(error)}, getattr(error, "status", 400))
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    refusal, body = RefusalError(413, f"this request may have at most {limit:,} bytes"), bytearray()
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise refusal
+    return bytes(body)
+
+
+async def _data(request: Request) -> object:
+    body = await _body(request, MAX_REQUEST)
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        raise InputError("the request is not JSON") from None
+
+
+def _number(request: Request, name: str) -> Any:
+    text = request.query_params.get(name)
+    if text is not None and not (text.isascii() and text.isdecimal() and len(text) < 10):
+        raise InputError(f"{name} must be a whole number, not {shown(text)}")
+    return None if text is None else int(text)
+
+
+async def _computed(work: Callable[[], object]) -> Response:
+    return await run_in_threadpool(lambda: _reply(work()))
+
+
+def _static(path: Path) -> Route:
+    contents = path.read_bytes()
+
+    async def send(request: Request) -> Response:
+        return Response(contents, media_type=_TYPES[path.suffix])
+
+    return Route("/" if path.name == "index.html" else f"/{path.name}", send)
+
+
+class Table:
+    def __init__(self, roster: Roster, analyses: Analyses, seed: int | None) -> None:
+        self._roster, self._analyses = roster, analyses
+        self._matches, self._reviews = Shelf[Match]("match", MAX_MATCHES), Shelf[Review]("review", MAX_REVIEWS)
+        self._key, self._count = None if seed is None else seed_key(seed), itertools.count()
+
+    def app(self) -> Starlette:
+        files = [path for path in Path(__file__).with_name("static").iterdir() if path.suffix in _TYPES]
+        routes = [
+            Route("/api/setup", self._setup),
+            Route("/api/matches", self._new_match, methods=["POST"]),
+            Route("/api/matches/{key}", self._state),
+            Route("/api/matches/{key}", self._close, methods=["DELETE"]),
+            Route("/api/matches/{key}/moves", self._move, methods=["POST"]),
+            Route("/api/matches/{key}/hint", self._hint),
+            Route("/api/matches/{key}/record", self._record),
+            Route("/api/reviews", self._new_review, methods=["POST"]),
+            Route("/api/reviews/{key}", self._summary),
+            Route("/api/reviews/{key}", self._close, methods=["DELETE"]),
+            Route("/api/reviews/{key}/scenes", self._scenes),
+            Route("/api/reviews/{key}/analysis", self._analysis),
+            *map(_static, files),
+        ]
+        return Starlette(routes=routes, exception_handlers={InputError: _refuse, RefusalError: _refuse})
+
+    def _match(self, request: Request) -> Match:
+        return self._matches.get(request.path_params["key"])
+
+    def _review(self, request: Request) -> Review:
+        return self._reviews.get(request.path_params["key"])
+
+    async def _setup(self, request: Request) -> Response:
+        agents = {players: self._roster.names(players) for players in SIZES}
+        marks = {"goal": GOAL, "fallback": FALLBACK}
+        return _reply({"agents": agents, "players": self._roster.first_size, "maxUpload": MAX_UPLOAD, **marks})
+
+    async def _new_match(self, request: Request) -> Response:
+        order = await _data(request)
+
+        def begin() -> object:
+            match = Match(
+                self._roster, order, None if self._key is None else derive(self._key, next(self._count)) % 2**64
+            )
+            return {**match.opening(), "key": self._matches.add(match)}
+
+        return await _computed(begin)
+
+    async def _state(self, request: Request) -> Response:
+        return await _computed(self._match(request).state)
+
+    async def _move(self, request: Request) -> Response:
+        match, move = self._match(request), await _data(request)
+        return await _computed(lambda: match.move(move))
+
+    async def _hint(self, request: Request) -> Response:
+        return await _computed(self._match(request).hint)
+
+    async def _record(self, request: Request) -> Response:
+        line = await run_in_threadpool(self._match(request).record)
+        headers = {"Content-Disposition": 'attachment; filename="marjapussi.jsonl"'}
+        return Response(line, headers=headers, media_type="application/jsonl")
+
+    async def _close(self, request: Request) -> Response:
+        for shelf in (self._matches, self._reviews):
+            shelf.remove(request.path_params["key"])
+        return _reply({})
+
+    async def _new_review(self, request: Request) -> Response:
+        match, upload = _number(request, "match"), await _body(request, MAX_UPLOAD)
+        return await _computed(
+            lambda: {"key": self._reviews.add(Review(self._roster, upload, 1 if match is None else match))}
+        )
+
+    async def _summary(self, request: Request) -> Response:
+        return await _computed(self._review(request).summary)
+
+    async def _scenes(self, request: Request) -> Response:
+        review = self._review(request)
+        return await _computed(lambda: review.scenes(_number(request, "deal"), _number(request, "seat")))
+
+    async def _analysis(self, request: Request) -> Response:
+        return _reply(await self._analyses.of(self._review(request), _number(request, "deal")))

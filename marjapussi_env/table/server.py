@@ -1,0 +1,68 @@
+"""Starting and stopping the server."""
+
+import contextlib
+import socket
+
+from ..agents.search import MAX_WORLDS
+from ..game.checks import InputError, whole_number
+from ..game.extras import needs_extra
+from ..render.text import printable
+from .analyst import Analyses
+from .matches import Match
+from .roster import SIZES, Roster
+
+with needs_extra("table"):
+    import uvicorn
+
+    from .guard import Guard, is_loopback
+    from .routes import Table
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not host:  # to a socket that would mean every address
+        raise InputError("--host is empty; give an address, such as 127.0.0.1")
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise InputError(f"cannot listen on {host}, port {port}: {cause}; choose another --port or --host") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an acknowledgement
+    return listener
+
+
+def _warm_up(roster: Roster) -> None:
+    """Compile the engine now, and not during somebody's first move."""
+    for players in SIZES:
+        match = Match(Roster(["random"], roster.models[players]), {"rules": {"players": players}}, 0)
+        match.hint()
+        while not (state := match.state())["lastResult"]:
+            choices = state["choices"]
+            match.move({"action": (choices["cards"] or [choices["calls"][0]["action"]])[0], "after": state["after"]})
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, analyses: Analyses) -> None:
+        super().__init__(config)
+        self._analyses = analyses
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._analyses.close()  # first, since the requests that wait for it must end
+        await super().shutdown(sockets)
+
+
+def serve(agents: list[str], host: str, port: int, names: list[str], model: str, worlds: int, seed: int | None) -> None:
+    import torch
+
+    torch.set_num_threads(1)  # a move is too small to share out, and matches run side by side
+    analyses = Analyses(whole_number("worlds", worlds, 1, MAX_WORLDS))
+    with _listen(host, port) as listener:
+        roster = Roster(agents, model)
+        app = Guard(Table(roster, analyses, seed).app(), host, names)
+        _warm_up(roster)
+        shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        print(printable(f"The table is at http://{shown}:{listener.getsockname()[1]}/ (Ctrl-C stops it)"), flush=True)
+        if not is_loopback(host):
+            print("Anyone who can reach this machine can use it.", flush=True)
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=5)
+        with contextlib.suppress(KeyboardInterrupt):
+            _Server(config, analyses).run([listener])

@@ -1,0 +1,124 @@
+"""What the table says to a person, in the browser and in the terminal alike."""
+
+from typing import NamedTuple
+
+from ..engine import state as s
+from ..engine.cards import ASK_HALF, ASK_WHOLE, CARDS, MARRY, MATTIS, NO, YES, court_points
+from ..engine.scoring import haul_of, haul_value
+from ..game.game import Game
+from ..game.notation import SUIT_NAMES, action_text
+from ..game.position import Position
+from ..game.rules import COUNTINGS, Rules
+from ..render.story import point_sources
+
+_PLACES = {3: ("You", "West", "East"), 4: ("You", "West", "North", "East")}
+_SOURCES = {
+    "trumps": "Making trumps",
+    "small marriage": "A small marriage",
+    "last trick": "The last trick",
+    "cards": "The best cards",
+    "carried": "Carried from a tie",
+}
+
+
+def seat_names(rules: Rules, person: int | None) -> list[str]:
+    """As seen by the person in that seat, or else by number."""
+    seats = range(rules.players)
+    return [f"Seat {each}" if person is None else _PLACES[rules.players][each - person] for each in seats]
+
+
+def side_names(rules: Rules, person: int | None) -> list[str]:
+    if rules.players == 3:
+        return seat_names(rules, person)
+    if person is None:
+        return ["Seats 0 and 2", "Seats 1 and 3"]
+    return ["You and North" if side == person % 2 else "West and East" for side in range(2)]
+
+
+def speech(position: Position, action: int) -> str:
+    """A declaration, question or answer, as it is said. `position` is from before the next trick is won."""
+    if action == ASK_WHOLE:
+        return "Partner, have you a marriage?"
+    if action == NO:
+        return "No."
+    if ASK_HALF <= action < NO:
+        return f"Have you the other half in {SUIT_NAMES[action - ASK_HALF]}?"
+    suit, small = SUIT_NAMES[position.marriages[-1].suit], len(position.marriages) > 1
+    if action == YES:
+        return f"Yes! A small marriage in {suit}." if small else f"Yes! {suit.capitalize()} are trumps."
+    return f"A small marriage in {suit}." if small else f"A marriage! {suit.capitalize()} are trumps."
+
+
+def offer(position: Position, action: int) -> str:
+    """An action as a choice."""
+    if action < CARDS:
+        return f"{'Discard' if position.phase == 'discard' else 'Play'} {action_text(action)}"
+    if action < ASK_WHOLE:
+        return f"{'Declare' if position.phase == 'declare' else 'Name'} the marriage in {SUIT_NAMES[action - MARRY]}"
+    if action == ASK_WHOLE:
+        return "Ask partner for a marriage"
+    if action < NO:
+        return f"Ask for the other half in {SUIT_NAMES[action - ASK_HALF]}"
+    return "Say yes" if action == YES else "Say no"
+
+
+def task(position: Position) -> str:
+    """What the seat to act is asked for."""
+    phase, may_speak = position.phase, position.legal_actions()[-1] >= CARDS
+    if phase == "follow":
+        return "Play a card to the trick."
+    if phase == "discard":
+        due = position._row[s.DISCARDS_DUE]
+        return f"The first trick wins you the widow. Discard {due} more: no aces or tens. They count as cards won."
+    if phase == "answer whole":
+        return "Your partner asks if you hold a king and queen of one suit. The answer must be true."
+    if phase == "answer half":
+        return f"Your partner holds half a marriage in {SUIT_NAMES[position._row[s.SUIT_ASKED]]}. Have you the other?"
+    if phase == "after no" and may_speak:
+        return "Your partner has no marriage. Ask for the other half of one, or lead a card."
+    return "You won the trick, so you may speak before you lead. Or just lead a card." if may_speak else "Lead a card."
+
+
+class Account(NamedTuple):
+    """How a side's score came about."""
+
+    before: int
+    items: list[tuple[str, int]]
+    haul: str
+    note: str
+    after: int
+
+
+def _haul(finished: Game, side: int) -> str:
+    cards, counting = haul_of(finished._row, side), finished.rules.counting
+    if counting == "mattis":
+        return f"Aces and tens: {(cards & MATTIS).bit_count()}. Court points: {court_points(cards)}."
+    return f"Card points: {haul_value(COUNTINGS.index(counting), cards)}."
+
+
+def accounts(finished: Game) -> list[Account]:
+    """For each side, from a finished deal that is still on the table."""
+    result, found = finished.last_deal, []
+    assert result is not None
+    for side, (before, points, after) in enumerate(
+        zip(result.scores_before, result.points, result.scores, strict=True)
+    ):
+        items = [(_SOURCES[name], value) for name, value in point_sources(result, finished.marriages, side)]
+        if side in result.porvoo:
+            note = "No trick: off to Porvoo, and back to 0."
+        elif before + points > s.GOAL:
+            note = f"{before + points} is past {s.GOAL}, so the score drops to {s.FALLBACK}."
+        else:
+            note = f"Exactly {s.GOAL}!" if after == s.GOAL else ""
+        found.append(Account(before, items, _haul(finished, side), note, after))
+    return found
+
+
+def verdicts(finished: Game, sides: list[str]) -> list[str]:
+    """What is left to say after the accounts."""
+    assert finished.last_deal is not None
+    if not finished.winners:
+        tied = finished.last_deal.cards is None
+        return [f"The cards are tied, so their point is carried: {finished.carry} now."] * tied
+    shared = len(finished.winners) > 1
+    return [f"{'; '.join(sides[side] for side in finished.winners)} {'shared the win' if shared else 'won the match'}."]

@@ -1,0 +1,42 @@
+import http.client
+import json
+import re
+import signal
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+
+
+class Server:
+    def __init__(self, process):
+        self.process = process
+        self.url, port = re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline()).group(0, 1)
+        self.port = int(port)
+
+    def ask(self, path, body=None, method=None, **headers):
+        """The status, and the reply as data if it is JSON."""
+        sent = json.dumps(body) if isinstance(body, dict) else body
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)) as connection:
+            named = {name.replace("_", "-"): value for name, value in headers.items()}
+            connection.request(method or ("GET" if body is None else "POST"), path, sent, named)
+            reply = connection.getresponse()
+            text = reply.read()
+        return reply.status, json.loads(text) if reply.getheader("content-type") == "application/json" else text
+
+
+@contextmanager
+def served(*arguments):
+    """The real command. Ctrl-C must stop it without a word."""
+    command = [sys.executable, "-m", "marjapussi_env", "serve", "--port", "0", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as process:
+        try:
+            yield Server(process)
+            process.send_signal(signal.SIGINT)
+            assert (process.communicate(timeout=60)[0], process.returncode) == ("", 0)
+        finally:
+            process.kill()
+
+
+def a_move(state):
+    choices = state["choices"]
+    return {"action": (choices["cards"] or [choices["calls"][0]["action"]])[0], "after": state["after"]}

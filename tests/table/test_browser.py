@@ -1,0 +1,194 @@
+"""Real matches in Chromium. Screenshots are left in each test's temporary folder."""
+
+import json
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from helpers import DATA
+from playwright.sync_api import expect, sync_playwright
+
+import marjapussi_env as mp
+
+DESKTOP, PHONE = {"width": 1280, "height": 760}, {"width": 375, "height": 667}
+# The page's pauses are noted with what was on the table, and then skipped.
+HURRY = """
+window.pauses = [];
+const wait = window.setTimeout;
+window.setTimeout = (work, ms) => {
+  if (document.querySelector(".finished .fresh")) pauses.push(ms);
+  return wait(work, 0);
+};
+"""
+WAITING = "#score[open] button, #felt button.legal, #felt button.call"
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.fail("install Chromium, on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@contextmanager
+def opened(browser, server, size, address="", expected_errors=()):
+    context = browser.new_context(viewport=size, reduced_motion="reduce")
+    page, errors = context.new_page(), []
+    page.set_default_timeout(120_000)
+    page.add_init_script(HURRY)
+    page.on("console", lambda message: message.type in ("error", "warning") and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("request", lambda request: request.url.startswith((server.url, "blob:")) or errors.append(request.url))
+    page.goto(server.url + address)
+    yield page
+    context.close()
+    assert [error for error in errors if not any(each in error for each in expected_errors)] == []
+
+
+def sit_down(page, players, **variant):
+    page.select_option("[name=players]", str(players))
+    page.click("summary")
+    for name, value in variant.items():
+        page.select_option(f"[name={name}]", value)
+    page.click("#deal")
+    page.wait_for_selector(WAITING)
+
+
+def hand(page):
+    return page.eval_on_selector_all("#hand .card", "cards => cards.map(card => card.dataset.action)")
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def play_match(page, shots):
+    """By keyboard and with hints: it speaks when it may, and otherwise plays the model's choice."""
+    seen = set()
+
+    def shoot(name):
+        if name not in seen:
+            seen.add(name)
+            page.screenshot(path=shots / f"{name}.png")
+            assert fits(page), name
+
+    page.keyboard.press("h")
+    while True:
+        page.wait_for_selector("#score[open] button, .badge.best")
+        state = page.evaluate("""() => ({
+            score: document.querySelector("#score[open]")?.innerText,
+            task: document.querySelector("#why")?.innerText,
+            best: (document.querySelector(".call") ?? document.querySelector(".best")?.parentNode)?.dataset.action,
+            order: [...document.querySelectorAll("#hand button"), ...document.querySelectorAll(".call")]
+                .map(each => each.dataset.action),
+            at: document.activeElement.dataset.action,
+            talk: document.querySelectorAll(".bubble").length,
+            trick: document.querySelectorAll(".centre:not(.finished) .card").length,
+        })""")
+        if state["score"]:
+            shoot("end" if "over" in state["score"] else "score")
+            page.keyboard.press("Enter")
+            if "end" in seen:
+                return seen
+            continue
+        shoot(
+            "widow"
+            if "widow" in state["task"]
+            else " ".join(state["best"].split()[:2])
+            if " " in state["best"]
+            else "card"
+        )
+        if state["talk"] and state["trick"] > 1:
+            shoot("talk")
+        distance = state["order"].index(state["best"]) - state["order"].index(state["at"])
+        for _ in range(abs(distance)):
+            page.keyboard.press("ArrowRight" if distance > 0 else "ArrowLeft")
+        page.keyboard.press("Enter")
+
+
+@pytest.mark.parametrize(("players", "size", "needed"), [(4, DESKTOP, "ask whole"), (3, PHONE, "widow")])
+def test_a_whole_match_and_its_review(browser, server, players, size, needed, tmp_path):
+    with opened(browser, server, size) as page:
+        page.screenshot(path=tmp_path / "lobby.png")
+        sit_down(page, players)
+        assert needed in play_match(page, tmp_path)
+        pauses = page.evaluate("pauses")
+        assert len(pauses) > 10
+        assert min(pauses) >= 1000
+
+        with page.expect_download() as download:
+            page.click("#download")
+        (record,) = mp.read_records(download.value.path())
+        assert record.winners
+        assert page.locator(".step.here").all_inner_texts() == list(map(str, record.scores))
+
+        page.click("#review-match")
+        expect(page.locator("#progress")).to_contain_text("every decision")
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#place")).to_have_text("Deal 1, move 2")
+        expect(page.locator(".hidden-hand")).to_have_count(0)
+        page.select_option("#viewer", "1")
+        expect(page.locator(".hidden-hand")).to_have_count(players - 1)
+        page.click("#next-deal")
+        page.click("#previous")
+        expect(page.locator("#bar .account")).to_have_count(record.rules.sides)
+        page.screenshot(path=tmp_path / "review score.png", full_page=True)
+        assert fits(page)
+
+
+def test_a_review_marks_costly_moves_and_keeps_names_as_text(browser, server, tmp_path):
+    name = '<img src=x onerror="console.error(1)">'
+    mp.evaluate("random", "random", matches=2, max_deals=6, record=tmp_path / "two.jsonl")
+    lines = [json.loads(line) for line in (tmp_path / "two.jsonl").read_text(encoding="utf-8").splitlines()]
+    (tmp_path / "two.jsonl").write_text(
+        "\n".join(json.dumps({**line, "agents": [name] * 4}) for line in lines), "utf-8"
+    )
+    with opened(browser, server, DESKTOP) as page:
+        page.set_input_files("#record-file", tmp_path / "two.jsonl")
+        expect(page.locator("#progress")).to_contain_text("every decision")
+        assert page.locator(".agent").all_inner_texts() == [name] * 4
+        assert page.locator("#graph .mark").count() == page.locator("#costly button").count() > 0
+        page.keyboard.press("c")
+        expect(page.locator("#bar")).to_contain_text("Costly: ")
+        page.screenshot(path=tmp_path / "review.png")
+        first = page.url
+        page.fill("#match-number", "2")
+        page.keyboard.press("Enter")
+        page.wait_for_url(lambda url: url != first)
+        page.reload()
+        expect(page.locator("#place")).to_have_text("Deal 1, move 1")
+
+
+def test_a_cut_off_record_and_a_closed_match_are_explained(browser, server):
+    with opened(browser, server, PHONE, "#match/gone", ["status of 400", "status of 404"]) as page:
+        expect(page.locator("#notice")).to_contain_text("no longer open")
+        cut = (DATA / "records_v1.jsonl").read_bytes()[:400]
+        page.set_input_files("#record-file", {"name": "cut.jsonl", "mimeType": "text/plain", "buffer": cut})
+        expect(page.locator("#notice")).to_contain_text("cut off")
+        page.click("#learn")
+        expect(page.locator("#rules")).to_be_visible()
+
+
+def test_refused_cards_reloads_double_clicks_and_stale_tabs(browser, server):
+    with opened(browser, server, DESKTOP, expected_errors=["status of 409"]) as page:
+        sit_down(page, 4, deck="32")
+        while not page.locator("button.refused").count() or len(hand(page)) < 4:
+            page.locator(WAITING).first.click()
+            page.wait_for_selector(WAITING)
+        before, address = hand(page), page.url.removeprefix(server.url)
+        page.locator("button.refused").first.click(force=True)
+        expect(page.locator("#why")).to_contain_text("(rule ")
+        page.reload()
+        page.wait_for_selector(WAITING)
+        assert hand(page) == before
+
+        with opened(browser, server, DESKTOP, address) as other:
+            other.locator(WAITING).first.dblclick(delay=150)
+            other.wait_for_selector(WAITING)
+            after = hand(other)
+        assert len(before) - len(after) <= 1
+        page.locator(WAITING).first.click()
+        expect(page.locator("#notice")).to_contain_text("moved on")
+        page.wait_for_selector(WAITING)
+        assert hand(page) == after

@@ -1,0 +1,147 @@
+import asyncio
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from helpers import DATA
+from serving import a_move, served
+
+import marjapussi_env as mp
+from marjapussi_env.table import limits
+from marjapussi_env.table.analyst import Analyses
+from marjapussi_env.table.guard import Guard
+from marjapussi_env.table.reviews import Review
+from marjapussi_env.table.roster import Roster
+
+RECORDS = (DATA / "records_v1.jsonl").read_bytes()
+
+
+def new_match(server, **order):
+    status, state = server.ask("/api/matches", order)
+    assert status == 200, state
+    return f"/api/matches/{state['key']}", state
+
+
+def play_a_deal(server, players):
+    path, state = new_match(server, rules={"players": players})
+    assert server.ask(f"{path}/record")[0] == 400
+    own = []
+    while not state["lastResult"]:
+        own.append(a_move(state)["action"])
+        state = server.ask(f"{path}/moves", a_move(state))[1]
+    record = mp.Record.from_dict(json.loads(server.ask(f"{path}/record")[1]))
+    assert [mp.action_text(action) for game, action in record.replay() if game.turn == 0] == own
+    server.ask(path, method="DELETE")
+    return tuple(next(record.deals())[0].hand(0))
+
+
+def test_twenty_matches_stay_separate_and_go_on_while_an_analysis_runs():
+    """At this effort the analysis outlasts the matches many times over, and Ctrl-C must not wait for it."""
+    with ThreadPoolExecutor(30) as pool, served("--worlds", "1024") as server:
+        key = server.ask("/api/reviews", RECORDS)[1]["key"]
+        asked = [pool.submit(server.ask, f"/api/reviews/{key}/analysis?deal={deal}") for deal in (1, 2, 3, 4, 5)]
+        assert len(set(pool.map(lambda n: play_a_deal(server, 3 + n % 2), range(20)))) == 20
+        answered = [each.result() for each in asked if each.done()]
+        assert len(answered) < len(asked)
+        assert (429, {"error": "4 analyses are waiting already; reload in a while"}) in answered
+
+
+def test_a_double_click_a_stale_tab_and_an_illegal_move_change_nothing(server):
+    path, state = new_match(server)
+    with ThreadPoolExecutor(6) as pool:
+        replies = list(pool.map(lambda _: server.ask(f"{path}/moves", a_move(state)), range(6)))
+    assert sorted(status for status, _ in replies) == [200, *[409] * 5]
+    now = server.ask(path)[1]
+    assert now["after"] == next(reply["after"] for status, reply in replies if status == 200)
+    stale, absent = {**a_move(now), "after": state["after"]}, {**a_move(now), "action": a_move(state)["action"]}
+    for move, status in ((stale, 409), (absent, 400), ({"action": 3}, 400), (b"{", 400), (b"[" * 9000, 400)):
+        assert server.ask(f"{path}/moves", move)[0] == status
+    assert server.ask(path)[1] == now
+
+
+def test_other_origins_and_host_names_are_refused(server):
+    own = f"localhost:{server.port}"
+    assert server.ask("/api/setup", Host=own, Origin=f"http://{own}")[0] == 200
+    assert server.ask("/", Sec_Fetch_Site="cross-site")[0] == 200
+    for headers in (
+        {"Host": "example.invalid"},
+        {"Host": "localhost.example.invalid"},
+        {"Origin": "http://example.invalid"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec_Fetch_Site": "cross-site"},
+    ):
+        assert server.ask("/api/matches", {}, **headers)[0] == 403
+
+
+def test_a_public_server_answers_to_addresses_and_to_the_names_given():
+    public, private = Guard(None, "0.0.0.0", ["Cards.Example"]), Guard(None, "127.0.0.1", [])
+    hosts = ("192.0.2.1:80", "cards.example:80", "other.example", "[::1]:80", "[")
+    assert [public._knows(host) for host in hosts] == [True, True, False, True, False]
+    assert [private._knows(host) for host in hosts] == [False, False, False, True, False]
+
+
+def test_a_request_cannot_name_a_file_or_a_module(server):
+    for agents in (["random"] * 3, ["os:getcwd"] * 3, [2, 0, 0], [-1, 0, 0], [0]):
+        assert server.ask("/api/matches", {"agents": agents})[0] == 400
+    assert server.ask("/api/matches", {"model": "pretrained"})[0] == 400
+    assert server.ask("/../server.py")[0] == server.ask("/%2e%2e/server.py")[0] == 404
+    assert new_match(server, agents=[1, 0, 1])[1]["agents"] == ["human", "heuristic", "pretrained", "heuristic"]
+
+
+def test_bad_and_huge_uploads_are_refused_with_the_cause(server):
+    line = json.loads(RECORDS.splitlines()[0])
+    long = json.dumps({**line, "deals": line["deals"][:1] * (limits.MAX_REVIEW_DEALS + 1)}).encode()
+    for query, upload, message in (
+        ("", b"", "no match 1"),
+        ("?match=3", RECORDS, "it holds 2"),
+        ("?match=x", RECORDS, "whole number"),
+        ("", RECORDS[:400], "line 1: deal"),
+        ("", b"\xff\x00", "not UTF-8"),
+        ("", long, "at most 200 deals"),
+    ):
+        status, reply = server.ask(f"/api/reviews{query}", upload)
+        assert (status, message in reply["error"]) == (400, True), reply
+    assert server.ask("/api/reviews", b"", Content_Length=str(limits.MAX_UPLOAD + 1))[0] == 413
+    assert server.ask("/api/matches", iter([b" " * limits.MAX_REQUEST, b"{}"]))[0] == 413
+    path = f"/api/reviews/{server.ask('/api/reviews', RECORDS)[1]['key']}"
+    for query in ("scenes", "scenes?deal=0", "scenes?deal=1&seat=4", "analysis?deal=999"):
+        assert server.ask(f"{path}/{query}")[0] == 400
+
+
+def test_open_matches_are_limited(server):
+    opened = []
+    while (reply := server.ask("/api/matches", {"agents": [1, 1, 1]}))[0] == 200 and len(opened) <= limits.MAX_MATCHES:
+        opened.append(reply[1]["key"])
+    assert (reply[0], "since 100 are open" in reply[1]["error"]) == (429, True)
+    for key in opened:
+        server.ask(f"/api/matches/{key}", method="DELETE")
+    assert server.ask(f"/api/matches/{opened[0]}")[0] == 404
+    new_match(server)
+
+
+def test_a_review_is_analysed_as_the_command_does_until_its_time_is_up():
+    review, analyses = Review(Roster(["random"], "pretrained"), RECORDS, 1), Analyses(2)
+
+    async def analyse():
+        first = await analyses.of(review, 1)
+        review.seconds_left = 1e-9
+        with pytest.raises(limits.RefusalError, match="at most 300 seconds"):
+            await analyses.of(review, 2)
+        assert await analyses.of(review, 1) == first
+        return first
+
+    try:
+        decisions = asyncio.run(analyse())
+    finally:
+        analyses.close()
+    for sent, decision in zip(decisions, mp.analyze(review.record, worlds=2), strict=False):
+        assert sent == pytest.approx(decision.to_dict(), abs=1e-5)
+    assert len(decisions) > 10
+
+
+def test_a_port_in_use_gets_one_line(marjapussi):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = marjapussi("serve", "--port", taken.getsockname()[1])
+    assert (result.status, result.err.count("\n"), "choose another --port" in result.err) == (2, 1, True)
