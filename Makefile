@@ -1,8 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# The extras get an environment of their own, because RLlib holds gymnasium back at 1.2.2.
+EXTRAS_VENV ?= .venv-extras
+EXTRAS_BIN := $(EXTRAS_VENV)/bin
+INSTALL := install --quiet --constraint constraints.txt --editable
 
-.PHONY: train test lint bench
+.PHONY: train test test-extras lint bench bench-frameworks
 
 train: $(VENV)/.dev
 	$(BIN)/marjapussi train quick_4p
@@ -10,6 +14,11 @@ train: $(VENV)/.dev
 
 test: $(VENV)/.dev
 	$(BIN)/pytest
+
+# Needs Linux, with Chromium and iproute2.
+test-extras: $(EXTRAS_VENV)/.all
+	.ci/loopback $(EXTRAS_BIN)/pytest tests/frameworks tests/table
+	.ci/loopback $(EXTRAS_BIN)/pytest -m "not install"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -20,10 +29,17 @@ lint: $(VENV)/.dev
 bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/speed.py
 
-$(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+bench-frameworks: $(EXTRAS_VENV)/.all
+	.ci/loopback $(EXTRAS_BIN)/python benchmarks/frameworks.py
+
+$(BIN)/pip $(EXTRAS_BIN)/pip: %/bin/pip:
+	$(PYTHON) -m venv $*
 
 # A stamp for each extra that has been installed.
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	$(BIN)/pip $(INSTALL) ".[$*]"
+	touch $@
+
+$(EXTRAS_VENV)/.all: pyproject.toml constraints.txt | $(EXTRAS_BIN)/pip
+	$(EXTRAS_BIN)/pip $(INSTALL) ".[dev,dev-browser,openspiel,rllib,sb3,table,tianshou,torchrl]"
 	touch $@

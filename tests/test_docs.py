@@ -3,13 +3,16 @@ import runpy
 import shlex
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, blocks, run_examples
 
 import marjapussi_env as mp
 from marjapussi_training import Config
 
 PAGES = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FRAMEWORK_PAGES = sorted((ROOT / "docs" / "frameworks").glob("*.md"))
 SHORT = {
+    "replay": "",
+    "analyze": "--worlds 1",
     "train": "--steps 600 --cores 1 --set report.matches=2",
     "exploit": "--steps 600 --cores 1 --matches 2 --set report.matches=2",
 }
@@ -19,10 +22,6 @@ def text_of(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-
-
 def page_id(page):
     return str(page.relative_to(ROOT))
 
@@ -30,23 +29,22 @@ def page_id(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=page_id)
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for example in blocks(page, "python"):
-        exec(compile(example, str(page), "exec"), names)
+    run_examples(page)
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "records.md"], ids=page_id)
 def test_commands_run(page, marjapussi):
     """With a smaller budget: the last of two equal flags counts."""
     commands = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("marjapussi ")]
+    commands = [line for line in commands if line.split()[1] not in ("serve", "play")]  # these wait for a person
     assert commands
     for command in commands:
         name, *arguments = shlex.split(command, comments=True)[1:]
-        shorter = SHORT.get(name, "--matches 2" if name != "replay" else "")
+        shorter = SHORT.get(name, "--matches 2")
         assert marjapussi(name, *arguments, *shorter.split()).status == 0, command
 
 
-@pytest.mark.parametrize("page", PAGES, ids=page_id)
+@pytest.mark.parametrize("page", PAGES + FRAMEWORK_PAGES, ids=page_id)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         path = page.parent / target if target else page

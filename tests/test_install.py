@@ -10,6 +10,7 @@ from helpers import ROOT
 
 pytestmark = pytest.mark.install
 PIP = [sys.executable, "-m", "pip", "--quiet"]
+STATIC = "marjapussi_env/table/static"
 SHIPPED = ("marjapussi_env", "training", "configs", "models", "pyproject.toml", "README.md", "LICENSE", ".gitignore")
 
 
@@ -49,6 +50,7 @@ def test_an_install_trains_from_outside_the_checkout(packaged, tmp_path):
         "marjapussi_env",
         "marjapussi_training",
     }
+    assert {path.name for path in (target / STATIC).iterdir()} == {path.name for path in (ROOT / STATIC).iterdir()}
     assert all((target / package / "py.typed").exists() for package in ("marjapussi_env", "marjapussi_training"))
     assert run(sys.executable, "-c", "import marjapussi_training.configs as c; print(c.__file__)").startswith(
         str(target)
