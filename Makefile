@@ -6,19 +6,22 @@ EXTRAS_VENV ?= .venv-extras
 EXTRAS_BIN := $(EXTRAS_VENV)/bin
 INSTALL := install --quiet --constraint constraints.txt --editable
 
-.PHONY: train test test-extras lint bench bench-frameworks
+.PHONY: train test test-slow test-extras lint bench bench-frameworks
 
 train: $(VENV)/.dev
 	$(BIN)/marjapussi train quick_4p
 	$(BIN)/marjapussi train quick_3p
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not slow"
+
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -m slow
 
 # Needs Linux, with Chromium and iproute2.
 test-extras: $(EXTRAS_VENV)/.all
 	.ci/loopback $(EXTRAS_BIN)/pytest tests/frameworks tests/table
-	.ci/loopback $(EXTRAS_BIN)/pytest -m "not install"
+	.ci/loopback $(EXTRAS_BIN)/pytest -m "not slow"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -20,11 +20,11 @@ FULL_STEPS = {
     "sb3": 300_000,
     "tianshou": 300_000,
     "torchrl": 300_000,
-    "rllib": 200_000,
+    "rllib": 50_000,
 }
 FIRST_STEPS, TARGET = 25_000, 0.7
 SCRIPT = """
-import contextlib, sys, time
+import contextlib, sys
 from tests.frameworks.local_ray import local_ray
 name, steps, out = sys.argv[1], int(sys.argv[2]), sys.argv[3]
 with local_ray() if name == "rllib" else contextlib.nullcontext():
@@ -33,14 +33,12 @@ with local_ray() if name == "rllib" else contextlib.nullcontext():
         settings = {"config": "quick_4p", "report": {"baselines": [], "snapshots": 1}}
     else:
         train, settings = __import__(f"examples.train_{name}", fromlist=["train"]).train, {}
-    began = time.perf_counter()
     train(steps=steps, out=out, **settings)
-    print("\\nseconds", time.perf_counter() - began)
 """
 
 
-def attempt(name: str, steps: int, seed: int) -> tuple[float, float, mp.Evaluation]:
-    """The seconds in all and in the call that trains, and the result on the shuffles of `seed`."""
+def attempt(name: str, steps: int, seed: int) -> tuple[float, mp.Evaluation]:
+    """The seconds that it took, and the result on the shuffles of `seed`."""
     with tempfile.TemporaryDirectory() as folder:
         out, began = os.path.join(folder, "trained"), time.perf_counter()
         done = subprocess.run([sys.executable, "-c", SCRIPT, name, str(steps), out], capture_output=True, text=True)
@@ -49,17 +47,18 @@ def attempt(name: str, steps: int, seed: int) -> tuple[float, float, mp.Evaluati
             sys.exit(done.stderr)
         agent = mp.load_agent(out if name == "ours" else f"examples.train_{name}:load,path={out}")
         result = mp.evaluate(agent, "random", matches=2000, seed=seed, workers=1)
-    print(f"{name}: {steps:,} steps, {seconds:.0f} s, {result.win_rate:.1%}", file=sys.stderr, flush=True)
-    return seconds, float(done.stdout.rpartition("\nseconds ")[2].split()[0]), result
+    rate = percent(result.win_rate, result.ci_low, result.ci_high)
+    print(f"{name}: {steps:,} steps, {seconds:.0f} s, {rate}", file=sys.stderr, flush=True)
+    return seconds, result
 
 
 def row(name: str) -> list[str]:
     steps = FIRST_STEPS
-    while (first := attempt(name, steps, seed=1))[2].ci_low < TARGET and steps < FULL_STEPS[name]:
+    while (first := attempt(name, steps, seed=1))[1].ci_low < TARGET and steps < FULL_STEPS[name]:
         steps *= 2
-    seconds, training, result = attempt(name, FULL_STEPS[name], seed=2)
-    reached = f"{first[0]:.0f} s, {steps:,} steps" if first[2].ci_low >= TARGET else "not reached"
-    rate, speed = percent(result.win_rate, result.ci_low, result.ci_high), FULL_STEPS[name] / training
+    seconds, result = attempt(name, FULL_STEPS[name], seed=2)
+    reached = f"{first[0]:.0f} s, {steps:,} steps" if first[1].ci_low >= TARGET else "not reached"
+    rate, speed = percent(result.win_rate, result.ci_low, result.ci_high), FULL_STEPS[name] / seconds
     return [name, reached, f"{FULL_STEPS[name]:,}", f"{seconds:.0f}", f"{speed:,.0f}", rate]
 
 

@@ -28,7 +28,7 @@ def row(server: Any, players: int, label: str) -> list[str]:
 
 
 def analyse(server: Any, key: str, stop: threading.Event) -> None:
-    for deal in range(1, 6):
+    for deal in range(1, 5):
         if not stop.is_set():
             server.ask(f"/api/reviews/{key}/analysis?deal={deal}")
 

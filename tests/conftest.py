@@ -5,6 +5,8 @@ from types import SimpleNamespace
 
 # Before numba is imported: a kernel that strays out of an array fails a test. These builds get a cache of their own.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
+# Before torch is: the tests' batches are small, and on a busy machine its threads would mostly wait for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 import pytest
 from helpers import DATA, TINY

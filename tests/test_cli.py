@@ -26,6 +26,7 @@ def test_train_then_eval(marjapussi, players):
     assert json.loads(printed.out) == expected.to_dict()
 
 
+@pytest.mark.slow
 def test_a_training_script_runs_from_anywhere(tmp_path):
     (tmp_path / "tiny.toml").write_text(TINY.to_toml(), encoding="utf-8")
     subprocess.run(

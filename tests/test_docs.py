@@ -12,7 +12,7 @@ PAGES = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "doc
 FRAMEWORK_PAGES = sorted((ROOT / "docs" / "frameworks").glob("*.md"))
 SHORT = {
     "replay": "",
-    "analyze": "--worlds 1",
+    "analyze": "--worlds 1 --seat 0",
     "train": "--steps 600 --cores 1 --set report.matches=2",
     "exploit": "--steps 600 --cores 1 --matches 2 --set report.matches=2",
 }

@@ -112,7 +112,7 @@ def test_a_best_response_to_a_brittle_agent_gets_above_par(tmp_path):
         "play": {"games": 256},
         "ppo": {"minibatch": 512},
     }
-    found = exploit("random", None, tmp_path, matches=200, steps=40_000, **changes)
+    found = exploit("random", None, tmp_path, matches=600, steps=80_000, **changes)
     assert (found.run.config.start_from, found.result.ci_low > 0.65) == (None, True)
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 from helpers import ROOT
 
-pytestmark = pytest.mark.install
+pytestmark = pytest.mark.slow
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 STATIC = "marjapussi_env/table/static"
 SHIPPED = ("marjapussi_env", "training", "configs", "models", "pyproject.toml", "README.md", "LICENSE", ".gitignore")

@@ -237,6 +237,7 @@ def test_the_default_processes_share_the_cores():
 
 
 @posix_only
+@pytest.mark.slow
 def test_kill_9_then_resume_on_two_cores(tmp_path, no_plots):
     config = LONGER.changed(cores=2)
     (tmp_path / "config.toml").write_text(config.to_toml(), encoding="utf-8")
@@ -262,6 +263,7 @@ def torchrun(folder, out):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's loopback interface")
+@pytest.mark.slow
 def test_torchrun_ranks_end_with_equal_weights_and_survive_a_killed_rank(tmp_path):
     (tmp_path / "config.toml").write_text(LONGER.to_toml(), encoding="utf-8")
     assert torchrun(tmp_path, "whole").wait(600) == 0

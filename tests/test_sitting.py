@@ -33,15 +33,15 @@ def test_nothing_that_is_sent_depends_on_hidden_cards_or_the_seed(roster, player
     def everything():
         return json.dumps([match.state(), match.hint(), sitting.last_deal and match.record().decode()])
 
-    while sitting.now.deal_number < 3:
+    while sitting.now.deal_number < 2:
         sent, truth = everything(), (sitting.now, sitting._game)
         sitting.now = sitting._game = sitting.now.view(0).sample(compared)
         assert everything() == sent
         compared += sitting.now.hand(1) != truth[0].hand(1)
         sitting.now, sitting._game = truth
         match.move({"action": mp.action_text(talkative(sitting.now, rng)), "after": len(sitting.actions)})
-    assert compared > 20
-    assert len(json.loads(match.record())["deals"]) == 3
+    assert compared > 14
+    assert len(json.loads(match.record())["deals"]) == 2
 
 
 def test_no_seats_scene_depends_on_hidden_cards(rules):

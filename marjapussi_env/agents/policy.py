@@ -1,6 +1,8 @@
 """Any function from observations to logits, as an agent."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,21 @@ from ..game.game import ViewBatch
 from .base import BatchAgent
 
 Floats = NDArray[np.float32]
+
+
+@contextmanager
+def one_torch_thread() -> Iterator[None]:
+    """Sums split between threads round differently, and on a busy machine small batches mostly wait for each other."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        yield
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def softmax(logits: Floats) -> Floats:

@@ -14,7 +14,7 @@ from ..game.notation import action_id
 from ..game.refusals import refusal
 from .base import BatchAgent
 from .chances import look_up
-from .policy import Floats, PolicyAgent, softmax
+from .policy import Floats, PolicyAgent, one_torch_thread, softmax
 
 MAX_WORLDS = 1024
 _DRAWS_PER_WORLD = 3  # worlds are drawn uniformly, and the likelier ones are played out
@@ -93,6 +93,7 @@ class SearchAgent(BatchAgent):
         gain, error = self._compare(views, candidates, self._next_key())
         return float(gain[1]), float(error[1])
 
+    @one_torch_thread()
     def _compare(self, view: ViewBatch, candidates: s.Ints, key: int) -> tuple[Weights, Weights]:
         seat, drawn = int(view.seat[0]), view._worlds(_DRAWS_PER_WORLD * self._worlds, key)[0]
         kept, weights = resample(self._likelihoods(drawn, seat), self._worlds)

@@ -1,13 +1,12 @@
 """Playing one chunk of duplicate matches. A chunk's result depends on nothing outside it."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..agents.policy import one_torch_thread
 from ..agents.seating import Seated, Source, name_of
 from ..engine import state as s
 from ..engine.chance import derive
@@ -38,21 +37,6 @@ class Played:
     truncated: int
     tallies: s.Ints  # summed for A's side, and for the other sides
     records: bytes
-
-
-@contextmanager
-def _one_torch_thread() -> Iterator[None]:
-    """Sums split between threads round differently, and a result must not depend on where its chunk ran."""
-    torch = sys.modules.get("torch")
-    if torch is None:
-        yield
-        return
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def _roles(chunk: Chunk, side_of_a: s.Ints) -> s.Ints:
@@ -92,7 +76,7 @@ def play_chunk(chunk: Chunk) -> Played:
     openings, decisions = rows.copy(), []
     tallies = np.zeros((len(matches), sides, TALLIES), np.int64)
     actions = np.full(len(matches), NO_ACTION)
-    with _one_torch_thread():
+    with one_torch_thread():
         while True:
             advance_all(rows, actions, always_asked, chunk.max_deals, tallies)
             legal = rows[:, s.LEGAL]

@@ -32,9 +32,6 @@ def _settle_in() -> None:
     threading.Thread(target=_leave_with_the_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)
-    import torch
-
-    torch.set_num_threads(1)
 
 
 def _analyse(
@@ -55,6 +52,7 @@ class Analyses:
     def __init__(self, worlds: int) -> None:
         self._worlds, self._waiting, self._turn = worlds, 0, asyncio.Lock()
         self._pool: ProcessPoolExecutor | None = None
+        self._closed = False
 
     async def of(self, review: Review, number: int) -> list[Scene]:
         index = review.deal_index(number)
@@ -71,6 +69,8 @@ class Analyses:
         return review.analyses[index]
 
     async def _run(self, review: Review, index: int) -> list[Scene]:
+        if self._closed:
+            raise RefusalError(503, "the server is stopping")
         decisions = None
         if review.seconds_left > 0:
             self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
@@ -86,5 +86,6 @@ class Analyses:
         return decisions
 
     def close(self) -> None:
+        self._closed = True
         for process in self._pool._processes.values() if self._pool else ():
             process.kill()  # shutting the pool down would wait for the deal in hand

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from ..engine.cards import CARDS, HIDDEN_DISCARD
-from ..game.checks import IllegalActionError
+from ..game.checks import IllegalActionError, shown
 from ..game.game import Game, View
 from ..game.notation import SUIT_NAMES, action_id, action_text, actions_text
 from ..game.refusals import reason
@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from ..agents.model import ModelAgent
 
 HELP = """\
-The first side to land on exactly 12 points wins. Past 12 you drop to 7, and with no trick in a deal to 0.
-Making trumps scores 2. Each later marriage, the last trick and the best cards score 1.
-Ranks run A 10 K Q J 9 8 7 6. Follow suit or else trump, and take the trick so far if you can.
-Whoever has just won a trick may declare a marriage, the K and Q of a suit, or ask a partner for one.
-Type a move as it is listed, such as 10H or marry S. Enter plays an only move. Also: hint, help, quit."""
+Land on exactly 12 points to win. Past 12 you drop to 7; with no trick, to 0.
+Trumps score 2. A later marriage, the last trick and the best cards score 1.
+Ranks run A 10 K Q J 9 8 7 6. Follow suit or else trump, and beat the trick
+if you can. After winning a trick you may declare a marriage, the K and Q of
+a suit, or ask a partner for one. The first marriage makes trumps.
+Type a move as listed, or hint, help or quit. Enter plays an only move."""
 
 
 def _score_lines(finished: Game, sides: list[str]) -> Iterator[str]:
@@ -64,6 +65,7 @@ def _position_lines(view: View) -> Iterator[str]:
 def _ask(view: View, model: "ModelAgent") -> int | None:
     """A legal action, or None to leave."""
     legal = view.legal_actions()
+    choose = f"Choose one of {actions_text(legal, ', ')}, or type hint, help or quit."
     print(*_position_lines(view), sep="\n")
     while (typed := input("> ").strip().lower()) not in ("q", "quit", "exit"):
         if typed in ("h", "hint"):
@@ -75,14 +77,14 @@ def _ask(view: View, model: "ModelAgent") -> int | None:
         elif not typed:
             if len(legal) == 1:
                 return legal[0]
-            print(f"Choose one of {actions_text(legal, ', ')}, or type hint, help or quit.")
+            print(choose)
         else:
             try:
                 if (action := action_id(typed)) in legal:
                     return action
                 print(f"Not {action_text(action)}: {reason(view, action)}.")
-            except IllegalActionError as error:
-                print(printable(f"{error}. Or type hint, help or quit."))
+            except IllegalActionError:
+                print(printable(f"{shown(typed)} is not an action."), choose)
     return None
 
 

@@ -1,6 +1,7 @@
 """Starting and stopping the server."""
 
 import contextlib
+import gc
 import socket
 
 from ..agents.search import MAX_WORLDS
@@ -59,6 +60,7 @@ def serve(agents: list[str], host: str, port: int, names: list[str], model: str,
         roster = Roster(agents, model)
         app = Guard(Table(roster, analyses, seed).app(), host, names)
         _warm_up(roster)
+        gc.freeze()  # a full collection over all of torch would stall somebody's move for a tenth of a second
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         print(printable(f"The table is at http://{shown}:{listener.getsockname()[1]}/ (Ctrl-C stops it)"), flush=True)
         if not is_loopback(host):

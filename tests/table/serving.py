@@ -32,7 +32,8 @@ def served(*arguments):
         try:
             yield Server(process)
             process.send_signal(signal.SIGINT)
-            assert (process.communicate(timeout=60)[0], process.returncode) == ("", 0)
+            said = process.communicate(timeout=60)[0]
+            assert (said, process.returncode) == ("", 0), said
         finally:
             process.kill()
 

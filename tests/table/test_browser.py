@@ -48,11 +48,11 @@ def opened(browser, server, size, address="", expected_errors=()):
 
 def sit_down(page, players, **variant):
     page.select_option("[name=players]", str(players))
-    page.click("summary")
     for name, value in variant.items():
+        page.click("summary")
         page.select_option(f"[name={name}]", value)
     page.click("#deal")
-    page.wait_for_selector(WAITING)
+    page.wait_for_selector("#room:not([hidden]) :is(button.legal, button.call)")
 
 
 def hand(page):
@@ -73,7 +73,6 @@ def play_match(page, shots):
             page.screenshot(path=shots / f"{name}.png")
             assert fits(page), name
 
-    page.keyboard.press("h")
     while True:
         page.wait_for_selector("#score[open] button, .badge.best")
         state = page.evaluate("""() => ({
@@ -111,8 +110,13 @@ def play_match(page, shots):
 def test_a_whole_match_and_its_review(browser, server, players, size, needed, tmp_path):
     with opened(browser, server, size) as page:
         page.screenshot(path=tmp_path / "lobby.png")
-        sit_down(page, players)
-        assert needed in play_match(page, tmp_path)
+        page.evaluate("localStorage.setItem('hints', 'on')")
+        for _ in range(5):  # now and then a seat goes a whole match without the widow or a question
+            sit_down(page, players)
+            if needed in (seen := play_match(page, tmp_path)):
+                break
+            page.click("#bar a")
+        assert needed in seen
         pauses = page.evaluate("pauses")
         assert len(pauses) > 10
         assert min(pauses) >= 1000
@@ -182,6 +186,9 @@ def test_refused_cards_reloads_double_clicks_and_stale_tabs(browser, server):
         page.reload()
         page.wait_for_selector(WAITING)
         assert hand(page) == before
+        page.keyboard.press("h")
+        expect(page.locator("#advice")).to_contain_text("chance of winning")
+        expect(page.locator(".badge")).to_have_count(page.locator(WAITING).count())
 
         with opened(browser, server, DESKTOP, address) as other:
             other.locator(WAITING).first.dblclick(delay=150)

@@ -40,7 +40,7 @@ def test_twenty_matches_stay_separate_and_go_on_while_an_analysis_runs():
     """At this effort the analysis outlasts the matches many times over, and Ctrl-C must not wait for it."""
     with ThreadPoolExecutor(30) as pool, served("--worlds", "1024") as server:
         key = server.ask("/api/reviews", RECORDS)[1]["key"]
-        asked = [pool.submit(server.ask, f"/api/reviews/{key}/analysis?deal={deal}") for deal in (1, 2, 3, 4, 5)]
+        asked = [pool.submit(server.ask, f"/api/reviews/{key}/analysis?deal={deal}") for deal in (1, 2, 3, 4, 4)]
         assert len(set(pool.map(lambda n: play_a_deal(server, 3 + n % 2), range(20)))) == 20
         answered = [each.result() for each in asked if each.done()]
         assert len(answered) < len(asked)

@@ -13,7 +13,7 @@ export function graph({ points, starts, marks, at, go }) {
   const upright = (step, kind) => svg("line", { class: kind, x1: x(step), x2: x(step), y1: y(0), y2: y(1) });
   const every = Math.ceil(starts.length / 10);
   const deal = (step, index) =>
-    index % every === 0 && [upright(step, "grid"), svg("text", { x: x(step) + 2, y: HEIGHT - 5 }, index ? index + 1 : "deal 1")];
+    index % every === 0 && [upright(step, "grid"), svg("text", { x: x(step) + 2, y: HEIGHT - 5 }, index + 1)];
   const line = (_, side) =>
     svg("polyline", { class: `chance side-${side}`, points: points.map((each, step) => `${x(step)},${y(each[side])}`).join(" ") });
   const mark = ({ step, side, title }) => {
@@ -32,6 +32,7 @@ export function graph({ points, starts, marks, at, go }) {
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Winning chances through the match", click },
     [0, 0.5, 1].map(level),
+    svg("text", { x: LEFT - 4, y: HEIGHT - 5, "text-anchor": "end" }, "deal"),
     starts.map(deal),
     points[0].map(line),
     upright(at, "cursor"),
