@@ -20,7 +20,7 @@ FULL_STEPS = {
     "sb3": 300_000,
     "tianshou": 300_000,
     "torchrl": 300_000,
-    "rllib": 50_000,
+    "rllib": 25_000,
 }
 FIRST_STEPS, TARGET = 25_000, 0.7
 SCRIPT = """

@@ -1,5 +1,6 @@
 """How soon the table answers a move against `pretrained`: `python benchmarks/table.py`, with the `table` extra."""
 
+import gc
 import runpy
 import threading
 import time
@@ -34,6 +35,7 @@ def analyse(server: Any, key: str, stop: threading.Event) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # a pause in this process is not the server's
     with serving["served"]("--worlds", "1024") as running:
         rows, done = [row(running, players, "idle") for players in (4, 3)], threading.Event()
         review = running.ask("/api/reviews", (TESTS / "data" / "records_v1.jsonl").read_bytes())[1]["key"]

@@ -14,7 +14,7 @@ BATCH, HIDDEN = 4096, (64, 64)
 
 
 def train(
-    players: int = 4, steps: int = 50_000, seed: int = 0, out: str = "rllib.safetensors", workers: int = 2
+    players: int = 4, steps: int = 25_000, seed: int = 0, out: str = "rllib.safetensors", workers: int = 2
 ) -> None:
     algorithm = (
         self_play_config(HIDDEN, players=players, episode="deal", skip_forced=True)

@@ -3,21 +3,18 @@
 import asyncio
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import TYPE_CHECKING
 
 from ..arena.analysis import Analyst
 from ..game.game import Game
 from .limits import MAX_ANALYSIS_SECONDS, MAX_WAITING_ANALYSES, RefusalError
 from .reviews import Review
 from .scenes import Scene
-
-if TYPE_CHECKING:
-    from ..agents.model import ModelAgent
 
 
 def _leave_with_the_server() -> None:
@@ -35,15 +32,22 @@ def _settle_in() -> None:
 
 
 def _analyse(
-    model: "ModelAgent", worlds: int, number: int, start: Game, actions: list[int], seconds: float
+    model: bytes, worlds: int, number: int, start: Game, actions: list[int], seconds: float
 ) -> tuple[list[Scene] | None, float]:
     """A deal's decisions, or None if the time ran out, and the time that is left."""
     deadline, decisions = time.monotonic() + seconds, []
-    for decision in Analyst(start.rules, model, worlds).deal(number, start, actions, range(start.rules.players)):
+    analyst = Analyst(start.rules, pickle.loads(model), worlds)
+    for decision in analyst.deal(number, start, actions, range(start.rules.players)):
         if time.monotonic() > deadline:
             return None, 0
         decisions.append(decision.to_dict())
     return decisions, deadline - time.monotonic()
+
+
+def _new_pool() -> ProcessPoolExecutor:
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
+    pool.submit(int)  # starting the process later would stall the matches
+    return pool
 
 
 class Analyses:
@@ -51,8 +55,7 @@ class Analyses:
 
     def __init__(self, worlds: int) -> None:
         self._worlds, self._waiting, self._turn = worlds, 0, asyncio.Lock()
-        self._pool: ProcessPoolExecutor | None = None
-        self._closed = False
+        self._pool, self._closed = _new_pool(), False
 
     async def of(self, review: Review, number: int) -> list[Scene]:
         index = review.deal_index(number)
@@ -73,12 +76,12 @@ class Analyses:
             raise RefusalError(503, "the server is stopping")
         decisions = None
         if review.seconds_left > 0:
-            self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
-            job = (review.model, self._worlds, index + 1, *review.deals[index], review.seconds_left)
+            # The pool's own pickler would move the weights into shared memory while matches are using them.
+            job = (pickle.dumps(review.model), self._worlds, index + 1, *review.deals[index], review.seconds_left)
             try:
                 decisions, review.seconds_left = await asyncio.wrap_future(self._pool.submit(_analyse, *job))
             except BrokenProcessPool:
-                self._pool = None
+                self._pool = self._pool if self._closed else _new_pool()
                 raise RefusalError(503, "the analysis was stopped; reload to try again") from None
         if decisions is None:
             fix = "use marjapussi analyze for the rest"
@@ -87,5 +90,5 @@ class Analyses:
 
     def close(self) -> None:
         self._closed = True
-        for process in self._pool._processes.values() if self._pool else ():
+        for process in self._pool._processes.values():
             process.kill()  # shutting the pool down would wait for the deal in hand

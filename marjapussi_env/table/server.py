@@ -55,9 +55,10 @@ def serve(agents: list[str], host: str, port: int, names: list[str], model: str,
     import torch
 
     torch.set_num_threads(1)  # a move is too small to share out, and matches run side by side
-    analyses = Analyses(whole_number("worlds", worlds, 1, MAX_WORLDS))
+    whole_number("worlds", worlds, 1, MAX_WORLDS)
     with _listen(host, port) as listener:
         roster = Roster(agents, model)
+        analyses = Analyses(worlds)
         app = Guard(Table(roster, analyses, seed).app(), host, names)
         _warm_up(roster)
         gc.freeze()  # a full collection over all of torch would stall somebody's move for a tenth of a second
