@@ -98,6 +98,12 @@ def test_rollout_values_an_outcome_by_the_lead_or_the_win():
     assert sorted(outcome(game._row, side) for side in (0, 1)) == [-1, 1]
 
 
+@pytest.mark.parametrize("which", [[64], [0.5], np.ones(3, bool), "first"])
+def test_a_selection_of_views_must_fit_the_batch(which):
+    with pytest.raises(mp.InputError, match="cannot select from 64 views"):
+        some_views(FOUR).select(which)
+
+
 def test_an_agent_needs_a_view_that_is_on_turn():
     game, agent = mp.Game(), mp.load_agent("rollout")
     with pytest.raises(mp.InputError, match="not its turn"):

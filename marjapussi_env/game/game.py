@@ -14,7 +14,7 @@ from ..engine.moves import ILLEGAL, apply
 from ..engine.observation import observe_all
 from ..engine.sampling import sample_worlds, workspace
 from ..engine.views import blank, blank_all, unseen_cards, write_histories
-from .checks import seed_key, whole_number
+from .checks import InputError, seed_key, whole_number
 from .notation import action_id, actions_text, members
 from .position import Position
 from .refusals import refusal
@@ -165,7 +165,10 @@ class ViewBatch:
 
     def select(self, which: NDArray[np.bool_] | NDArray[np.integer] | Sequence[int] | slice) -> Self:
         """The views at some indices, or under a boolean mask."""
-        chosen = np.arange(len(self))[which].reshape(-1)
+        try:
+            chosen = np.arange(len(self))[which].reshape(-1)
+        except (IndexError, TypeError, ValueError) as error:
+            raise InputError(f"cannot select from {len(self)} views: {error}") from None
         return type(self)(self._rows[chosen], self._seats[chosen])
 
     def _worlds(self, samples: int, key: int) -> s.Ints:
