@@ -214,6 +214,14 @@ def test_a_longer_budget_gets_its_own_snapshots_and_win_rates(runs, tmp_path, no
     assert list(run.win_rates) == ["heuristic"]
 
 
+@pytest.mark.parametrize("budget", [{"steps": 1000}, {"minutes": 1e-6}])
+def test_a_budget_that_is_spent_already_is_refused(runs, tmp_path, budget):
+    folder = shutil.copytree(runs[4].folder, tmp_path / "run")
+    with pytest.raises(mp.InputError, match="is its total"):
+        train(out=folder, resume=True, **budget)
+    assert (folder / "config.toml").read_bytes() == (runs[4].folder / "config.toml").read_bytes()
+
+
 def test_a_damaged_checkpoint_is_refused_and_left_alone(runs, tmp_path):
     shutil.copytree(runs[4].folder, tmp_path / "run")
     os.truncate(tmp_path / "run" / "checkpoint.safetensors", 5000)

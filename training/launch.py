@@ -63,6 +63,14 @@ def _check_same_run(config: Config, stored: Config, out: Path) -> None:
             )
 
 
+def _check_budget(config: Config, stored: Config, position: Position) -> None:
+    """`--steps 1000` on a longer run was probably meant as so many more, and would only overwrite its budget."""
+    for name, spent in (("steps", position.steps), ("minutes", position.seconds / 60)):
+        budget = getattr(config, name)
+        if budget not in (None, getattr(stored, name)) and budget < spent:
+            raise InputError(f"the run has had {round(spent, 2):,} {name} already; --{name} is its total, so give more")
+
+
 def _starting_model(config: Config) -> "Model | None":
     from marjapussi_env.agents.model_file import load_model
 
@@ -122,6 +130,7 @@ def train(
     with folder or RunFolder(new_folder(config.variant.players), resume=False) as folder:
         fresh = Position(started_from=model.sha256 if model else None), None
         position, tensors = folder.read_checkpoint() if folder.has_checkpoint else fresh
+        _check_budget(config, stored or config, position)
         folder.begin(config, position)
         with joined(config) as ranks:
             trainer = Trainer(ranks.from_leader(Start(config, model, position, tensors)), ranks)
