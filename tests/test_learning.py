@@ -11,10 +11,12 @@ from marjapussi_training import train
 from marjapussi_training.advantages import lambda_returns
 from marjapussi_training.learner import Learner
 from marjapussi_training.muon import orthogonalised
+from marjapussi_training.ppo import loss_of
 from marjapussi_training.race import Race
 from marjapussi_training.selfplay import collect
 from marjapussi_training.stopwatch import Stopwatch
 from marjapussi_training.tables import LEARNER, Tables
+from marjapussi_training.thinning import thin
 
 
 def one_game(*rows):
@@ -116,7 +118,38 @@ def test_muon_evens_out_an_update_and_keeps_its_direction(shape):
     assert (result * matrices).sum() > 0.85 * torch.linalg.svdvals(matrices).sum()
 
 
-def test_a_little_self_play_beats_random(rules, tmp_path):
-    changes = {"steps": 60_000, "network": {"width": 32}, "play": {"games": 128}, "ppo": {"minibatch": 512}}
+def test_thinning_favours_the_decisions_that_pull():
+    pulls = np.repeat(np.float32([0, 1]), [9000, 1000])
+    kept, _ = thin(pulls, 0.25, np.random.default_rng(0))
+    assert (pulls[kept] == 1).sum() == 1000
+    assert (pulls[kept] == 0).sum() == pytest.approx(900, abs=100)
+
+
+@pytest.mark.parametrize("pulls", [[], [0, 0], [1, np.nan], [1, np.inf]])
+def test_thinning_keeps_everything_when_it_has_nothing_to_go_by(pulls):
+    kept, weights = thin(np.float32(pulls), 0.25, np.random.default_rng(0))
+    assert (sorted(kept), weights.tolist()) == (list(range(len(pulls))), [1] * len(pulls))
+
+
+def test_thinned_losses_average_to_the_whole_batchs():
+    learner, new_tables = set_up(4, ppo={"hidden_cards_weight": 1.0})
+    rng = np.random.default_rng(0)
+    seen = collect(learner, new_tables(), 40, rng, Stopwatch())
+    advantages = seen.advantages / seen.advantages.std()
+    pulls = advantages.clamp(min=0).numpy()  # so one-sided that the weights have much to undo
+
+    @torch.no_grad()
+    def losses(share):
+        rows, weights = map(torch.from_numpy, thin(pulls, share, rng))
+        loss, health = loss_of(learner, seen, rows, advantages[rows], weights[rows], bonus=0.1)
+        return [loss.item(), health[0].item(), 100 * health[1].item(), health[2].item()]
+
+    assert np.mean([losses(0.25) for _ in range(200)], axis=0) == pytest.approx(losses(1), abs=0.02)
+
+
+@pytest.mark.parametrize(("players", "kept_share"), [(3, 1.0), (4, 1.0), (4, 0.5)])
+def test_a_little_self_play_beats_random(players, kept_share, tmp_path):
+    rules, ppo = mp.Rules(players), {"minibatch": int(512 * kept_share), "kept_share": kept_share}
+    changes = {"steps": 60_000, "network": {"width": 32}, "play": {"games": 128}, "ppo": ppo}
     run = train(TINY, tmp_path, rules={"players": rules.players}, **changes)
     assert mp.evaluate(run.model, "random", rules, matches=300, workers=1).ci_low > 1 / rules.sides + 0.15

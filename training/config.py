@@ -50,6 +50,7 @@ class PlayConfig(Strict):
 class PpoConfig(Strict):
     minibatch: Annotated[int, Field(ge=16, le=MAX_BATCH)] = 2048
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
+    kept_share: Rate = 1.0
     learning_rate: Rate = 0.008
     weight_decay: Share = 0.05
     gae_lambda: Share = 0.9

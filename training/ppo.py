@@ -10,6 +10,7 @@ from .errors import DivergedError
 from .learner import Learner
 from .ranks import Ranks
 from .selfplay import Experience
+from .thinning import thin
 
 # A deal moves a chance by about 0.2. This brings the value loss to the scale of the normalised policy loss.
 _VALUE_SCALE = 25.0
@@ -20,7 +21,7 @@ HEALTH = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
 
 
 def loss_of(
-    learner: Learner, seen: Experience, rows: Tensor, advantages: Tensor, bonus: float
+    learner: Learner, seen: Experience, rows: Tensor, advantages: Tensor, weights: Tensor, bonus: float
 ) -> tuple[Tensor, Tensor]:
     """The loss of a minibatch, and its HEALTH figures."""
     ppo, states, returns = learner.config.ppo, seen.states[rows], seen.returns[rows]
@@ -29,18 +30,22 @@ def loss_of(
     log_ratio = log_policy.gather(1, seen.actions[rows, None])[:, 0] - seen.log_probabilities[rows]
     ratio = log_ratio.exp()
 
-    policy_loss = -torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages).mean()
-    entropy = -(judgement.logits.softmax(1) * log_policy).sum(1).mean()
-    value_loss = functional.mse_loss(judgement.values, returns)
-    view_value_loss = functional.mse_loss(judgement.view_values, returns)
+    def mean(terms: Tensor) -> Tensor:
+        return (terms.reshape(len(rows), -1).mean(1) * weights).mean()
+
+    policy_loss = -mean(torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages))
+    entropy = -mean((judgement.logits.softmax(1) * log_policy).sum(1))
+    value_loss = mean((judgement.values - returns).square())
+    view_value_loss = mean((judgement.view_values - returns).square())
     loss = policy_loss - bonus * entropy
     loss = loss + ppo.value_weight * _VALUE_SCALE * (value_loss + _VIEW_VALUE_SHARE * view_value_loss)
     if ppo.hidden_cards_weight:
         guess, truth = learner.critic.guess(judgement.features.float()), hidden_cards(states).float()
-        loss = loss + ppo.hidden_cards_weight * functional.binary_cross_entropy_with_logits(guess, truth)
+        misses = functional.binary_cross_entropy_with_logits(guess, truth, reduction="none")
+        loss = loss + ppo.hidden_cards_weight * mean(misses)
 
     with torch.no_grad():
-        kl, clip_fraction = (ratio - 1 - log_ratio).mean(), ((ratio - 1).abs() > ppo.clip).float().mean()
+        kl, clip_fraction = mean(ratio - 1 - log_ratio), mean(((ratio - 1).abs() > ppo.clip).float())
         return loss, torch.stack([policy_loss, value_loss, entropy, kl, clip_fraction])
 
 
@@ -51,14 +56,16 @@ def update(
     ppo, advantages = learner.config.ppo, seen.advantages
     squares, returns_squares = ranks.total([advantages.square().sum().item(), seen.returns[:, 0].square().sum().item()])
     scale = (squares / max(decisions, 1)) ** 0.5 + 1e-8
-    minibatches = max(round(decisions / ranks.size / ppo.minibatch), 1)
+    minibatches = max(round(ppo.kept_share * decisions / ranks.size / ppo.minibatch), 1)
+    pulls = (advantages.abs() * (1 - seen.log_probabilities.exp())).cpu().numpy()
     health = torch.zeros(len(HEALTH), device=learner.device)
 
     for _ in range(ppo.epochs):
-        for rows in torch.from_numpy(rng.permutation(len(advantages))).to(learner.device).tensor_split(minibatches):
+        kept, weights = (torch.from_numpy(each).to(learner.device) for each in thin(pulls, ppo.kept_share, rng))
+        for rows in kept.tensor_split(minibatches):
             if len(rows):
                 learner.zero_grad()
-                loss, figures = loss_of(learner, seen, rows, advantages[rows] / scale, bonus)
+                loss, figures = loss_of(learner, seen, rows, advantages[rows] / scale, weights[rows], bonus)
                 loss.backward()
                 health += figures
             else:  # only other agents moved on this rank, but the other ranks wait for its gradients
