@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT, VARIANTS, one_suit_each, play, positions
 
 import marjapussi_env as mp
-from marjapussi_env.agents.search import gains, resample
+from marjapussi_env.agents.search import contenders, gains, resample
 from marjapussi_training import exploit
 
 
@@ -68,7 +68,29 @@ def test_worlds_are_weighed_by_the_others_moves():
     likelihoods = mp.load_agent("expert", model=policy)._likelihoods(worlds, seat=1)
     holds = np.array([35 in mp.Game._of(game.rules, world).hand(0) for world in worlds])
     assert 5 < holds.sum() < 55
-    assert likelihoods == pytest.approx(np.where(holds, 0.1, 1), rel=1e-4)
+    assert likelihoods == pytest.approx(np.where(holds, 0.1, 1) / 9, rel=1e-4)
+
+
+def test_search_finds_a_move_that_the_policy_rules_out():
+    game = play(one_suit_each(scores=[10, 0]), "AC 8D 8H 8S, 10C 9D 9H 9S, 8C JD JH JS, 9C QD QH QS, JC KD KH KS")
+    marry = mp.action_id("marry C")
+    certain = mp.PolicyAgent(lambda observations, _: np.tile(500.0 * (np.arange(47) == marry), (len(observations), 1)))
+    assert certain.probabilities(game.view(0).as_batch())[0, marry] == 1
+    assert mp.load_agent("expert", game.rules, model=certain).act(game.view(0)) != marry
+
+
+@pytest.mark.parametrize(
+    ("gain", "error", "best", "kept"),
+    [
+        ([0, -0.1, 0.001], [0, 0.02, 0.002], 0, []),  # nothing worth finding
+        ([0, 0.3, 0.05], [0, 0.02, 0.02], 1, []),  # one clear winner
+        ([0, 0.3, 0.29, 0.05], [0, 0.02, 0.02, 0.02], 1, [0, 1, 2]),
+        ([0, 0, -0.2], [0, 0.1, 0.1], 0, [0, 1]),
+        ([0, 0.01, 0], [0, 0.001, 0.1], 1, [0, 1, 2]),  # a small sure gain is not lost while another move is tried
+    ],
+)
+def test_worlds_are_spent_only_on_moves_that_may_still_win(gain, error, best, kept):
+    assert np.flatnonzero(contenders(np.array(gain), np.array(error), best)).tolist() == kept
 
 
 def test_resampling_keeps_worlds_in_proportion():

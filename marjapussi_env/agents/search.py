@@ -19,7 +19,10 @@ from .policy import Floats, PolicyAgent, one_torch_thread, softmax
 MAX_WORLDS = 1024
 _DRAWS_PER_WORLD = 3  # worlds are drawn uniformly, and the likelier ones are played out
 _DOUBT = 0.1  # the chance allowed that another seat's move was not the policy's at all
-_UNLIKELY = 0.01  # moves that the policy gives less than this are not tried
+_LOOKS = np.array([0, 1 / 6, 1 / 2, 1])  # the shares of the worlds after which moves are dropped
+_HOPE = 0.5  # standard errors by which a move may yet turn out better than it looks
+_WORTH_FINDING = 0.02  # the least gain in winning chance that more worlds are spent on
+_SURE = 2.5  # standard errors, past which more worlds would hardly change the choice
 _SPREAD = 0.1  # the usual spread of a gain between worlds, assumed when few worlds carry all the weight
 Weights = NDArray[np.float64]
 
@@ -37,9 +40,18 @@ def resample(likelihoods: Weights, draws: int) -> tuple[s.Ints, Weights]:
 
 def gains(values: Floats, weights: Weights) -> tuple[Weights, Weights]:
     """Each move's gain over the first, and its standard error, from values of shape (moves, worlds)."""
-    differences = values - values[0]
+    differences, weights = values - values[0], weights / weights.sum()
     mean, concentration = differences @ weights, weights @ weights
     return mean, np.sqrt((differences - mean[:, None]) ** 2 @ weights**2 + (_SPREAD * concentration) ** 2)
+
+
+def contenders(gain: Weights, error: Weights, best: int) -> NDArray[np.bool_]:
+    """The moves that deserve more worlds, or none if the choice of `best` is settled. The first is the policy's."""
+    assured = gain - _SURE * error
+    kept = gain + _HOPE * error > max(_WORTH_FINDING, assured.max())
+    kept[[0, best]] = True
+    settled = kept.sum() == 1 or (kept.sum() == 2 and assured[best] > 0)
+    return kept & (not settled)
 
 
 class SearchAgent(BatchAgent):
@@ -57,7 +69,7 @@ class SearchAgent(BatchAgent):
         chances: Floats,
         seed: int | None = 0,
         worlds: int = 96,
-        moves: int = 3,
+        moves: int = ACTIONS,
         evidence: float = 1.0,
     ) -> None:
         super().__init__(seed)
@@ -71,41 +83,57 @@ class SearchAgent(BatchAgent):
         if (views._rows[:, s.SIDES] != self._chances.shape[-1]).any():
             raise InputError("this expert was loaded for the other table size; give load_agent this table's rules")
 
+    @one_torch_thread()
     def _choose(self, views: ViewBatch, key: int) -> s.Ints:
         # A copy, because the caller may have written into its masks, and kernels will play these moves.
         views = views.select(slice(None))
-        probabilities = self.policy.probabilities(views)
-        ranked = np.argsort(-probabilities, axis=1, kind="stable")[:, : self._moves]
+        logits = self.policy._logits(views.observation, views.action_mask)
+        ranked = np.argsort(-logits, axis=1, kind="stable")[:, : self._moves]
         actions = ranked[:, 0].copy()
-        for index, best in enumerate(ranked):
-            candidates = best[probabilities[index, best] >= _UNLIKELY]
+        for index, likeliest in enumerate(ranked):
+            candidates = likeliest[np.isfinite(logits[index, likeliest])]
             if len(candidates) > 1:
-                gain, error = self._compare(views.select([index]), candidates, derive(key, index))
-                actions[index] = candidates[np.argmax(gain - self._evidence * error * (candidates != best[0]))]
+                actions[index] = self._search(views.select([index]), candidates, derive(key, index))
         return actions
 
+    def _search(self, view: ViewBatch, candidates: s.Ints, key: int) -> int:
+        """Most moves are plainly no better after one round, so every move can be tried for the price of a few."""
+        values, weights = np.empty((len(candidates), 0), np.float32), np.empty(0)
+        for number, worlds in enumerate(np.diff(np.unique(np.ceil(self._worlds * _LOOKS)))):
+            more = self._try(view, candidates, int(worlds), derive(key, number))
+            values, weights = np.hstack([values, more[0]]), np.append(weights, more[1])
+            gain, error = gains(values, weights)
+            best = int(np.argmax(np.append(0, (gain - self._evidence * error)[1:])))
+            choice, kept = int(candidates[best]), contenders(gain, error, best)
+            if not kept.any():
+                break
+            candidates, values = candidates[kept], values[kept]
+        return choice
+
+    @one_torch_thread()
     def gain(self, view: View, action: int, over: int) -> tuple[float, float]:
         """How much more winning chance one legal action gives than another, and the standard error of that."""
         views, candidates = view.as_batch(), np.array([action_id(over), action_id(action)])
         self._check_turns(views)
         for illegal in set(candidates.tolist()) - set(view.legal_actions()):
             raise refusal(view, illegal)
-        gain, error = self._compare(views, candidates, self._next_key())
+        gain, error = gains(*self._try(views, candidates, self._worlds, self._next_key()))
         return float(gain[1]), float(error[1])
 
-    @one_torch_thread()
-    def _compare(self, view: ViewBatch, candidates: s.Ints, key: int) -> tuple[Weights, Weights]:
-        seat, drawn = int(view.seat[0]), view._worlds(_DRAWS_PER_WORLD * self._worlds, key)[0]
-        kept, weights = resample(self._likelihoods(drawn, seat), self._worlds)
+    def _try(self, view: ViewBatch, candidates: s.Ints, worlds: int, key: int) -> tuple[Floats, Weights]:
+        """Winning chances of shape (moves, worlds), and weights for the worlds that can be pooled across calls."""
+        seat, drawn = int(view.seat[0]), view._worlds(_DRAWS_PER_WORLD * worlds, key)[0]
+        likelihoods = self._likelihoods(drawn, seat)
+        kept, shares = resample(likelihoods, worlds)
         trials = np.tile(drawn[kept], (len(candidates), 1))
         self._play_out(trials, np.repeat(candidates, len(kept)))
         sides = self._chances.shape[-1]
         next_forehand = (trials[:, s.FOREHAND] + 1) % sides
         chances = look_up(self._chances, trials[:, s.SCORES : s.SCORES + sides], trials[:, s.CARRY], next_forehand)
-        return gains(chances[:, seat % sides].reshape(len(candidates), -1), weights)
+        return chances[:, seat % sides].reshape(len(candidates), -1), shares * likelihoods.sum()
 
     def _likelihoods(self, worlds: s.Rows, seat: int) -> Weights:
-        """How likely the other seats' moves so far were in each world, up to a factor."""
+        """How likely the other seats' moves so far were in each world."""
         most = len(worlds) * worlds[0, s.MOVE_COUNT]
         (observations, masks), (owners, chosen) = _buffers(most), np.empty((2, most), np.int64)
         count = others_decisions(worlds, seat, np.empty_like(worlds[0]), observations, masks, owners, chosen)
@@ -114,8 +142,7 @@ class SearchAgent(BatchAgent):
         policy, masks = softmax(self.policy._logits(observations[:count], masks[:count])), masks[:count]
         hedged = (1 - _DOUBT) * policy + _DOUBT * masks / masks.sum(axis=1, keepdims=True)
         each = (hedged * (chosen[:count, None] >> np.arange(ACTIONS) & 1)).sum(axis=1)
-        logs = np.bincount(owners[:count], np.log(each), len(worlds))
-        return np.exp(logs - logs.max())
+        return np.exp(np.bincount(owners[:count], np.log(each), len(worlds)))
 
     def _play_out(self, trials: s.Rows, actions: s.Ints) -> None:
         which, (observations, masks) = np.arange(len(trials)), _buffers(len(trials))
