@@ -30,7 +30,8 @@ name, steps, out = sys.argv[1], int(sys.argv[2]), sys.argv[3]
 with local_ray() if name == "rllib" else contextlib.nullcontext():
     if name == "ours":
         from marjapussi_training import train
-        settings = {"config": "quick_4p", "report": {"baselines": [], "snapshots": 1}}
+        small = {"play": {"games": 128}, "ppo": {"minibatch": 512}}  # the preset's batches are sized for minutes
+        settings = {"config": "quick_4p", "report": {"baselines": [], "snapshots": 1}, **small}
     else:
         train, settings = __import__(f"examples.train_{name}", fromlist=["train"]).train, {}
     train(steps=steps, out=out, **settings)

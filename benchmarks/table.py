@@ -15,17 +15,29 @@ TESTS = Path(__file__).parents[1] / "tests"
 serving = runpy.run_path(str(TESTS / "table" / "serving.py"))
 
 
+def watch_pauses(pauses: list[float], stop: threading.Event) -> None:
+    """A short sleep that ends late shows that the whole machine stood still, as virtual ones do."""
+    while not stop.is_set():
+        began = time.perf_counter()
+        time.sleep(0.005)
+        pauses.append(time.perf_counter() - began - 0.005)
+
+
 def row(server: Any, players: int, label: str) -> list[str]:
     """A move's time includes the agents' moves up to the person's next turn."""
     seconds: list[float] = []
-    while len(seconds) < 300:
+    pauses, stop = [0.0], threading.Event()
+    threading.Thread(target=watch_pauses, args=(pauses, stop), daemon=True).start()
+    while len(seconds) < 1000:
         state = server.ask("/api/matches", {"rules": {"players": players}})[1]
         path = f"/api/matches/{state['key']}/moves"
         while state["choices"]:
             began = time.perf_counter()
             state = server.ask(path, serving["a_move"](state))[1]
             seconds.append(time.perf_counter() - began)
-    return [label, str(players), *(f"{1000 * each:.1f}" for each in np.percentile(seconds, [50, 99, 100]))]
+    stop.set()
+    times = *np.percentile(seconds, [50, 99, 100]), max(pauses)
+    return [label, str(players), *(f"{1000 * each:.1f}" for each in times)]
 
 
 def analyse(server: Any, key: str, stop: threading.Event) -> None:
@@ -42,4 +54,4 @@ if __name__ == "__main__":
         threading.Thread(target=analyse, args=(running, review, done), daemon=True).start()
         rows += [row(running, players, "analysing") for players in (4, 3)]
         done.set()
-    print_table(["server", "players", "median ms", "99th percentile", "slowest"], rows)
+    print_table(["server", "players", "median ms", "99th percentile", "slowest", "machine's longest pause"], rows)
