@@ -12,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from ..agents.policy import one_torch_thread
 from ..engine.chance import derive
 from ..engine.state import FALLBACK, GOAL
 from ..game.checks import InputError, seed_key, shown
@@ -60,7 +61,8 @@ def _number(request: Request, name: str) -> Any:
 
 
 async def _computed(work: Callable[[], object]) -> Response:
-    return await run_in_threadpool(lambda: _reply(work()))
+    # A new thread's matrix products ignore the process's limit until that thread sets it too.
+    return await run_in_threadpool(one_torch_thread()(lambda: _reply(work())))
 
 
 def _static(path: Path) -> Route:

@@ -1,6 +1,8 @@
 import asyncio
 import json
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -34,6 +36,25 @@ def play_a_deal(server, players):
     assert [mp.action_text(action) for game, action in record.replay() if game.turn == 0] == own
     server.ask(path, method="DELETE")
     return tuple(next(record.deals())[0].hand(0))
+
+
+THREADS_STARTED = """
+import asyncio, os, torch, marjapussi_env as mp
+from marjapussi_env.table.routes import _computed
+torch.set_num_threads(1)
+agent, view = mp.load_agent("pretrained"), mp.Game(forehand=0).view(0)
+def work():
+    before = set(os.listdir("/proc/self/task"))
+    agent.act(view)
+    return len(set(os.listdir("/proc/self/task")) - before)
+print(asyncio.run(_computed(work)).body.decode())
+"""
+
+
+def test_a_move_is_worked_out_on_one_thread(monkeypatch):
+    """With the other cores busy, a helper thread would share this one, and both would spin for a tenth of a second."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    assert subprocess.check_output([sys.executable, "-c", THREADS_STARTED], text=True) == "0\n"
 
 
 def test_twenty_matches_stay_separate_and_go_on_while_an_analysis_runs():
