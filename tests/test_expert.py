@@ -10,9 +10,13 @@ from marjapussi_env.agents.search import contenders, gains, resample
 from marjapussi_training import exploit
 
 
-def prefers(*texts):
-    """A policy that likes these actions a little more than the others."""
-    logits = np.isin(np.arange(47), [mp.action_id(text) for text in texts]).astype(np.float32)
+def marriage_would_overshoot():
+    return play(one_suit_each(scores=[10, 0]), "AC 8D 8H 8S, 10C 9D 9H 9S, 8C JD JH JS, 9C QD QH QS, JC KD KH KS")
+
+
+def prefers(*texts, by=1):
+    """A policy whose logits for these actions are higher than the others."""
+    logits = by * np.isin(np.arange(47), [mp.action_id(text) for text in texts]).astype(np.float32)
     return mp.PolicyAgent(lambda observations, _: np.tile(logits, (len(observations), 1)))
 
 
@@ -44,7 +48,7 @@ def test_expert_depends_on_its_seed_and_the_view_alone(rules):
 
 
 def test_search_overrules_a_policy_that_would_overshoot():
-    game = play(one_suit_each(scores=[10, 0]), "AC 8D 8H 8S, 10C 9D 9H 9S, 8C JD JH JS, 9C QD QH QS, JC KD KH KS")
+    game = marriage_would_overshoot()
     view, policy = game.view(0), prefers("marry C")
     assert mp.action_text(policy.act(view)) == "marry C"
     assert mp.action_text(mp.load_agent("expert", game.rules, model=policy, worlds=16).act(view)) != "marry C"
@@ -63,7 +67,7 @@ def test_worlds_are_weighed_by_the_others_moves():
     """Seat 0 did not lead the ace of spades, which this policy loves. So it is unlikely to hold it."""
     game = mp.Game(seed=next(seed for seed in range(99) if 35 in mp.Game(seed=seed).hand(2)), forehand=0)
     game.apply(game.hand(0)[0])
-    policy = mp.PolicyAgent(lambda observations, _: np.tile(50.0 * (np.arange(47) == 35), (len(observations), 1)))
+    policy = prefers("AS", by=50)
     worlds = game.view(1).as_batch()._worlds(60, key=0)[0]
     likelihoods = mp.load_agent("expert", model=policy)._likelihoods(worlds, seat=1)
     holds = np.array([35 in mp.Game._of(game.rules, world).hand(0) for world in worlds])
@@ -72,9 +76,8 @@ def test_worlds_are_weighed_by_the_others_moves():
 
 
 def test_search_finds_a_move_that_the_policy_rules_out():
-    game = play(one_suit_each(scores=[10, 0]), "AC 8D 8H 8S, 10C 9D 9H 9S, 8C JD JH JS, 9C QD QH QS, JC KD KH KS")
-    marry = mp.action_id("marry C")
-    certain = mp.PolicyAgent(lambda observations, _: np.tile(500.0 * (np.arange(47) == marry), (len(observations), 1)))
+    game = marriage_would_overshoot()
+    marry, certain = mp.action_id("marry C"), prefers("marry C", by=500)
     assert certain.probabilities(game.view(0).as_batch())[0, marry] == 1
     assert mp.load_agent("expert", game.rules, model=certain).act(game.view(0)) != marry
 
