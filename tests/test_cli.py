@@ -45,7 +45,7 @@ def test_eval_records_and_replay_tells(marjapussi):
 
 
 def test_replay_tells_the_matches_before_a_bad_line(marjapussi):
-    Path("cut.jsonl").write_bytes((DATA / "records_v1.jsonl").read_bytes()[:-300])
+    Path("cut.jsonl").write_bytes((DATA / "release1" / "records_v1.jsonl").read_bytes()[:-300])
     result = marjapussi("replay", "cut.jsonl")
     assert (result.status, "Match won by" in result.out, "line 2: deal" in result.err) == (2, True, True)
 
@@ -106,7 +106,7 @@ def test_a_mistake_gets_one_line_and_status_2(marjapussi, own_agents, arguments,
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs links and pipes")
 def test_recording_goes_through_a_link_and_spares_a_pipe(marjapussi):
-    Path("target.jsonl").write_bytes(b"\xef\xbb\xbf" + (DATA / "records_v1.jsonl").read_bytes())
+    Path("target.jsonl").write_bytes(b"\xef\xbb\xbf" + (DATA / "release1" / "records_v1.jsonl").read_bytes())
     Path("link").symlink_to("target.jsonl")
     os.mkfifo("pipe")
     statuses = [

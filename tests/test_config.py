@@ -20,7 +20,7 @@ def test_presets_load_by_name_and_by_path(path):
 
 
 def test_a_config_survives_being_written(tmp_path):
-    config = load_config(DATA / "run_v1" / "config.toml").changed(start_from='C:\\runs\\"ä"', seed=2**64 - 1)
+    config = load_config(DATA / "release1" / "run" / "config.toml").changed(start_from='C:\\runs\\"ä"', seed=2**64 - 1)
     assert loaded(tmp_path, config.to_toml()) == config
 
 

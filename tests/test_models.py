@@ -35,9 +35,9 @@ def test_the_metadata_says_what_the_model_is(runs):
 
 
 def test_a_model_of_format_1_still_plays_the_same():
-    rules, expected = mp.Rules(players=3), json.loads((DATA / "model_v1.json").read_text(encoding="utf-8"))
-    agent = mp.load_agent(DATA / "model_v1.safetensors", rules)
-    moves = list(next(mp.read_records(DATA / "records_v1.jsonl")).replay())[::25]
+    rules, expected = mp.Rules(players=3), json.loads((DATA / "release1" / "model_v1.json").read_text(encoding="utf-8"))
+    agent = mp.load_agent(DATA / "release1" / "model_v1.safetensors", rules)
+    moves = list(next(mp.read_records(DATA / "release1" / "records_v1.jsonl")).replay())[::25]
     for (game, _), probabilities, chances in zip(moves, expected["policy"], expected["chances"], strict=True):
         views = game.view(game.turn).as_batch()
         assert agent.probabilities(views)[0, game.legal_actions()] == pytest.approx(probabilities, abs=1e-3)
@@ -72,7 +72,10 @@ def rewrite(version=1, tensors=None, **header):
         (lambda path: path.write_bytes(path.read_bytes()[:-7]), "damaged"),
         (lambda path: torch.save({"weights": torch.ones(3)}, path), "not a safetensors model"),
         (lambda path: save_file({"weights": torch.ones(3)}, path), "not a Marjapussi model"),
-        (lambda path: shutil.copy(DATA / "run_v1" / "checkpoint.safetensors", path), "not a Marjapussi model"),
+        (
+            lambda path: shutil.copy(DATA / "release1" / "run" / "checkpoint.safetensors", path),
+            "not a Marjapussi model",
+        ),
         (flip_a_bit, "checksum"),
         (rewrite(version=2), "format 2.*upgrade"),
         (rewrite(observation_version=2), "observation version 2"),

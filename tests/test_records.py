@@ -11,7 +11,7 @@ import marjapussi_env as mp
 from marjapussi_env.game import record_files
 from marjapussi_env.render.story import story
 
-CLEAN = (DATA / "records_v1.jsonl").read_text(encoding="utf-8")
+CLEAN = (DATA / "release1" / "records_v1.jsonl").read_text(encoding="utf-8")
 FIRST, SECOND = CLEAN.splitlines()
 
 
@@ -72,15 +72,19 @@ def test_an_unfinished_deal_is_left_out_and_a_record_needs_a_finished_one():
 
 
 def test_format_1_reads_whole():
-    assert [record.to_dict() for record in mp.read_records(DATA / "records_v1.jsonl")] == [
+    assert [record.to_dict() for record in mp.read_records(DATA / "release1" / "records_v1.jsonl")] == [
         json.loads(FIRST),
         json.loads(SECOND),
     ]
 
 
 def test_a_record_is_told_as_a_person_would():
-    told = [line for n, record in enumerate(mp.read_records(DATA / "records_v1.jsonl"), 1) for line in story(record, n)]
-    assert told == (DATA / "records_v1.txt").read_text(encoding="utf-8").splitlines()
+    told = [
+        line
+        for n, record in enumerate(mp.read_records(DATA / "release1" / "records_v1.jsonl"), 1)
+        for line in story(record, n)
+    ]
+    assert told == (DATA / "release1" / "records_v1.txt").read_text(encoding="utf-8").splitlines()
 
 
 def test_porvoo_overshoots_and_carries_are_told():

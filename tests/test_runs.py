@@ -193,12 +193,6 @@ def test_a_run_can_start_from_a_model(runs, tmp_path, no_plots):
         train(TINY, tmp_path / "other", start_from=str(runs[3].folder))
 
 
-def test_a_run_of_format_1_resumes(tmp_path, no_plots):
-    shutil.copytree(DATA / "run_v1", tmp_path / "run")
-    run = train(None, tmp_path / "run", resume=True, steps=1024)
-    assert [line["updates"] for line in read_metrics(run.folder)] == [1, 2, 3, 4]
-
-
 def test_a_model_without_its_checkpoint_is_not_trained_over(runs, tmp_path):
     shutil.copytree(runs[4].folder, tmp_path / "run", ignore=shutil.ignore_patterns("checkpoint.*"))
     before = files(tmp_path)

@@ -18,7 +18,7 @@ from marjapussi_env.table.reviews import Review
 from marjapussi_env.table.roster import Roster
 from marjapussi_env.table.sitting import Sitting, advance
 
-RECORDS = DATA / "records_v1.jsonl"
+RECORDS = DATA / "release1" / "records_v1.jsonl"
 
 
 @pytest.fixture(scope="module")
