@@ -20,7 +20,7 @@ test-slow: $(VENV)/.dev
 
 # Needs Linux, with Chromium and iproute2.
 test-extras: $(EXTRAS_VENV)/.all
-	.ci/loopback $(EXTRAS_BIN)/pytest tests/frameworks tests/table
+	.ci/loopback $(EXTRAS_BIN)/pytest tests/integrations tests/table/web
 	.ci/loopback $(EXTRAS_BIN)/pytest -m "not slow"
 
 lint: $(VENV)/.dev

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 import marjapussi_env as mp
-from marjapussi_env.render.terminal import print_table
+from marjapussi_env.cli.terminal import print_table
 
 MATCHES = 6
 

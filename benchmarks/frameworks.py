@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import marjapussi_env as mp
-from marjapussi_env.render.terminal import percent, print_table
+from marjapussi_env.cli.terminal import percent, print_table
 
 ROOT = Path(__file__).parents[1]
 FULL_STEPS = {

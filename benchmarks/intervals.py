@@ -4,7 +4,7 @@ import numpy as np
 
 import marjapussi_env as mp
 from marjapussi_env.arena.intervals import rate_interval
-from marjapussi_env.render.terminal import print_table
+from marjapussi_env.cli.terminal import print_table
 
 MATCHES = 300_000
 SIZES = (12, 120, 1200)

@@ -22,10 +22,10 @@ import pettingzoo
 import pyspiel
 
 import marjapussi_env as mp
+from marjapussi_env.cli.terminal import print_table
 from marjapussi_env.engine import state
 from marjapussi_env.engine.dealing import next_deal
 from marjapussi_env.engine.playout import play_out
-from marjapussi_env.render.terminal import print_table
 
 # Does a little work, and returns the number of moves in it.
 Burst = Callable[[], int]

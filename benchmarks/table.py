@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from marjapussi_env.render.terminal import print_table
+from marjapussi_env.cli.terminal import print_table
 
 TESTS = Path(__file__).parents[1] / "tests"
 serving = runpy.run_path(str(TESTS / "table" / "serving.py"))

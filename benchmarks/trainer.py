@@ -4,7 +4,7 @@ import statistics
 import sys
 import tempfile
 
-from marjapussi_env.render.terminal import print_table
+from marjapussi_env.cli.terminal import print_table
 from marjapussi_training import train
 
 PARTS = ("decisions_per_second", "environment", "acting", "learning")

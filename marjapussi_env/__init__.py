@@ -13,13 +13,13 @@ from .arena.round_robin import tournament
 from .engine.layout import OBSERVATION_VERSION, observation_layout, state_layout
 from .envs.aec import env
 from .envs.batch import BatchEnv, BatchStep
-from .game.checks import IllegalActionError, InputError
 from .game.game import Game, View, ViewBatch
-from .game.notation import action_id, action_text
+from .game.notation import IllegalActionError, action_id, action_text
 from .game.record_files import RecordError, read_records, write_records
 from .game.records import Record
 from .game.rules import Rules
 from .render.pictures import picture
+from .support.checks import InputError
 from .version import __version__
 
 __all__ = [

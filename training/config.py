@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal, Self
 import tomli_w
 from pydantic import Field, field_validator, model_validator
 
-from marjapussi_env.agents.architecture import Blocks, Width
-from marjapussi_env.game.checks import MAX_SEED, InputError, nearest
-from marjapussi_env.game.files import is_undecoded, open_text
 from marjapussi_env.game.rules import Rules
-from marjapussi_env.game.validation import Strict, validated
+from marjapussi_env.nn.architecture import Blocks, Width
+from marjapussi_env.support.checks import MAX_SEED, InputError, nearest
+from marjapussi_env.support.files import is_undecoded, open_text
+from marjapussi_env.support.validation import Strict, validated
 
 CONFIG_VERSION = 1
 MAX_CONFIG_SIZE = 100_000

@@ -7,7 +7,7 @@ import numpy as np
 
 class Purpose(IntEnum):
     WEIGHTS = 0
-    LEG = 1
+    SEGMENT = 1
     PLAY = 2
     MINIBATCHES = 3
     POOL = 4

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from typing import Protocol, Self
 
 from ..engine import state as s
-from ..engine.chance import derive
-from ..game.checks import InputError, seed_key, shown
+from ..engine.randomness import derive
 from ..game.game import View, ViewBatch
+from ..support.checks import InputError, seed_key, shown
 
 _AGENT_DRAWS = -3  # so that an agent and a game with the same seed share no random words
 

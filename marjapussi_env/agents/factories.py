@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..game.checks import InputError, shown, unknown
-from ..game.extras import MissingExtraError
 from ..game.rules import Rules
+from ..support.checks import InputError, shown, unknown
+from ..support.extras import MissingExtraError
 from .base import Agent
 
 

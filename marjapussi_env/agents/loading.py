@@ -9,9 +9,9 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..game.checks import InputError, known_keys, nearest, seed_key, shown
 from ..game.game import Game
 from ..game.rules import Rules, checked_rules
+from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from .base import Agent, BatchAgent
 from .factories import Factory, is_agent
 from .heuristic import HeuristicAgent
@@ -74,8 +74,8 @@ def snapshots_of(folder: str | os.PathLike[str]) -> list[Path]:
 def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> "ModelAgent":
     known_keys("option for a model", options, ["sample"])
     path = model_path(name, rules.players)
+    from ..nn.model_file import load_model
     from .model import ModelAgent
-    from .model_file import load_model
 
     return ModelAgent(load_model(path, rules.players), name, seed=seed, **options)
 

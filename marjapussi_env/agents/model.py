@@ -4,10 +4,10 @@ import numpy as np
 import torch
 
 from ..engine import state as s
-from ..game.checks import InputError
 from ..game.game import ViewBatch
-from .chances import look_up, rotate, standings
-from .model_file import Model
+from ..nn.chances import look_up, rotate, standings
+from ..nn.model_file import Model
+from ..support.checks import InputError
 from .policy import Floats, PolicyAgent
 
 _CACHE_SIZED = 512  # rows at a time: more would leave the CPU's cache, and be slower for each

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ..engine.cards import ACTIONS
 from ..engine.state import Bytes, Ints
-from ..game.checks import InputError, flag, shown
 from ..game.game import ViewBatch
+from ..support.checks import InputError, flag, shown
 from .base import BatchAgent
 
 Floats = NDArray[np.float32]

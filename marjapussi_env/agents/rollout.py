@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 from ..engine import state as s
 from ..engine.bits import lowest, without_lowest
 from ..engine.cards import ACTIONS
-from ..engine.chance import derive
 from ..engine.compiler import kernel
 from ..engine.legality import is_forced
 from ..engine.moves import move
 from ..engine.playout import play_out
+from ..engine.randomness import derive
 from ..engine.rewards import lead, win_reward
 from ..engine.sampling import Workspace, count_worlds, sample_world, workspace
 from ..engine.state import Ints, Row, Rows

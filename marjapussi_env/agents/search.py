@@ -5,15 +5,15 @@ from numpy.typing import NDArray
 
 from ..engine import state as s
 from ..engine.cards import ACTIONS
-from ..engine.chance import derive
 from ..engine.layout import OBSERVATION_SIZE
+from ..engine.randomness import derive
 from ..engine.search import advance_trials, others_decisions
-from ..game.checks import InputError, real_number, whole_number
 from ..game.game import View, ViewBatch
 from ..game.notation import action_id
 from ..game.refusals import refusal
+from ..nn.chances import look_up
+from ..support.checks import InputError, real_number, whole_number
 from .base import BatchAgent
-from .chances import look_up
 from .policy import Floats, PolicyAgent, one_torch_thread, softmax
 
 MAX_WORLDS = 1024

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..agents.loading import EXPERT, PRETRAINED, Spec, load_agent, load_model_agent
 from ..agents.search import SearchAgent
-from ..engine.chance import derive
-from ..game.checks import InputError, seed_key, sequence, shown, whole_number
+from ..engine.randomness import derive
 from ..game.game import Game, View
 from ..game.notation import action_text
 from ..game.records import Record
 from ..game.rules import Rules
+from ..support.checks import InputError, seed_key, sequence, shown, whole_number
 
 if TYPE_CHECKING:
     from ..agents.model import ModelAgent

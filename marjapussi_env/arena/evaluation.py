@@ -11,12 +11,12 @@ from typing import Any, Self
 import numpy as np
 
 from ..agents.loading import Spec, resolve
-from ..agents.seating import Source, name_of
+from ..agents.runner import Source, name_of
 from ..engine import tally
 from ..engine.state import Ints
-from ..game.checks import InputError, seed_key, shown, whole_number
-from ..game.files import atomic_file, open_text
 from ..game.rules import Rules, checked_rules
+from ..support.checks import InputError, seed_key, shown, whole_number
+from ..support.files import atomic_file, open_text
 from ..version import __version__
 from .intervals import rate_interval
 from .matches import Chunk

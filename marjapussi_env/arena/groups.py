@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents.loading import Spec
-from ..game.checks import InputError, sequence, shown
 from ..game.rules import Rules, checked_rules
+from ..support.checks import InputError, sequence, shown
 from .evaluation import Entrant, Progress
 from .intervals import mean_interval_over_seeds, seed_margin
 from .series import play_series

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents.policy import one_torch_thread
-from ..agents.seating import Seated, Source, name_of
+from ..agents.runner import AgentRunner, Source, name_of
 from ..engine import state as s
-from ..engine.chance import derive
 from ..engine.moves import NO_ACTION
+from ..engine.randomness import derive
 from ..engine.tally import TALLIES, advance_all, start_all
 from ..game.game import Game, ViewBatch
 from ..game.record_files import record_line
@@ -67,7 +67,7 @@ def play_chunk(chunk: Chunk) -> Played:
     everyone, side_of_a = np.arange(len(matches)), matches % sides
     roles = _roles(chunk, side_of_a)
     agents_key = derive(derive(chunk.key, _AGENT_DRAWS), chunk.sets.start)
-    agents = [Seated(source, derive(agents_key, role)) for role, source in enumerate(chunk.sources)]
+    agents = [AgentRunner(source, derive(agents_key, role)) for role, source in enumerate(chunk.sources)]
     always_asked = np.array([agent.may_remember for agent in agents])[roles] @ (1 << np.arange(chunk.rules.players))
 
     rows = np.tile(empty_row(chunk.rules), (len(matches), 1))

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..agents.loading import Spec
-from ..game.checks import InputError, sequence
 from ..game.rules import Rules, checked_rules
+from ..support.checks import InputError, sequence
 from .evaluation import Progress
 from .ratings import rate
 from .series import play_series

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..agents.loading import Spec, resolve
-from ..game.checks import seed_key
 from ..game.rules import Rules
+from ..support.checks import seed_key
 from .evaluation import Entrant, Evaluation, Progress, count_sets, evaluate
 
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 from ..agents.base import BatchAgent
 from ..agents.factories import Factory
 from ..agents.policy import PolicyAgent
+from ..agents.runner import Source
 from ..agents.search import SearchAgent
-from ..agents.seating import Source
-from ..envs.threads import usable_cores
+from ..support.cores import usable_cores
 from .matches import Chunk, Played, play_chunk
 
 # About what it costs to start workers that import torch.

@@ -5,9 +5,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from marjapussi_training.commands import train_command
-
-from ..render.terminal import new_app, run_app
 from ..version import __version__
 from .analyze import analyze_command
 from .compare import compare_command
@@ -16,7 +13,9 @@ from .exploit import exploit_command
 from .play import play_command
 from .replay import replay_command
 from .serve import serve_command
+from .terminal import new_app, run_app
 from .tournament import tournament_command
+from .train import train_command
 
 app = new_app()
 app.command("train")(train_command)

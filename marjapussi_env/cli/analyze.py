@@ -10,9 +10,9 @@ from ..arena.analysis import WORLDS, Analyst, Decision
 from ..game.notation import action_text
 from ..game.record_files import chosen_records
 from ..game.records import Record
-from ..render import terminal
 from ..render.text import printable, rules_text
 from ..version import __version__
+from . import terminal
 
 _BAR = 10
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 import typer
 
 from ..arena.groups import Comparison, compare
-from ..game.checks import InputError
 from ..game.rules import Rules
-from ..render import terminal
 from ..render.text import printable, rules_text
+from ..support.checks import InputError
+from . import terminal
 
 
 def _groups(entries: list[str]) -> dict[str, list[str]]:

@@ -6,8 +6,8 @@ import typer
 
 from ..arena.evaluation import Evaluation, evaluate
 from ..game.rules import Rules
-from ..render import terminal
 from ..render.text import printable, rules_text
+from . import terminal
 
 _ROWS = {
     "trumps": "trumps made",

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 import typer
 
 from ..agents.loading import PRETRAINED, load_model_agent, resolve
-from ..game.checks import InputError, whole_number
-from ..game.files import check_writable
 from ..game.record_files import write_records
 from ..game.rules import Rules
-from ..render import terminal
+from ..support.checks import InputError, whole_number
+from ..support.files import check_writable
 from ..table.prompt import play_at_prompt
-from ..table.sitting import Sitting
+from ..table.session import Session
+from . import terminal
 
 
 @terminal.with_rule_flags
@@ -34,13 +34,13 @@ def play_command(
         if record.exists():
             raise InputError(f"{record} exists already; name a new file")
     specs = [partner if partner and place == 2 else opponents for place in range(1, rules.players)]
-    sitting = Sitting(rules, seat, [resolve(spec, rules, 0, {}) for spec in specs], seed)
+    session = Session(rules, seat, [resolve(spec, rules, 0, {}) for spec in specs], seed)
 
     def save() -> None:
         if record:
-            write_records(record, [sitting.record()])
+            write_records(record, [session.record()])
 
-    play_at_prompt(sitting, load_model_agent(model, rules), save)
+    play_at_prompt(session, load_model_agent(model, rules), save)
     if record and record.exists():
         print(
             f"The finished deals are saved. To review them: marjapussi analyze {shlex.quote(str(record))} --seat {seat}"

@@ -4,7 +4,7 @@ import typer
 
 from ..agents.loading import PRETRAINED
 from ..arena.analysis import WORLDS
-from ..render import terminal
+from . import terminal
 
 
 def serve_command(

@@ -5,11 +5,11 @@ import typer
 
 from ..agents.loading import snapshots_of
 from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
-from ..game.checks import InputError
-from ..game.files import check_writable, write_atomically
 from ..game.rules import Rules
-from ..render import terminal
 from ..render.text import rules_text
+from ..support.checks import InputError
+from ..support.files import check_writable, write_atomically
+from . import terminal
 
 
 def _print_tournament(result: Tournament) -> None:

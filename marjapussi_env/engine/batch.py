@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from . import state as s
 from .bits import has, lowest
 from .cards import ACTIONS
-from .chance import below, derive
 from .compiler import kernel
 from .dealing import start_match
 from .legality import is_forced
 from .moves import MATCH, NOTHING, apply
 from .observation import observe
+from .randomness import below, derive
 from .rewards import reward
 from .state import Bytes, Ints, Row, Rows
 

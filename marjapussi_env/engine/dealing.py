@@ -3,9 +3,9 @@
 from . import state as s
 from .bits import count, has, lowest, without_lowest
 from .cards import CLUB_ACE
-from .chance import below, derive
 from .compiler import kernel
 from .legality import legal_actions
+from .randomness import below, derive
 from .state import Row
 
 _DEALER_DRAW = -1  # the shuffles take the draws from 0 up

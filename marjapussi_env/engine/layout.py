@@ -45,7 +45,7 @@ SUIT_FIELDS = (
     Field("holds_half", (MAX_PLAYERS, SUITS), 1, "by seat: suits in which a question showed a half that it still has"),
     Field("married", (MAX_SIDES, SUITS), 1, "by side: its marriages"),
 )
-TABLE_FIELDS = (
+GLOBAL_FIELDS = (
     Field("phase", (OVER + 1,), 1, "lead, follow, discard, declare, answer whole, after no, answer half, over"),
     Field("turn", (MAX_PLAYERS,), 1, "the seat to act"),
     Field("leader", (MAX_PLAYERS,), 1, "the seat that leads this trick"),
@@ -74,7 +74,7 @@ HIDDEN_FIELDS = (
     Field("widow", (CARDS,), 1, "the widow, until it is taken"),
     Field("all_discards", (CARDS,), 1, "the discards, whoever made them"),
 )
-OBSERVATION_FIELDS = CARD_FIELDS + SUIT_FIELDS + TABLE_FIELDS
+OBSERVATION_FIELDS = CARD_FIELDS + SUIT_FIELDS + GLOBAL_FIELDS
 STATE_FIELDS = OBSERVATION_FIELDS + HIDDEN_FIELDS
 
 

@@ -2,19 +2,7 @@
 
 from . import state as s
 from .bits import count, has
-from .cards import (
-    ASK_HALF,
-    ASK_WHOLE,
-    CARDS,
-    CLUB_ACE,
-    HALVES,
-    MARRY,
-    YES,
-    above,
-    halves_of,
-    suit_cards,
-    suit_of,
-)
+from .cards import ASK_HALF, ASK_WHOLE, CARDS, CLUB_ACE, HALVES, MARRY, YES, above, halves_of, suit_cards, suit_of
 from .compiler import kernel
 from .dealing import forehand_was_dealt_club_ace, next_deal
 from .legality import legal_actions, shown_lacking

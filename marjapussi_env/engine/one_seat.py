@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 from . import state as s
 from .batch import Flags, start_next_match
 from .bits import has, lowest
-from .chance import below, derive
 from .compiler import kernel
 from .dealing import resume_match
 from .legality import is_forced
 from .moves import ILLEGAL, MATCH, NO_ACTION, NOTHING, apply
+from .randomness import below, derive
 from .rewards import reward
 from .scoring import forfeit
 from .state import Ints, Rows

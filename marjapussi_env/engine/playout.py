@@ -1,9 +1,9 @@
 """Random legal play."""
 
 from . import state as s
-from .chance import derive, pick
 from .compiler import kernel
 from .moves import move
+from .randomness import derive, pick
 from .state import Ints, Row, Rows
 
 

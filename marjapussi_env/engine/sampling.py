@@ -19,10 +19,10 @@ import numpy as np
 from . import state as s
 from .bits import has, lowest, without_lowest
 from .cards import CARDS, CLUB_ACE, HALVES, MATTIS, SUITS, halves_of, suit_of
-from .chance import derive
 from .compiler import kernel
 from .dealing import forehand_was_dealt_club_ace
 from .legality import legal_actions, unmarried
+from .randomness import derive
 from .state import Ints, Row, Rows
 from .views import FIRST_DISCARD, discards_made, unseen_cards
 

@@ -18,12 +18,12 @@ from ..engine.moves import ILLEGAL, MATCH, NOTHING, apply
 from ..engine.observation import encode_states, observe
 from ..engine.rewards import reward as reward_for
 from ..engine.scoring import forfeit
-from ..game.checks import InputError, flag, known_keys, one_of, seed_key, shown, unknown
 from ..game.game import Game
 from ..game.notation import action_id
 from ..game.refusals import refusal
 from ..game.rules import RULE_NAMES, Rules, checked_rules
 from ..game.setup import opening_row
+from ..support.checks import InputError, flag, known_keys, one_of, seed_key, shown, unknown
 from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
 from .frames import RENDER_METADATA, Frame, Frames
 from .spaces import action_space, observation_space, state_space

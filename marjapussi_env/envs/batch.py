@@ -13,20 +13,11 @@ from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
 from ..engine.legality import legal_actions
 from ..engine.observation import encode_states
-from ..game.checks import (
-    IllegalActionError,
-    InputError,
-    flag,
-    integer_array,
-    known_keys,
-    seed_key,
-    sequence,
-    whole_number,
-)
 from ..game.game import Game, ViewBatch
-from ..game.notation import action_id
+from ..game.notation import IllegalActionError, action_id
 from ..game.refusals import refusal
 from ..game.rules import Rules, checked_rules, empty_row, rules_of
+from ..support.checks import InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
 from .episodes import Episodes, StartScores
 from .threads import Threads
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from ..engine import state as s
-from ..game.checks import InputError, nearest, one_of, sequence, shown, whole_number
 from ..game.rules import Rules
 from ..game.setup import SETUP_KEYS, checked_scores
+from ..support.checks import InputError, nearest, one_of, sequence, shown, whole_number
 
 MAX_DEALS = 1_000_000_000
 MAX_START_SCORES = 100_000

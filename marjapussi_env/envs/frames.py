@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..game.checks import one_of, whole_number
 from ..game.game import Game
 from ..game.rules import Rules
 from ..render.pictures import picture
 from ..render.text import table_text
+from ..support.checks import one_of, whole_number
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
 Frame = str | NDArray[np.uint8] | None

@@ -13,14 +13,14 @@ from ..engine.batch import Flags
 from ..engine.cards import ACTIONS
 from ..engine.moves import NO_ACTION
 from ..engine.one_seat import ANY_SEAT, begin_episodes, play_on
-from ..game.checks import InputError, flag, integer_array, known_keys, one_of, seed_key, whole_number
 from ..game.game import ViewBatch
 from ..game.rules import RULE_NAMES, Rules, checked_rules, empty_row
 from ..game.setup import opening_row
+from ..support.checks import InputError, flag, integer_array, known_keys, one_of, seed_key, whole_number
 from .batch import MAX_GAMES, Games, new_streams
-from .company import Company
 from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
 from .frames import Frames
+from .opponents import Opponents
 from .spaces import observation_space
 
 Observations = dict[str, NDArray[Any]]
@@ -64,7 +64,7 @@ class OneSeatGames(StartScores, Games):
         self.observation_space: Any = observation_space(self._history)
 
         key = seed_key(None)
-        self.company = Company(self._table, games, opponents, partner, key)
+        self.opponents = Opponents(self._table, games, opponents, partner, key)
         self._streams = new_streams(games, key)
         self._rows = np.tile(empty_row(self._table), (games, 1))
         self._started = False
@@ -90,7 +90,7 @@ class OneSeatGames(StartScores, Games):
         self._started = False
 
     def _reseed(self, which: s.Ints, key: int) -> None:
-        self.company.seed(key)
+        self.opponents.seed(key)
         self._streams[which] = new_streams(len(self), key)[which]
 
     def reset(self, which: s.Ints, seed: object = None, options: object = None) -> None:
@@ -108,7 +108,7 @@ class OneSeatGames(StartScores, Games):
         for row in (self._rows[index] for index in which) if setup else ():
             drawn = row[s.SCORES : s.SCORES + self._table.sides]
             row[:] = opening_row(self._table, int(row[s.SEED]), **{"scores": drawn, **setup})
-        self.company.sit_down(which, self.seats[which], which[new])
+        self.opponents.sit_down(which, self.seats[which], which[new])
         self._play(which, np.full(len(which), NO_ACTION), skip_forced=False)
 
     def step(self, which: s.Ints, actions: ArrayLike) -> tuple[NDArray[np.float64], Flags, Flags]:
@@ -127,7 +127,7 @@ class OneSeatGames(StartScores, Games):
         episodes, which = self._episodes, which.copy()
         results = np.zeros(len(self)), np.zeros(len(self), np.bool_), np.zeros(len(self), np.bool_)
         options = (episodes.by_deal, episodes.by_points, skip_forced, episodes.max_deals)
-        shared = (options, self._rows, self.seats, self.company.always_asked, *results)
+        shared = (options, self._rows, self.seats, self.opponents.always_asked, *results)
         self._started = False  # if an agent raises, its games are stuck between two of the learner's turns
         while True:
             views = np.empty((len(which), s.ROW_SIZE), np.int64)  # fresh, because an agent may keep them
@@ -136,7 +136,7 @@ class OneSeatGames(StartScores, Games):
                 self._started = True
                 return results
             which, views = which[:waiting], views[:waiting]
-            actions = self.company.choose(which, self.seats[which], ViewBatch(views, views[:, s.TURN].copy()))
+            actions = self.opponents.choose(which, self.seats[which], ViewBatch(views, views[:, s.TURN].copy()))
 
     def _seats(self, seats: Any) -> s.Ints:
         return self.seats.copy() if seats is None else super()._seats(seats)
@@ -173,11 +173,11 @@ class OneSeat:
 
     def set_opponents(self, opponents: Spec) -> None:
         """Any agent. It sits down in each game when that game's next episode begins."""
-        self._games.company.set_opponents(opponents)
+        self._games.opponents.set_opponents(opponents)
 
     def set_partner(self, partner: Spec | None) -> None:
         """Like `set_opponents`. With None, the partner is the same agent as the opponents."""
-        self._games.company.set_partner(partner)
+        self._games.opponents.set_partner(partner)
 
 
 def indices_of(mask: Any, games: int) -> s.Ints:

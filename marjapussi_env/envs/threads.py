@@ -8,15 +8,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..game.checks import whole_number
+from ..support.checks import whole_number
+from ..support.cores import usable_cores
 
 MAX_THREADS = 1024
 # Waking a thread costs about as much as stepping this many games.
 _SMALLEST_SLICE = 512
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Threads:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ..engine import state as s
 from ..engine.batch import Flags
-from ..game.checks import integer_array, one_of
 from ..game.game import Game
 from ..game.rules import Rules
+from ..support.checks import integer_array, one_of
 from .frames import RENDER_METADATA
 from .one_seat import Observations, OneSeat, OneSeatGames, indices_of
 from .spaces import action_space

@@ -14,7 +14,7 @@ from ..engine.moves import ILLEGAL, apply
 from ..engine.observation import observe_all
 from ..engine.sampling import sample_worlds, workspace
 from ..engine.views import blank, blank_all, unseen_cards, write_histories
-from .checks import InputError, seed_key, whole_number
+from ..support.checks import InputError, seed_key, whole_number
 from .notation import action_id, actions_text, members
 from .position import Position
 from .refusals import refusal

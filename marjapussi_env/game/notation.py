@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..engine.cards import ACTIONS, CARDS, HIDDEN_DISCARD
-from .checks import IllegalActionError, InputError, as_integer, sequence, shown, whole_number
+from ..support.checks import InputError, as_integer, sequence, shown, whole_number
 
 SUIT_LETTERS = "CDHS"
 SUIT_SYMBOLS = "♣♦♥♠"
@@ -21,6 +21,10 @@ _TEXTS = (
 )
 # Phones add a variation selector after a suit symbol.
 _PLAIN = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤", SUIT_LETTERS * 2, "\ufe0e\ufe0f")
+
+
+class IllegalActionError(InputError):
+    """An action that the rules do not allow now, or a value that is no action at all."""
 
 
 def _squeezed(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..engine import state as s
 from ..engine.cards import ASK_HALF, ASK_WHOLE, CARDS, MARRY, RANKS, YES
 from ..engine.views import FIRST_DISCARD
-from .checks import whole_number
+from ..support.checks import whole_number
 from .notation import members
 from .rules import Rules
 

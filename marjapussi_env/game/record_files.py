@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from .checks import InputError, shown
-from .files import atomic_file, is_undecoded, open_text
+from ..support.checks import InputError, shown
+from ..support.files import atomic_file, is_undecoded, open_text
 from .records import Record
 
 MAX_LINE = 16_000_000

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ..engine import state as s
-from .checks import InputError, shown
+from ..support.checks import InputError, shown
+from ..support.validation import Strict, validated
 from .game import Game
 from .notation import action_id, action_text, actions_text
 from .records import MAX_RECORD_DEALS, PlayedDeal, has_scored
 from .rules import Rules
 from .setup import deal_hands
-from .validation import Strict, validated
 
 RECORD_VERSION = 1
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..engine import state as s
 from ..engine.rewards import reward
-from .checks import InputError, shown
+from ..support.checks import InputError, shown
 from .game import Game, ViewBatch
 from .notation import action_id
 

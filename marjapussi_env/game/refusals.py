@@ -3,8 +3,7 @@
 from ..engine import state as s
 from ..engine.cards import ASK_HALF, ASK_WHOLE, CARDS, DECKS, MARRY, NO, RANKS
 from ..engine.legality import duties
-from .checks import IllegalActionError
-from .notation import SUIT_NAMES, action_text, actions_text
+from .notation import SUIT_NAMES, IllegalActionError, action_text, actions_text
 from .position import Position
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine import state as s
 from ..engine.cards import DECKS
-from .checks import InputError, flag, known_keys, one_of, shown
+from ..support.checks import InputError, flag, known_keys, one_of, shown
 
 COUNTINGS = ("mattis", "points", "simple")  # in the engine's order
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..engine import state as s
 from ..engine.cards import DECKS
 from ..engine.dealing import open_deal, start_match
-from .checks import InputError, sequence, whole_number
+from ..support.checks import InputError, sequence, whole_number
 from .notation import action_text, card_ids
 from .rules import Rules, empty_row
 

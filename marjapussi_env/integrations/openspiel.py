@@ -11,13 +11,13 @@ from ..engine.cards import ACTIONS, CARDS, DECKS, HIDDEN_DISCARD
 from ..engine.layout import OBSERVATION_SIZE, observation_layout
 from ..engine.rewards import reward
 from ..envs.episodes import Episodes
-from ..game.checks import IllegalActionError, InputError, shown, whole_number
-from ..game.extras import needs_extra
 from ..game.game import Game, View
-from ..game.notation import action_text, actions_text, members
+from ..game.notation import IllegalActionError, action_text, actions_text, members
 from ..game.rules import RULE_NAMES, Rules
 from ..game.setup import deal_hands
 from ..render.text import scores_text, table_text
+from ..support.checks import InputError, shown, whole_number
+from ..support.extras import needs_extra
 
 with needs_extra("openspiel"):
     import pyspiel

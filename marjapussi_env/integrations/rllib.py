@@ -6,15 +6,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ..agents.network import MASKED
 from ..agents.policy import Floats, PolicyAgent
 from ..engine.cards import ACTIONS
-from ..engine.chance import derive
 from ..engine.layout import OBSERVATION_SIZE
+from ..engine.randomness import derive
 from ..engine.state import Bytes
 from ..envs.aec import MarjapussiEnv
-from ..game.checks import flag, seed_key
-from ..game.extras import needs_extra
+from ..nn.network import MASKED
+from ..support.checks import flag, seed_key
+from ..support.extras import needs_extra
 
 with needs_extra("rllib"):
     from ray.rllib.algorithms.ppo import PPOConfig

@@ -12,9 +12,9 @@ from ..engine.batch import Flags
 from ..engine.state import Bytes
 from ..envs.one_seat import OneSeat, OneSeatGames
 from ..envs.spaces import action_space
-from ..game.checks import InputError
-from ..game.extras import needs_extra
 from ..game.rules import Rules
+from ..support.checks import InputError
+from ..support.extras import needs_extra
 
 with needs_extra("sb3"):
     from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy

@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
 
-from ..agents.network import MASKED
 from ..agents.policy import Floats, PolicyAgent
 from ..engine.state import Bytes, Ints
 from ..envs.one_seat import OneSeat, OneSeatGames
 from ..envs.spaces import action_space
-from ..game.checks import InputError, integer_array, shown
-from ..game.extras import needs_extra
 from ..game.rules import Rules
+from ..nn.network import MASKED
+from ..support.checks import InputError, integer_array, shown
+from ..support.extras import needs_extra
 
 with needs_extra("tianshou"):
     from tianshou.data import Batch

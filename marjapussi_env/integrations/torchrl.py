@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..agents.network import MASKED
 from ..agents.policy import Floats, PolicyAgent
 from ..engine.cards import ACTIONS
 from ..engine.state import Bytes
 from ..envs.one_seat import OneSeat, OneSeatGames
-from ..game.extras import needs_extra
 from ..game.rules import Rules
+from ..nn.network import MASKED
+from ..support.extras import needs_extra
 
 with needs_extra("torchrl"):
     from tensordict import TensorDict

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from ..game.checks import InputError
-from ..game.files import atomic_file, check_writable
+from ..support.checks import InputError
+from ..support.files import atomic_file, check_writable
 from .text import printable
 
 _FORMATS = (".png", ".svg", ".pdf")

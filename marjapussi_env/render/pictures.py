@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ..game.checks import InputError, shown
 from ..game.game import Game, View
+from ..support.checks import InputError, shown
 
 if TYPE_CHECKING:
     from .canvas import Canvas
@@ -32,6 +32,6 @@ def picture(position: Game | View) -> Picture:
     """A `Game` with open cards, or a `View` as its seat sees the table."""
     if not isinstance(position, Game | View):
         raise InputError(f"picture takes a Game or a View, not {shown(position)}")
-    from .table import draw_table  # it imports matplotlib, which is slow
+    from .drawing import draw_position  # it imports matplotlib, which is slow
 
-    return Picture(draw_table(position))
+    return Picture(draw_position(position))

@@ -6,17 +6,17 @@ from typing import Any
 
 from pydantic import Field
 
-from ..game.checks import InputError, sequence
 from ..game.notation import action_text
 from ..game.record_files import record_line
 from ..game.rules import Rules
-from ..game.validation import Strict, validated
+from ..support.checks import InputError, sequence
+from ..support.validation import Strict, validated
 from . import words
 from .hints import hint
 from .limits import RefusalError
 from .roster import Roster
 from .scenes import Scene, choices, result, scene
-from .sitting import Moment, Sitting
+from .session import Moment, Session
 
 _SEAT = 0
 
@@ -37,24 +37,24 @@ class Match:
         self._rules = rules = Rules(**asked.rules)
         usual = [next(iter(roster.names(rules.players)))] * (rules.players - 1)
         numbers = sequence("agents", usual if asked.agents is None else asked.agents, len(usual), "other seat")
-        self._sitting = Sitting(rules, _SEAT, [roster.agent(number, rules) for number in numbers], seed)
+        self._session = Session(rules, _SEAT, [roster.agent(number, rules) for number in numbers], seed)
         self._model, self._lock = roster.models[rules.players], threading.Lock()
 
     def _state(self, moments: list[Moment]) -> Scene:
-        sitting, rules = self._sitting, self._rules
+        session, rules = self._session, self._rules
         return {
             "rules": asdict(rules),
-            "agents": sitting.names,
+            "agents": session.names,
             "seats": words.seat_names(rules, _SEAT),
             "sides": words.side_names(rules, _SEAT),
-            "after": len(sitting.actions),
-            "scenes": [scene(moment.game, _SEAT, _SEAT) for moment in moments or [Moment(sitting.now)]],
-            "choices": choices(sitting.now.view(_SEAT)),
-            "lastResult": sitting.last_deal and result(sitting.last_deal, _SEAT),
+            "after": len(session.actions),
+            "scenes": [scene(moment.game, _SEAT, _SEAT) for moment in moments or [Moment(session.now)]],
+            "choices": choices(session.now.view(_SEAT)),
+            "lastResult": session.last_deal and result(session.last_deal, _SEAT),
         }
 
     def opening(self) -> Scene:
-        return self._state(self._sitting.first_moments)
+        return self._state(self._session.first_moments)
 
     def state(self) -> Scene:
         with self._lock:
@@ -66,15 +66,15 @@ class Match:
         if not self._lock.acquire(blocking=False):
             raise RefusalError(409, "another move is being made in this match, so this one was not")
         try:
-            if move.after != len(self._sitting.actions):
+            if move.after != len(self._session.actions):
                 raise RefusalError(409, "the match has moved on, perhaps in another tab, so that move was not made")
-            return self._state(self._sitting.move(move.action))
+            return self._state(self._session.move(move.action))
         finally:
             self._lock.release()
 
     def hint(self) -> Scene:
         with self._lock:
-            view, after = self._sitting.now.view(_SEAT), len(self._sitting.actions)
+            view, after = self._session.now.view(_SEAT), len(self._session.actions)
         if view.winners:
             raise InputError("the match is over")
         probabilities, chance = hint(self._model, view)
@@ -83,4 +83,4 @@ class Match:
 
     def record(self) -> bytes:
         with self._lock:
-            return record_line(self._sitting.record())
+            return record_line(self._session.record())

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from ..engine.cards import CARDS, HIDDEN_DISCARD
-from ..game.checks import IllegalActionError, shown
 from ..game.game import Game, View
-from ..game.notation import SUIT_NAMES, action_id, action_text, actions_text
+from ..game.notation import SUIT_NAMES, IllegalActionError, action_id, action_text, actions_text
 from ..game.refusals import reason
 from ..render.text import hand_text, printable, rules_text
+from ..support.checks import shown
 from . import words
 from .hints import hint
-from .sitting import Moment, Sitting
+from .session import Moment, Session
 
 if TYPE_CHECKING:
     from ..agents.model import ModelAgent
@@ -88,23 +88,23 @@ def _ask(view: View, model: "ModelAgent") -> int | None:
     return None
 
 
-def play_at_prompt(sitting: Sitting, model: "ModelAgent", after_deal: Callable[[], None]) -> None:
+def play_at_prompt(session: Session, model: "ModelAgent", after_deal: Callable[[], None]) -> None:
     """Until the match is over, or the person types quit, presses Ctrl-C or ends the input."""
-    rules, moments = sitting.now.rules, sitting.first_moments
-    others = zip(words.seat_names(rules, sitting.seat), sitting.names, strict=True)
-    company = ", ".join(f"{place} is {name}" for place, name in others if place != "You")
-    print(printable(f"Marjapussi, {rules_text(rules)}. {company}."), HELP, sep="\n\n")
+    rules, moments = session.now.rules, session.first_moments
+    others = zip(words.seat_names(rules, session.seat), session.names, strict=True)
+    lineup = ", ".join(f"{place} is {name}" for place, name in others if place != "You")
+    print(printable(f"Marjapussi, {rules_text(rules)}. {lineup}."), HELP, sep="\n\n")
     try:
         while True:
             if any(moment.game.phase == "over" for moment in moments):
                 after_deal()
-            for line in (line for moment in moments for line in _told(moment, sitting.seat)):
+            for line in (line for moment in moments for line in _told(moment, session.seat)):
                 print(line)
-            if sitting.now.winners:
+            if session.now.winners:
                 return
-            if (action := _ask(sitting.now.view(sitting.seat), model)) is None:
+            if (action := _ask(session.now.view(session.seat), model)) is None:
                 break
-            moments = sitting.move(action)
+            moments = session.move(action)
     except (KeyboardInterrupt, EOFError):
         print()
     print("You leave the table.")

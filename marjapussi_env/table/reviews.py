@@ -5,16 +5,16 @@ from dataclasses import asdict
 
 import numpy as np
 
-from ..game.checks import InputError, whole_number
-from ..game.files import as_text
 from ..game.game import Game, ViewBatch
 from ..game.notation import action_text
 from ..game.record_files import match_lines, parse_line
+from ..support.checks import InputError, whole_number
+from ..support.files import as_text
 from . import words
 from .limits import MAX_ANALYSIS_SECONDS, MAX_REVIEW_DEALS
 from .roster import Roster
 from .scenes import Scene, scene
-from .sitting import advance
+from .session import advance
 
 
 class Review:

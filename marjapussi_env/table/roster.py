@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..agents.factories import Factory
 from ..agents.loading import EXPERT, PRETRAINED, Spec, load_model_agent, resolve
-from ..agents.seating import Source
-from ..game.checks import InputError
+from ..agents.runner import Source
 from ..game.rules import Rules
+from ..support.checks import InputError
 
 if TYPE_CHECKING:
     from ..agents.model import ModelAgent

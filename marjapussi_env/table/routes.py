@@ -13,9 +13,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from ..agents.policy import one_torch_thread
-from ..engine.chance import derive
+from ..engine.randomness import derive
 from ..engine.state import FALLBACK, GOAL
-from ..game.checks import InputError, seed_key, shown
+from ..support.checks import InputError, seed_key, shown
 from .analyst import Analyses
 from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, RefusalError, Shelf
 from .matches import Match

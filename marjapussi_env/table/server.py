@@ -5,9 +5,9 @@ import gc
 import socket
 
 from ..agents.search import MAX_WORLDS
-from ..game.checks import InputError, whole_number
-from ..game.extras import needs_extra
 from ..render.text import printable
+from ..support.checks import InputError, whole_number
+from ..support.extras import needs_extra
 from .analyst import Analyses
 from .matches import Match
 from .roster import SIZES, Roster

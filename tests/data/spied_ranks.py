@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from marjapussi_env.cli import main
-from marjapussi_training.trainer import Trainer
+from marjapussi_training.runs.trainer import Trainer
 
 out, update = sys.argv[1], Trainer.update
 
@@ -21,7 +21,7 @@ def spied_update(trainer):
         "weights",
         hashlib.sha256(b"".join(each.numpy().tobytes() for each in trainer.learner.tensors().values())).hexdigest(),
     )
-    leave("games", trainer._tables.env.game(0).hand(0))
+    leave("games", trainer._segment.env.game(0).hand(0))
     return figures
 
 

@@ -1,0 +1,133 @@
+"""What the commands share: tables, progress bars, flags for the rules, and one-line errors."""
+
+import functools
+import inspect
+import io
+import json
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, NoReturn
+
+import typer
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+
+from ..render.text import printable
+from ..support.checks import InputError
+
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Workers = Annotated[
+    int | None, typer.Option(help="Processes to use. The result is the same.", show_default="all cores")
+]
+AGENT_HELP = "random, heuristic, rollout, pretrained, expert, a model file, a run folder or module:factory."
+_RULE_FLAGS = {
+    "players": (int, "3 or 4.", "4"),
+    "deck": (int, "36, 32 or 28 cards.", "36"),
+    "counting": (str, "mattis, points or simple.", "mattis"),
+    "must_trump": (bool, "Whoever lacks the suit led must trump.", "on"),
+    "ace_spade_lead": (bool, "Each deal opens with an ace, or else a spade.", "off"),
+}
+
+
+def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command a flag for each field of `Rules`. Those that the user sets arrive in its `variant` argument."""
+
+    @functools.wraps(command)
+    def wrapped(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in _RULE_FLAGS}
+        command(variant={name: value for name, value in given.items() if value is not None}, **arguments)
+
+    parameters = [each for each in inspect.signature(command).parameters.values() if each.name != "variant"]
+    for name, (kind, meaning, default) in _RULE_FLAGS.items():
+        option = typer.Option(help=meaning, show_default=default, rich_help_panel="Rules")
+        annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+        parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+    wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapped.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapped
+
+
+def console(stderr: bool = False) -> Console:
+    """It interprets no markup, so users' text stays text."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_table(headings: list[str], rows: list[list[str]], left: int = 1) -> None:
+    """The first `left` columns are names, and the others figures."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, heading in enumerate(headings):
+        table.add_column(printable(heading), justify="left" if index < left else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    out = console()
+    if not out.is_terminal:
+        out.width = 1000  # a file has no edge to wrap at
+    out.print(table)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data))
+
+
+def percent(rate: float, low: float, high: float) -> str:
+    return f"{rate:.1%} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
+    """Gives `show(done, total, note="")`. It draws on stderr; in a log it writes a line for each tenth instead."""
+    out, tenths = console(stderr=True), 0
+    columns = (
+        progress.TextColumn(title, markup=False),
+        progress.BarColumn(bar_width=20),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(compact=True),
+        progress.TextColumn("{task.description}", markup=False),
+    )
+    with progress.Progress(
+        *columns, console=out, transient=True, refresh_per_second=2, disable=not out.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=None)
+
+        def show(done: float, total: float, note: str = "") -> None:
+            nonlocal tenths
+            bar.update(task, completed=done, total=total, description=printable(note))
+            if not out.is_terminal and int(10 * done / total) > tenths:
+                tenths = int(10 * done / total)
+                print(f"{title} {done / total:.0%} {printable(note)}".rstrip(), file=sys.stderr, flush=True)
+
+        yield show
+
+
+def fail(message: str, status: int) -> NoReturn:
+    sys.stdout.flush()
+    print(f"error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)
+
+
+def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
+    """A user's mistake gets one line and exit status 2, and a failing machine one line and status 1."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no reason to fail
+    # Exiting, and not just dying, stops the workers and removes half-written files.
+    theirs = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        sys.exit(app(arguments, standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        fail(f"{getattr(error, 'format_message', error.__str__)().rstrip('.')}. See --help.", 2)
+    except InputError as error:
+        fail(str(error), 2)
+    except OSError as error:
+        mistake = isinstance(error, FileNotFoundError | FileExistsError | NotADirectoryError | PermissionError)
+        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2 if mistake else 1)
+    finally:
+        signal.signal(signal.SIGTERM, theirs)
+
+
+def new_app(**settings: Any) -> typer.Typer:
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, **settings)

@@ -1,0 +1,119 @@
+"""The `train` command, which the two training scripts run too, and what `exploit` shares with it."""
+
+import sys
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from marjapussi_training.config import Config, merge
+from marjapussi_training.errors import TrainingError
+from marjapussi_training.runs.launch import Run, train
+from marjapussi_training.runs.metrics import Figures
+
+from ..render.text import printable
+from ..support.checks import InputError, known_keys
+from . import terminal
+
+Minutes = Annotated[float | None, typer.Option(help="Train for this long.")]
+Steps = Annotated[int | None, typer.Option(help="Train for this many decisions, which gives the same model each time.")]
+Out = Annotated[Path | None, typer.Option(help="The run's folder.", show_default="a new one in runs/")]
+Cores = Annotated[int | None, typer.Option(help="Cores to use.", show_default="all")]
+Device = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N.", show_default="auto")]
+Settings = Annotated[list[str] | None, typer.Option("--set", help="Any config key, such as ppo.epochs=2. May repeat.")]
+
+
+def changes_from(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
+    """The config keys that `--set` and the other flags give."""
+    changes: dict[str, Any] = {}
+    for setting in settings or []:
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not (key and equals):
+            raise InputError(f"--set takes KEY=VALUE, such as ppo.epochs=2, not {setting!r}")
+        try:
+            value = tomllib.loads(f"value = {text.lower() if text in ('True', 'False') else text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text  # the shell has taken its quotes
+        table, dot, name = key.partition(".")
+        known_keys("key", [table], list(Config.model_fields))
+        if table == "rules" and not isinstance({name: value} if dot else value, dict):
+            raise InputError(f"--set takes one rule at a time, such as rules.deck=32, not {setting!r}")
+        merge(changes, table, {name: value} if dot else value)
+    for key, value in flags.items():
+        if value not in (None, {}):
+            merge(changes, key, value)
+    return changes
+
+
+@contextmanager
+def watched_training() -> Iterator[Callable[[Figures], None]]:
+    """A progress bar for a run, and one line if the run fails."""
+    rates: dict[str, str] = {}
+    try:
+        with terminal.progress_bar("Training") as show:
+
+            def report(figures: Figures) -> None:
+                rates.update(
+                    {name[9:]: f"{rate:.0%}" for name, rate in figures.items() if name.startswith("win_rate/")}
+                )
+                against = "".join(f", {name} {rate}" for name, rate in rates.items())
+                show(figures["progress"], 1, f"{figures['steps'] / 1e6:.1f}M steps{against}")
+
+            yield report
+    except TrainingError as error:
+        terminal.fail(str(error), 1)
+
+
+def exit_if_stopped(run: Run) -> None:
+    if run.stopped_by:
+        print(printable(f"Stopped and saved at {run.steps:,} decisions. To go on: {run.resume_command}"))
+        raise typer.Exit(128 + run.stopped_by)
+
+
+@terminal.with_rule_flags
+def train_command(
+    variant: dict[str, Any],
+    config: Annotated[
+        str | None, typer.Argument(help="A TOML file or a preset's name.", show_default="quick_4p or quick_3p")
+    ] = None,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    seed: Annotated[int | None, typer.Option(help="Of the weights and the games.", show_default="0")] = None,
+    out: Out = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
+    start_from: Annotated[str | None, typer.Option(help="Begin with this model's weights.")] = None,
+    cores: Cores = None,
+    device: Device = None,
+    settings: Settings = None,
+) -> None:
+    """Train a model by PPO self-play, and write model.safetensors in the run's folder."""
+    changes = changes_from(
+        settings,
+        rules=variant,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        start_from=start_from,
+        cores=cores,
+        device=device,
+    )
+    if resume and out and not out.exists():
+        print(printable(f"There is no run in {out} to resume, so a new one begins."), file=sys.stderr)
+    with watched_training() as report:
+        run = train(config, out, resume=resume, progress=report, **changes)
+    if run is None:
+        return
+    exit_if_stopped(run)
+    took = f"{run.steps:,} decisions in {run.seconds / 60:.1f} minutes"
+    print(printable(f"Trained a {run.config.variant.players}-player model on {took}: {run.model}"))
+    for baseline, (rate, low, high) in run.win_rates.items():
+        print(printable(f"It wins {rate:.1%} of matches against {baseline} (95% interval {low:.1%} to {high:.1%})."))
+
+
+def train_script(players: int) -> NoReturn:
+    app = terminal.new_app()
+    app.command()(train_command)
+    terminal.run_app(app, ["--players", str(players), *sys.argv[1:]])

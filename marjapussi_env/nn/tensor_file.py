@@ -1,0 +1,54 @@
+"""Safetensors files with a kind, a version and a checksum, and everything else as JSON. Nothing is unpickled."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+
+from ..support.checks import InputError
+from ..support.files import write_atomically
+from ..version import __version__
+
+MAX_FILE_BYTES = 2**30
+Tensors = dict[str, torch.Tensor]
+
+
+def _digest(tensors: Tensors) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(tensors[name].flatten().view(torch.uint8).numpy().tobytes())
+    return digest.hexdigest()
+
+
+def write_tensors(path: Path, kind: str, version: int, tensors: Tensors, header: dict[str, Any]) -> None:
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    stamp = {"kind": kind, "version": version, "package": __version__, "sha256": _digest(plain)}
+    # One key, because safetensors writes several in no fixed order, and equal models should be equal files.
+    write_atomically(path, save(plain, {"marjapussi": json.dumps({**stamp, **header})}))
+
+
+def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str, Any]]:
+    """The tensors and the header of a whole, undamaged file of this kind."""
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the 1 GiB that a {kind} may be")
+    try:
+        with safe_open(path, "pt") as file:
+            text = (file.metadata() or {}).get("marjapussi")
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        header = json.loads(text or "{}")
+    except (SafetensorError, ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path} is damaged, or is not a safetensors {kind} ({error}); copy or train it again"
+        ) from None
+    if not isinstance(header, dict) or header.pop("kind", None) != kind:
+        raise InputError(f"{path} is not a Marjapussi {kind}; use one that `marjapussi train` wrote")
+    found, package = header.pop("version", None), header.pop("package", None)
+    if found != version:
+        raise InputError(f"{path} has {kind} format {found!r}, from version {package!r}; upgrade marjapussi-env")
+    if header.pop("sha256", None) != _digest(tensors):
+        raise InputError(f"{path} is damaged: its weights do not match their checksum; copy or train it again")
+    return tensors, header

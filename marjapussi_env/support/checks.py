@@ -1,0 +1,113 @@
+"""Checks on users' input. Kernels check nothing, so every value passes through one of these first."""
+
+import difflib
+import operator
+import reprlib
+import secrets
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+MAX_SEED = 2**64 - 1
+
+
+class InputError(ValueError):
+    """A mistake in what the user gave us. The message names the cause, and nothing has been changed."""
+
+
+class UnknownKeyError(InputError, TypeError):
+    """An unknown name. As a keyword argument it is a TypeError too, like any other in Python."""
+
+
+def shown(value: object) -> str:
+    """A value for an error message: one short line, however large it is."""
+    try:
+        return " ".join(reprlib.repr(value).split())
+    except ValueError:  # an integer with more digits than Python will print
+        return "a huge number"
+
+
+def as_integer(value: Any) -> int | None:
+    """Any integer type, 0-d arrays and tensors included, as an int. None for anything else, such as a bool."""
+    if isinstance(value, bool) or "bool" in str(getattr(value, "dtype", "")):
+        return None
+    try:
+        return operator.index(value)
+    except TypeError:
+        return None
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    number = value if type(value) is int else as_integer(value)
+    if number is None or not low <= number <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}")
+    return number
+
+
+def real_number(name: str, value: object, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float | np.floating) or not low <= value <= high:
+        raise InputError(f"{name} must be a number from {low} to {high}, not {shown(value)}")
+    return float(value)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(name: str, value: object, choices: Collection[T]) -> T:
+    plain = value if value is None or isinstance(value, str) else as_integer(value)
+    for choice in choices:
+        if choice == plain and (plain is not None or value is None):
+            return choice
+    names = [repr(choice) for choice in choices]
+    raise InputError(f"{name} must be {', '.join(names[:-1])} or {names[-1]}, not {shown(value)}")
+
+
+def sequence(name: str, value: Any, length: int | None = None, each: str = "") -> list[Any]:
+    """The items of a list, tuple or array."""
+    if isinstance(value, str | bytes | Mapping) or getattr(value, "ndim", 1) == 0 or not isinstance(value, Collection):
+        raise InputError(f"{name} must be a list, not {shown(value)}")
+    if length is not None and len(value) != length:
+        raise InputError(f"{name} must have {length} entries, one for each {each}, not {len(value)}")
+    return list(value)
+
+
+def integer_array(name: str, values: Any, length: int) -> NDArray[np.int64]:
+    """One integer per game, in the form that kernels take."""
+    try:
+        array = np.asarray(values)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"{name} must be an array of {length} integers: {error}") from None
+    if array.shape != (length,):
+        raise InputError(f"{name} must have shape ({length},), one for each game, not {array.shape}")
+    if array.dtype.kind not in "iu" and length:
+        raise InputError(f"{name} must be integers, not {array.dtype}")
+    return np.require(array, np.int64, ("C", "A", "W"))
+
+
+def seed_key(seed: object) -> int:
+    """A seed as the signed word that kernels take. None draws a fresh one."""
+    number = secrets.randbits(64) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    return number - 2**64 if number >= 2**63 else number
+
+
+def nearest(name: object, known: Iterable[str]) -> str | None:
+    matches = difflib.get_close_matches(str(name).lower(), list(known), n=1, cutoff=0.7)
+    return matches[0] if matches else None
+
+
+def unknown(kind: str, name: object, known: Collection[str]) -> UnknownKeyError:
+    near = nearest(name, known)
+    fix = f"did you mean {near!r}?" if near else f"choose from {', '.join(known)}" if known else "there are none"
+    return UnknownKeyError(f"unknown {kind} {shown(name)}; {fix}")
+
+
+def known_keys(kind: str, given: Iterable[object], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise unknown(kind, name, known)

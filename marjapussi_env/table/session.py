@@ -1,0 +1,77 @@
+"""One person's match against agents."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..agents.runner import AgentRunner, Source
+from ..engine.moves import move
+from ..engine.randomness import derive
+from ..game.game import Game
+from ..game.notation import action_id
+from ..game.records import Record, has_scored
+from ..game.rules import Rules
+from ..support.checks import InputError, seed_key
+
+PERSON = "human"
+_AGENT_DRAWS = -6  # apart from the game's own draws
+
+
+class Moment(NamedTuple):
+    """The table just after a move, or with no move just after the cards were dealt."""
+
+    game: Game
+    seat: int | None = None
+    action: int | None = None
+
+
+def advance(game: Game, action: int) -> list[Moment]:
+    """Make a move. A deal's last card gives two moments: the finished deal still on the table, and then the next."""
+    before = game.clone()
+    game.apply(action)
+    if not has_scored(game, before):
+        return [Moment(game.clone(), before.turn, action)]
+    seat = before.turn
+    move(before._row, action)
+    return [Moment(before, seat, action), *([] if game.winners else [Moment(game.clone())])]
+
+
+class Session:
+    """`others` are the agents from the person's left on. Between calls the person is to act, or the match is over."""
+
+    def __init__(self, rules: Rules, seat: int, others: Sequence[Source], seed: int | None) -> None:
+        key = seed_key(seed)
+        self.seat, self._game = seat, Game(rules, key % 2**64)
+        self._agents = {
+            (seat + place) % rules.players: AgentRunner(source, derive(derive(key, _AGENT_DRAWS), place))
+            for place, source in enumerate(others, 1)
+        }
+        self.names = [self._agents[each].name if each != seat else PERSON for each in range(rules.players)]
+        self._opening, self.actions = self._game.clone(), list[int]()
+        self.now = self._opening  # like `_game`, but the match's last deal stays on the table
+        self.last_deal: Game | None = None
+        self.first_moments = [Moment(self._opening), *self._play([])]
+
+    def move(self, action: object) -> list[Moment]:
+        """The person's move, and the agents' after it. If any of them fails, nothing changes."""
+        return self._play([action_id(action)])
+
+    def _play(self, own: list[int]) -> list[Moment]:
+        game = self._game.clone()
+        moments = [moment for action in own for moment in advance(game, action)]
+        while not game.winners and game.turn != self.seat:
+            views = game.view(game.turn).as_batch()
+            moments += advance(game, int(self._agents[game.turn].choose(views, np.zeros(1, np.int64))[0]))
+        self._game = game
+        self.actions += [moment.action for moment in moments if moment.action is not None]
+        for moment in moments:
+            self.now = moment.game
+            self.last_deal = moment.game if moment.game.phase == "over" else self.last_deal
+        return moments
+
+    def record(self) -> Record:
+        """The finished deals, so that it shows no card that is still hidden."""
+        if self.last_deal is None:
+            raise InputError("no deal is finished yet, so there is nothing to save")
+        return Record(self._opening, self.actions, self.names)

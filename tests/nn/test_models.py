@@ -1,0 +1,135 @@
+import hashlib
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from helpers import DATA, positions, some_views
+from safetensors import safe_open
+from safetensors.torch import save_file
+
+import marjapussi_env as mp
+from marjapussi_env.nn import network as network_module
+from marjapussi_env.nn.chances import look_up, table_shape
+from marjapussi_env.nn.model_file import load_model
+from marjapussi_env.nn.network import Network, has_fast_bfloat16
+from marjapussi_env.nn.tensor_file import read_tensors, write_tensors
+
+
+def test_a_model_loads_from_its_file_or_its_folder(runs, rules):
+    run, views = runs[rules.players], some_views(rules)
+    state = torch.get_rng_state()
+    agents = [mp.load_agent(spec, rules) for spec in (run.model, str(run.model), run.folder)]
+    assert torch.equal(torch.get_rng_state(), state)
+    likeliest = agents[0].probabilities(views).argmax(axis=1)
+    assert all(np.array_equal(agent.act_batch(views), likeliest) for agent in agents)
+    assert not np.array_equal(mp.load_agent(f"{run.model},sample=true", rules).act_batch(views), likeliest)
+    assert agents[0].sha256 == hashlib.sha256(run.model.read_bytes()).hexdigest()
+
+
+def test_the_metadata_says_what_the_model_is(runs):
+    with safe_open(runs[3].model, "np") as file:
+        header = json.loads(file.metadata()["marjapussi"])
+    assert (header["version"], header["observation_version"], header["rules"]["players"]) == (1, 1, 3)
+    assert (header["architecture"], header["provenance"]["steps"]) == ({"width": 16, "blocks": 1}, 2048)
+
+
+def test_a_model_of_format_1_still_plays_the_same():
+    rules, expected = mp.Rules(players=3), json.loads((DATA / "release1" / "model_v1.json").read_text(encoding="utf-8"))
+    agent = mp.load_agent(DATA / "release1" / "model_v1.safetensors", rules)
+    moves = list(next(mp.read_records(DATA / "release1" / "records_v1.jsonl")).replay())[::25]
+    for (game, _), probabilities, chances in zip(moves, expected["policy"], expected["chances"], strict=True):
+        views = game.view(game.turn).as_batch()
+        assert agent.probabilities(views)[0, game.legal_actions()] == pytest.approx(probabilities, abs=1e-3)
+        assert agent.win_chances(views)[0] == pytest.approx(chances, abs=1e-3)
+
+
+def test_a_model_for_the_other_table_size_is_refused(runs):
+    with pytest.raises(mp.InputError, match="model for 3 players, not 4"):
+        mp.load_agent(runs[3].model, mp.Rules())
+    with pytest.raises(mp.InputError, match="model for 4 players"):
+        mp.load_agent(runs[4].model).act_batch(some_views(mp.Rules(players=3)))
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[-100] ^= 1
+    path.write_bytes(data)
+
+
+def rewrite(version=1, tensors=None, **header):
+    def damage(path):
+        old_tensors, old_header = read_tensors(path, "model", 1)
+        write_tensors(path, "model", version, {**old_tensors, **(tensors or {})}, {**old_header, **header})
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda path: path.write_bytes(b""), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-7]), "damaged"),
+        (lambda path: torch.save({"weights": torch.ones(3)}, path), "not a safetensors model"),
+        (lambda path: save_file({"weights": torch.ones(3)}, path), "not a Marjapussi model"),
+        (
+            lambda path: shutil.copy(DATA / "release1" / "run" / "checkpoint.safetensors", path),
+            "not a Marjapussi model",
+        ),
+        (flip_a_bit, "checksum"),
+        (rewrite(version=2), "format 2.*upgrade"),
+        (rewrite(observation_version=2), "observation version 2"),
+        (rewrite(architecture={"width": 10**9, "blocks": 1}), "architecture.width"),
+        (rewrite(architecture={"width": 32, "blocks": 1}), "do not fit"),
+        (rewrite(rules={"players": 5}), "players must be"),
+        (rewrite(tensors={"chances": torch.full(table_shape(2), torch.nan)}), "finite"),
+    ],
+)
+def test_a_damaged_model_is_refused(runs, tmp_path, damage, message):
+    path = tmp_path / "model.safetensors"
+    shutil.copy(runs[4].model, path)
+    damage(path)
+    with pytest.raises(mp.InputError, match=message):
+        mp.load_agent(path)
+
+
+def test_renaming_the_suits_renames_the_policy(rules):
+    torch.manual_seed(0)
+    network = Network(rules.sides, 16, 2)
+    for weight in network.parameters():
+        torch.nn.init.normal_(weight, std=0.2)
+    renamed = [(card + 9) % 36 for card in range(36)] + [37, 38, 39, 36, 40, 42, 43, 44, 41, 45, 46]
+    for game in positions(rules, seed=1, deals=2):
+        if game.deal_number == 0:  # the ace of clubs is special only here
+            continue
+        hands = [[renamed[card] for card in game.dealt(seat)] for seat in range(rules.players)]
+        twin = mp.Game(rules, hands=hands, forehand=game.forehand, scores=game.scores, carry=game.carry)
+        for _, action in game.moves:
+            twin.apply(renamed[action])
+        views = [each.view(each.turn) for each in (game, twin)]
+        ours, theirs = (network(torch.tensor(v.observation)[None], torch.tensor(v.action_mask)[None])[0] for v in views)
+        assert torch.allclose(ours, theirs[renamed], atol=1e-3)
+
+
+def test_the_table_of_chances_counts_from_the_forehand():
+    table = np.zeros(table_shape(3), np.float32)
+    table[5, 9, 2, 3] = [0.1, 0.7, 0.2]
+    scores, carry, forehand = np.array([[2, 5, 9], [12, 3, 12]]), np.array([8, 0]), np.array([1, 0])
+    assert look_up(table, scores, carry, forehand) == pytest.approx(np.array([[0.2, 0.1, 0.7], [0.5, 0, 0.5]]))
+
+
+def test_win_chances_are_in_the_tables_order(runs, rules):
+    agent, game = mp.load_agent(runs[rules.players].model, rules), mp.Game(rules, scores=[0, 9, 0][: rules.sides])
+    for seat in range(rules.players):
+        chances = agent.win_chances(game.view(seat).as_batch())[0]
+        assert (chances.argmax(), chances.sum()) == (1, pytest.approx(1))
+    assert load_model(runs[rules.players].model).chances.sum(axis=-1) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize(("cpu", "library"), [(True, True), (True, False), (False, True)])
+def test_bfloat16_is_used_only_where_it_is_native(monkeypatch, cpu, library):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: cpu)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    monkeypatch.setattr(network_module, "_onednn_has_bfloat16", lambda: library)
+    assert has_fast_bfloat16(torch.device("cpu")) == (cpu and library)

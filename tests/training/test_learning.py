@@ -1,0 +1,155 @@
+"""The parts of PPO that are easy to get silently wrong."""
+
+import numpy as np
+import pytest
+import torch
+from helpers import TINY, field
+
+import marjapussi_env as mp
+from marjapussi_env.nn.chances import cells, look_up
+from marjapussi_training import train
+from marjapussi_training.ppo.advantages import lambda_returns
+from marjapussi_training.ppo.learner import Learner
+from marjapussi_training.ppo.match_equity import MatchEquity
+from marjapussi_training.ppo.muon import orthogonalised
+from marjapussi_training.ppo.segment import LEARNER, Segment
+from marjapussi_training.ppo.selfplay import collect
+from marjapussi_training.ppo.stopwatch import Stopwatch
+from marjapussi_training.ppo.thinning import thin
+from marjapussi_training.ppo.update import loss_of
+
+
+def one_game(*rows):
+    return np.array(rows, np.float32)[:, None]
+
+
+def test_returns_blend_later_values_and_stop_at_a_deals_end():
+    rewards, values = (
+        one_game([0, 0], [0, 0], [1, -1], [0, 0]),
+        one_game([9, 9], [0.2, -0.2], [0.6, -0.6], [5, 5], [3, -3]),
+    )
+    ended, valued = np.array([[False], [False], [True], [False]]), np.ones((4, 1), bool)
+    assert lambda_returns(rewards, ended, values, valued, 0.5) == pytest.approx(
+        one_game([0.5, -0.5], [0.8, -0.8], [1, -1], [3, -3])
+    )
+    valued[1] = False
+    assert lambda_returns(rewards, ended, values, valued, 0.5)[0, 0] == pytest.approx([0.8, -0.8])
+
+
+def set_up(players, fixed=(), **changes):
+    config = TINY.changed(rules={"players": players}, precision="float32", **changes)
+    learner = Learner(config, torch.device("cpu"), None)
+    return learner, lambda: Segment(config, np.random.default_rng(0), [mp.load_agent(each) for each in fixed], None)
+
+
+@pytest.mark.parametrize("against_others", [False, True])
+def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
+    """With lambda 1 a return is the deal's reward, which is worked out again here from open games."""
+    play = {"opponents": ["random"], "fixed_opponents": 0.5} if against_others else {}
+    learner, new_segment = set_up(rules.players, play.get("opponents", ()), ppo={"gae_lambda": 1.0}, play=play)
+    segment, again, table = new_segment(), new_segment(), learner.equity.table()
+    seen = collect(learner, segment, 70, np.random.default_rng(0), Stopwatch())
+
+    def chances(game):
+        return look_up(table, np.array([game.scores]), np.array([game.carry]), np.array([game.forehand % rules.sides]))[
+            0
+        ]
+
+    waiting, row, paid_on_anothers_move = [[] for _ in range(32)], 0, 0
+    for actions in segment.moves:
+        before, own = [again.env.game(index) for index in range(32)], again.holder_to_act == LEARNER
+        for index in np.flatnonzero(own):
+            assert seen.actions[row] == actions[index]
+            waiting[index].append((row, before[index].turn % rules.sides))
+            row += 1
+        final = again.play(actions).final
+        for place, index in enumerate(final.indices):
+            change = chances(final.game(place)) - chances(before[index])
+            for decision, side in waiting[index]:
+                assert seen.returns[decision].numpy() == pytest.approx(np.roll(change, -side), abs=1e-5)
+                paid_on_anothers_move += side != before[index].turn % rules.sides
+            waiting[index] = []
+    assert (row, row < 70 * 32) == (len(seen.actions), against_others)
+    assert paid_on_anothers_move > 300
+    assert (seen.masks.sum(1) > 1).all()
+    assert seen.masks.gather(1, seen.actions[:, None]).all()
+
+
+def test_only_the_critic_sees_the_hidden_cards(players):
+    learner, new_segment = set_up(players)
+    torch.manual_seed(0)
+    for weight in learner.parameters():
+        torch.nn.init.normal_(weight, std=0.2)
+    segment = new_segment()
+    states, masks = torch.from_numpy(segment.env.state()), torch.from_numpy(segment.step.action_mask)
+    blind = states.clone()
+    blind[:, mp.state_layout()["other_hands"].start :] = 0
+    ours, theirs = learner(states, masks), learner(blind, masks)
+    assert torch.equal(ours.logits, theirs.logits)
+    assert torch.equal(ours.view_values, theirs.view_values)
+    assert not torch.allclose(ours.values, theirs.values)
+
+
+def test_variants_and_scores_are_mixed_in_as_asked():
+    config = TINY.changed(play={"other_variants": 0.5, "random_scores": 0.25, "games": 1000})
+    segment = Segment(config, np.random.default_rng(0), [], None)
+    variants = [segment.env.game(index).rules for index in range(1000)]
+    assert (len(set(variants)), variants.count(mp.Rules())) == (36, pytest.approx(514, abs=15))
+    assert field(segment.step.observation, "scores").any(axis=1).mean() == pytest.approx(0.25, abs=0.05)
+
+
+def test_match_equity_learns_that_a_score_can_be_worse_than_a_lower_one():
+    equity, scores = MatchEquity(2), np.array([[11, 9], [10, 9]])
+    where = torch.from_numpy(cells(scores, np.zeros(2, int), np.zeros(2, int)))
+    optimiser = torch.optim.Adam(equity.parameters(), 0.01)
+    for _ in range(150):
+        optimiser.zero_grad()
+        equity.loss(where, torch.tensor([[0.4, 0.6], [0.7, 0.3]])).backward()
+        optimiser.step()
+    assert equity.table()[[11, 10], 9, 0, 0] == pytest.approx([0.4, 0.7], abs=0.02)
+    assert MatchEquity(2, equity.table()).table() == pytest.approx(equity.table(), abs=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(2, 16, 40), (2, 40, 16)])
+def test_muon_evens_out_an_update_and_keeps_its_direction(shape):
+    matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -1, shape[2])
+    result = orthogonalised(matrices, torch.float32)
+    assert torch.linalg.svdvals(result).numpy() == pytest.approx(1, abs=0.35)
+    assert (result * matrices).sum() > 0.85 * torch.linalg.svdvals(matrices).sum()
+
+
+def test_thinning_favours_the_decisions_that_pull():
+    pulls = np.repeat(np.float32([0, 1]), [9000, 1000])
+    kept, _ = thin(pulls, 0.25, np.random.default_rng(0))
+    assert (pulls[kept] == 1).sum() == 1000
+    assert (pulls[kept] == 0).sum() == pytest.approx(900, abs=100)
+
+
+@pytest.mark.parametrize("pulls", [[], [0, 0], [1, np.nan], [1, np.inf]])
+def test_thinning_keeps_everything_when_it_has_nothing_to_go_by(pulls):
+    kept, weights = thin(np.float32(pulls), 0.25, np.random.default_rng(0))
+    assert (sorted(kept), weights.tolist()) == (list(range(len(pulls))), [1] * len(pulls))
+
+
+def test_thinned_losses_average_to_the_whole_batchs():
+    learner, new_segment = set_up(4, ppo={"hidden_cards_weight": 1.0})
+    rng = np.random.default_rng(0)
+    seen = collect(learner, new_segment(), 40, rng, Stopwatch())
+    advantages = seen.advantages / seen.advantages.std()
+    pulls = advantages.clamp(min=0).numpy()  # so one-sided that the weights have much to undo
+
+    @torch.no_grad()
+    def losses(share):
+        rows, weights = map(torch.from_numpy, thin(pulls, share, rng))
+        loss, health = loss_of(learner, seen, rows, advantages[rows], weights[rows], bonus=0.1)
+        return [loss.item(), health[0].item(), 100 * health[1].item(), health[2].item()]
+
+    assert np.mean([losses(0.25) for _ in range(200)], axis=0) == pytest.approx(losses(1), abs=0.02)
+
+
+@pytest.mark.parametrize(("players", "kept_share"), [(3, 1.0), (4, 1.0), (4, 0.5)])
+def test_a_little_self_play_beats_random(players, kept_share, tmp_path):
+    rules, ppo = mp.Rules(players), {"minibatch": int(512 * kept_share), "kept_share": kept_share}
+    changes = {"steps": 60_000, "network": {"width": 32}, "play": {"games": 128}, "ppo": ppo}
+    run = train(TINY, tmp_path, rules={"players": rules.players}, **changes)
+    assert mp.evaluate(run.model, "random", rules, matches=300, workers=1).ci_low > 1 / rules.sides + 0.15

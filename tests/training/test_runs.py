@@ -1,0 +1,291 @@
+"""Run folders: what they hold, and what survives when a run is stopped, killed or starved."""
+
+import errno
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from helpers import DATA, TINY
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import marjapussi_env as mp
+from marjapussi_env.nn.model_file import load_model
+from marjapussi_training import load_config, train
+from marjapussi_training.errors import DivergedError
+from marjapussi_training.parallel.processes import process_count
+from marjapussi_training.ppo import update as ppo
+from marjapussi_training.runs import trainer
+from marjapussi_training.runs.metrics import read_metrics
+
+MIXED = TINY.changed(
+    steps=5000,
+    play={"past_snapshots": 0.3, "fixed_opponents": 0.3, "opponents": ["random", "heuristic"], "other_variants": 0.5},
+    ppo={"hidden_cards_weight": 0.5},
+    report={"checkpoint_seconds": 0.0},
+)
+LONGER = TINY.changed(steps=30_720, report={"checkpoint_seconds": 0.0})
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and process groups")
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    monkeypatch.setattr("marjapussi_training.runs.plot.plot_run", lambda *_: None)
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def results(folder):
+    """All that should not depend on how often a run was interrupted."""
+    models = {
+        name: data
+        for name, data in files(folder).items()
+        if name.suffix == ".safetensors" and name.stem != "checkpoint"
+    }
+    logged = [
+        {key: value for key, value in line.items() if "time/" not in key and key != "seconds"}
+        for line in read_metrics(folder)
+    ]
+    return models, logged
+
+
+def at_update(number, action):
+    return lambda figures: action() if figures["updates"] == number else None
+
+
+def test_a_run_folder_holds_its_config_metrics_snapshots_and_plot(runs):
+    run = runs[4]
+    assert load_config(run.folder / "config.toml") == run.config == TINY
+    metrics = list(read_metrics(run.folder))
+    assert [line["steps"] for line in metrics] == [512, 1024, 1536, 2048]
+    assert {"ppo/kl", "ppo/entropy", "ppo/clip_fraction", "ppo/explained_variance", "time/environment"} < metrics[
+        0
+    ].keys()
+    assert metrics[-1]["win_rate/random"] == run.win_rates["random"][0]
+    board = EventAccumulator(str(run.folder / "tensorboard")).Reload()
+    assert [event.step for event in board.Scalars("win_rate/random")] == [1024, 2048]
+    first, last = sorted((run.folder / "snapshots").iterdir())
+    assert first.read_bytes() != last.read_bytes() == run.model.read_bytes()
+    assert (run.folder / "progress.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_same_seed_and_steps_give_the_same_model(runs, tmp_path, no_plots):
+    state, threads = torch.get_rng_state(), torch.get_num_threads()
+    assert train(TINY, tmp_path / "same").model.read_bytes() == runs[4].model.read_bytes()
+    ours, theirs = (load_model(run.model).network for run in (runs[4], train(TINY, tmp_path / "other", seed=1)))
+    assert not torch.equal(ours.suit_input.weight, theirs.suit_input.weight)
+    assert (torch.equal(torch.get_rng_state(), state), torch.get_num_threads()) == (True, threads)
+
+
+def test_each_run_gets_a_new_folder_and_none_is_overwritten(tmp_path, monkeypatch, no_plots):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(time, "strftime", lambda pattern, *_: pattern[:2])
+    first, second = (train(TINY, steps=1) for _ in range(2))
+    assert (first.folder, second.folder) == (Path("runs/4p"), Path("runs/4p-2"))
+    before = files(tmp_path)
+    for out, resume, message in [
+        (first.folder, False, "holds an earlier run"),
+        ("runs", False, "not empty"),
+        ("runs", True, "not empty"),
+        (first.model, False, "is a file"),
+        (None, True, "needs --out"),
+    ]:
+        with pytest.raises(mp.InputError, match=message):
+            train(TINY, out, resume=resume)
+    with pytest.raises(mp.InputError, match="seed = 0, not 5"):
+        train(None, first.folder, resume=True, seed=5)
+    assert files(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"start_from": "missing"},
+        {"report": {"baselines": ["randm"]}},
+        {"device": "tpu"},
+        {"device": "cuda:99"},
+        {"steps": 0},
+    ],
+)
+def test_a_refused_run_leaves_nothing(tmp_path, changes):
+    with pytest.raises(mp.InputError):
+        train(TINY, tmp_path / "run", **changes)
+    assert not list(tmp_path.iterdir())
+
+
+def test_two_trainers_cannot_share_a_folder(tmp_path, no_plots):
+    def intrude():
+        with pytest.raises(mp.InputError, match="another trainer"):
+            train(TINY, tmp_path, resume=True)
+        tried.append(True)
+
+    tried = []
+    train(TINY, tmp_path, progress=at_update(1, intrude))
+    assert tried
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_and_stops_and_resuming_ends_at_the_same_model(tmp_path, monkeypatch, number, no_plots):
+    monkeypatch.setattr(trainer, "UPDATES_PER_SEGMENT", 3)
+    config, handler = MIXED.changed(report={"checkpoint_seconds": 1000.0}), signal.getsignal(number)
+    whole = train(config, tmp_path / "whole")
+    for update in (1, 5, 9):  # each stops an update later: in a segment, at its end, and after a snapshot
+        run = train(
+            config, tmp_path / "broken", resume=True, progress=at_update(update, lambda: signal.raise_signal(number))
+        )
+        assert (run.stopped_by, load_model(run.model).provenance["steps"]) == (number, run.steps)
+    assert train(None, tmp_path / "broken", resume=True).stopped_by is None
+    assert results(tmp_path / "broken") == results(whole.folder)
+    assert signal.getsignal(number) == handler
+
+
+def test_a_full_disk_at_any_write_loses_nothing(tmp_path, monkeypatch, no_plots):
+    config, sync = TINY.changed(report={"checkpoint_seconds": 0.0}), os.fsync
+    whole = results(train(config, tmp_path / "whole").folder)
+    for failing in itertools.count():
+        writes, folder = itertools.count(), tmp_path / str(failing)
+
+        def fill_up(file, writes=writes, failing=failing):
+            if next(writes) >= failing:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        monkeypatch.setattr(os, "fsync", fill_up)
+        try:
+            train(config, folder)
+            break
+        except OSError:
+            monkeypatch.setattr(os, "fsync", sync)
+        if (folder / "metrics.jsonl").exists():
+            with (folder / "metrics.jsonl").open("ab") as file:
+                file.write(b'{"version": 1, "upd')
+        train(config, folder, resume=True)
+        assert results(folder) == whole
+    assert failing == 11  # the config, two snapshots, and four checkpoints with their models
+
+
+def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_model(tmp_path, monkeypatch, no_plots):
+    def poison():
+        monkeypatch.setattr(ppo, "_VALUE_SCALE", float("inf"))
+
+    with pytest.raises(DivergedError, match="last good model"):
+        train(MIXED, tmp_path / "late", progress=at_update(2, poison))
+    assert load_model(tmp_path / "late" / "model.safetensors").provenance["steps"] > 0
+    with pytest.raises(DivergedError):
+        train(MIXED, tmp_path / "at_once")
+    assert load_model(tmp_path / "at_once" / "model.safetensors").provenance["steps"] == 0
+
+
+def test_a_run_can_start_from_a_model(runs, tmp_path, no_plots):
+    start = load_model(runs[4].model)
+    changes = {"start_from": runs[4].folder, "network": {"width": 64}, "ppo": {"learning_rate": 1e-7}, "steps": 1}
+    model = load_model(train(TINY, tmp_path / "run", **changes).model)
+    assert torch.allclose(model.network.suit_input.weight, start.network.suit_input.weight, atol=1e-5)
+    assert (model.chances, model.provenance["started_from"]) == (pytest.approx(start.chances, abs=0.01), start.sha256)
+    assert train(TINY, tmp_path / "run", resume=True, **{**changes, "steps": 100}).steps >= 100
+    with pytest.raises(mp.InputError, match="model for 3 players"):
+        train(TINY, tmp_path / "other", start_from=str(runs[3].folder))
+
+
+def test_a_model_without_its_checkpoint_is_not_trained_over(runs, tmp_path):
+    shutil.copytree(runs[4].folder, tmp_path / "run", ignore=shutil.ignore_patterns("checkpoint.*"))
+    before = files(tmp_path)
+    with pytest.raises(mp.InputError, match="no checkpoint"):
+        train(None, tmp_path / "run", resume=True)
+    assert files(tmp_path) == before
+
+
+def test_a_longer_budget_gets_its_own_snapshots_and_win_rates(runs, tmp_path, no_plots):
+    shutil.copytree(runs[4].folder, tmp_path / "run")
+    run = train(None, tmp_path / "run", resume=True, steps=6144, report={"baselines": ["heuristic"]})
+    assert [int(path.stem[5:]) for path in sorted((run.folder / "snapshots").iterdir())] == [1024, 2048, 3072, 6144]
+    assert list(run.win_rates) == ["heuristic"]
+
+
+@pytest.mark.parametrize("budget", [{"steps": 1000}, {"minutes": 1e-6}])
+def test_a_budget_that_is_spent_already_is_refused(runs, tmp_path, budget):
+    folder = shutil.copytree(runs[4].folder, tmp_path / "run")
+    with pytest.raises(mp.InputError, match="is its total"):
+        train(out=folder, resume=True, **budget)
+    assert (folder / "config.toml").read_bytes() == (runs[4].folder / "config.toml").read_bytes()
+
+
+def test_a_damaged_checkpoint_is_refused_and_left_alone(runs, tmp_path):
+    shutil.copytree(runs[4].folder, tmp_path / "run")
+    os.truncate(tmp_path / "run" / "checkpoint.safetensors", 5000)
+    before = files(tmp_path)
+    with pytest.raises(mp.InputError, match="damaged"):
+        train(None, tmp_path / "run", resume=True)
+    assert files(tmp_path) == before
+
+
+def wait_for_updates(folder, process, count):
+    deadline = time.monotonic() + 600
+    while not (folder / "metrics.jsonl").exists() or len(list(read_metrics(folder))) < count:
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_the_default_processes_share_the_cores():
+    assert [process_count(TINY, cores) for cores in (1, 2, 3, 4, 5, 6, 8, 12)] == [1, 2, 3, 2, 2, 3, 2, 3]
+    assert process_count(TINY.changed(processes=8), 16) == 8
+
+
+@posix_only
+@pytest.mark.slow
+def test_kill_9_then_resume_on_two_cores(tmp_path, no_plots):
+    config = LONGER.changed(cores=2)
+    (tmp_path / "config.toml").write_text(config.to_toml(), encoding="utf-8")
+    command = [sys.executable, "-m", "marjapussi_env", "train", "config.toml", "--out", "killed"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
+        wait_for_updates(tmp_path / "killed", process, 5)
+        process.kill()
+        assert b"Traceback" not in process.stderr.read()  # the pipe closes only once the worker has gone too
+    assert len(list(read_metrics(tmp_path / "killed"))) < 30
+    train(None, tmp_path / "killed", resume=True)
+    assert results(tmp_path / "killed") == results(train(config, tmp_path / "whole").folder)
+    assert load_model(tmp_path / "whole" / "model.safetensors").provenance["ranks"] == 2
+
+
+def torchrun(folder, out):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    command = [*launcher, f"--master-port={port}", "--local-addr=127.0.0.1", str(DATA / "spied_ranks.py"), out]
+    return subprocess.Popen(
+        command, cwd=folder, env={**os.environ, "GLOO_SOCKET_IFNAME": "lo"}, stderr=subprocess.DEVNULL
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's loopback interface")
+@pytest.mark.slow
+def test_torchrun_ranks_end_with_equal_weights_and_survive_a_killed_rank(tmp_path):
+    (tmp_path / "config.toml").write_text(LONGER.to_toml(), encoding="utf-8")
+    assert torchrun(tmp_path, "whole").wait(600) == 0
+    weights = [(tmp_path / f"whole-weights-{rank}").read_text(encoding="utf-8") for rank in (0, 1)]
+    games = [(tmp_path / f"whole-games-{rank}").read_text(encoding="utf-8") for rank in (0, 1)]
+    assert (weights[0] == weights[1], games[0] == games[1]) == (True, False)
+
+    with torchrun(tmp_path, "killed") as process:
+        wait_for_updates(tmp_path / "killed", process, 5)
+        os.kill(int((tmp_path / "killed-pid-1").read_text(encoding="utf-8")), signal.SIGKILL)
+    assert process.returncode != 0
+    assert torchrun(tmp_path, "killed").wait(600) == 0
+    assert results(tmp_path / "killed") == results(tmp_path / "whole")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_auto_takes_a_gpu(tmp_path):
+    torch.cuda.reset_peak_memory_stats()
+    run = train(MIXED, tmp_path, device="auto")
+    assert torch.cuda.max_memory_allocated() > 0
+    assert train(None, tmp_path, resume=True, device="cpu", steps=2 * run.steps).steps >= 2 * run.steps

@@ -1,0 +1,1 @@
+"""A run from start to end: its folder, checkpoints, figures and signals, and the loop that drives PPO."""
