@@ -1,9 +1,11 @@
-"""Rewrites the parts of the docs that come from the code: the observation table and the animation."""
+"""Rewrites the parts of the docs that come from the code: the API reference and the observation table."""
 
+import argparse
 import re
 from pathlib import Path
 
 import numpy as np
+from api_reference import api_page
 from PIL import Image
 
 import marjapussi_env as mp
@@ -39,9 +41,14 @@ def write_animation(path: Path) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--animation", action="store_true", help="draw images/deal.gif again too")
+    arguments = parser.parse_args()
+    (DOCS / "api.md").write_text(api_page(), encoding="utf-8")
     page = DOCS / "environment.md"
     text = re.sub(
         "<!-- layout -->.*<!-- /layout -->", layout_table(), page.read_text(encoding="utf-8"), flags=re.DOTALL
     )
     page.write_text(text, encoding="utf-8")
-    write_animation(DOCS / "images" / "deal.gif")
+    if arguments.animation:
+        write_animation(DOCS / "images" / "deal.gif")

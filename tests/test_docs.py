@@ -6,9 +6,10 @@ import pytest
 from helpers import ROOT, blocks, run_examples
 
 import marjapussi_env as mp
+import marjapussi_training
 from marjapussi_training import Config
 
-PAGES = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FRAMEWORK_PAGES = sorted((ROOT / "docs" / "frameworks").glob("*.md"))
 SHORT = {
     "replay": "",
@@ -54,9 +55,26 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_observation_table_and_sizes_are_current():
+@pytest.fixture
+def generate(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    return runpy.run_path(str(ROOT / "docs" / "generate.py"))
+
+
+def test_the_api_reference_is_current_and_whole(generate):
+    page = text_of("api.md")
+    assert page.splitlines() == generate["api_page"]().splitlines(), "run `python docs/generate.py`"
+    for name in (*mp.__all__, *marjapussi_training.__all__):
+        assert f"### `{name}`" in page
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {mp.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+
+
+def test_the_observation_table_and_sizes_are_current(generate):
     page = text_of("environment.md")
-    assert runpy.run_path(str(ROOT / "docs" / "generate.py"))["layout_table"]() in page
+    assert generate["layout_table"]() in page
     for layout in (mp.observation_layout(), mp.state_layout()):
         assert f"Box({list(layout.values())[-1].stop})" in page
 
