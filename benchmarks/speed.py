@@ -26,6 +26,7 @@ from marjapussi_env.cli.terminal import print_table
 from marjapussi_env.engine import state
 from marjapussi_env.engine.dealing import next_deal
 from marjapussi_env.engine.playout import play_out
+from marjapussi_env.game.rows import row_of
 
 # Does a little work, and returns the number of moves in it.
 Burst = Callable[[], int]
@@ -128,7 +129,7 @@ def _deals(row: state.Row, count: int) -> int:
 
 
 def playouts(rules: mp.Rules) -> Burst:
-    row = mp.Game(rules)._row
+    row = row_of(mp.Game(rules)).copy()
     return lambda: _deals(row, 20_000)
 
 

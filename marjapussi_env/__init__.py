@@ -18,6 +18,7 @@ from .game.notation import IllegalActionError, action_id, action_text
 from .game.record_files import RecordError, read_records, write_records
 from .game.records import Record
 from .game.rules import Rules
+from .moved import keep_old_names
 from .render.pictures import picture
 from .support.checks import InputError
 from .version import __version__
@@ -54,6 +55,7 @@ __all__ = [
     "write_records",
 ]
 
+keep_old_names()
 pettingzoo.register("aec", "marjapussi/marjapussi-v0", entry_point="marjapussi_env:env")
 gymnasium.register(
     "marjapussi/Marjapussi-v0",

@@ -4,12 +4,13 @@ import copy
 from abc import ABC, abstractmethod
 from typing import Protocol, Self
 
-from ..engine import state as s
-from ..engine.randomness import derive
-from ..game.game import View, ViewBatch
-from ..support.checks import InputError, seed_key, shown
+import numpy as np
 
-_AGENT_DRAWS = -3  # so that an agent and a game with the same seed share no random words
+from ..engine import state as s
+from ..engine.randomness import AGENT_STREAM, NEXT_KEY_STREAM, derive
+from ..game.game import View, ViewBatch
+from ..game.rows import field_of
+from ..support.checks import InputError, seed_key, shown
 
 
 class Agent(Protocol):
@@ -26,7 +27,7 @@ class BatchAgent(ABC):
     chunk_sets = 256  # how many sets of duplicate matches the arena gives it at once: about a second's work
 
     def __init__(self, seed: int | None = 0) -> None:
-        self._key = derive(seed_key(seed), _AGENT_DRAWS)
+        self._key = derive(seed_key(seed), AGENT_STREAM)
 
     def act(self, view: View) -> int:
         if not isinstance(view, View):
@@ -38,17 +39,19 @@ class BatchAgent(ABC):
         return self._choose(views, self._next_key())
 
     def _next_key(self) -> int:
-        self._key = derive(self._key, -1)
+        self._key = derive(self._key, NEXT_KEY_STREAM)
         return self._key
 
-    def _check_views(self, views: ViewBatch) -> None:
+    def check_views(self, views: ViewBatch) -> None:
+        """Refuse views that this agent cannot play, such as those of the other table size."""
         if not isinstance(views, ViewBatch):
             raise InputError(f"expected a ViewBatch, such as batch.views(), not {shown(views)}")
 
     def _check_turns(self, views: ViewBatch) -> None:
-        self._check_views(views)
-        if not views._rows[:, s.LEGAL].all():
-            index = int(views._rows[:, s.LEGAL].argmin())
+        self.check_views(views)
+        legal = field_of(views, s.LEGAL)
+        if np.count_nonzero(legal) < len(legal):  # quicker than `all` on the small batches of a single game
+            index = int(legal.argmin())
             raise InputError(f"seat {views.seat[index]} has no move: it is not its turn, or the episode is over")
 
     @abstractmethod

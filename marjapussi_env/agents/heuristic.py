@@ -27,6 +27,7 @@ from ..engine.scoring import marriage_points
 from ..engine.state import Ints, Row, Rows
 from ..engine.views import unseen_cards
 from ..game.game import ViewBatch
+from ..game.rows import rows_of
 from .base import BatchAgent
 
 # Steering for exactly 12.
@@ -219,5 +220,5 @@ class HeuristicAgent(BatchAgent):
 
     def _choose(self, views: ViewBatch, key: int) -> Ints:
         actions = np.empty(len(views), np.int64)
-        _choose_all(views._rows, actions)
+        _choose_all(rows_of(views), actions)
         return actions

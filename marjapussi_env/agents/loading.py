@@ -153,5 +153,5 @@ def load_model_agent(spec: Spec, rules: Rules) -> "ModelAgent":
 
     if not isinstance(agent, ModelAgent):
         raise InputError(f"{shown(spec)} is not a model; name a model file, a run folder or pretrained")
-    agent._check_views(Game(rules).view(0).as_batch())
+    agent.check_views(Game(rules).view(0).as_batch())
     return agent

@@ -5,6 +5,7 @@ import torch
 
 from ..engine import state as s
 from ..game.game import ViewBatch
+from ..game.rows import field_of
 from ..nn.chances import look_up, rotate, standings
 from ..nn.model_file import Model
 from ..support.checks import InputError
@@ -20,9 +21,9 @@ class ModelAgent(PolicyAgent):
         super().__init__(model.network, sample, seed)
         self.model, self.name, self.sha256 = model, name, model.sha256
 
-    def _check_views(self, views: ViewBatch) -> None:
-        super()._check_views(views)
-        if (views._rows[:, s.PLAYERS] != self.model.rules.players).any():
+    def check_views(self, views: ViewBatch) -> None:
+        super().check_views(views)
+        if (field_of(views, s.PLAYERS) != self.model.rules.players).any():
             raise InputError(f"{self.name} is a model for {self.model.rules.players} players, and this table is not")
 
     @torch.inference_mode()
@@ -33,10 +34,10 @@ class ModelAgent(PolicyAgent):
     @torch.inference_mode()
     def win_chances(self, views: ViewBatch) -> Floats:
         """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order."""
-        self._check_views(views)
+        self.check_views(views)
         network, sides = self.model.network, self.model.rules.sides
         at_the_deal = look_up(self.model.chances, *standings(views.observation, sides))
         change = network.value(network.features(torch.from_numpy(views.observation))).numpy()
-        in_play = views._rows[:, s.WINNERS, None] == 0
+        in_play = field_of(views, s.WINNERS)[:, None] == 0
         chances = np.maximum(at_the_deal + change * in_play, 0)
         return rotate(chances / chances.sum(axis=1, keepdims=True), -views.seat)

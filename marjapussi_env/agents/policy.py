@@ -61,8 +61,8 @@ class PolicyAgent(BatchAgent):
     def _raw_logits(self, observations: Bytes, masks: Bytes) -> Any:
         return self.fn(observations.astype(np.float32), masks.copy())
 
-    def _logits(self, observations: Bytes, masks: Bytes) -> Floats:
-        """Checked logits, with minus infinity for the illegal actions."""
+    def logits(self, observations: Bytes, masks: Bytes) -> Floats:
+        """Checked (n, 47) logits for int8 observations and masks, with minus infinity for the illegal actions."""
         raw = self._raw_logits(observations, masks)
         if hasattr(raw, "detach"):
             raw = raw.detach().float().cpu()
@@ -80,8 +80,8 @@ class PolicyAgent(BatchAgent):
     def probabilities(self, views: ViewBatch) -> Floats:
         """The policy as an (n, 47) array, for views that are on turn."""
         self._check_turns(views)
-        return softmax(self._logits(views.observation, views.action_mask))
+        return softmax(self.logits(views.observation, views.action_mask))
 
     def _choose(self, views: ViewBatch, key: int) -> Ints:
-        logits = self._logits(views.observation, views.action_mask)
+        logits = self.logits(views.observation, views.action_mask)
         return draw(softmax(logits), np.random.default_rng(key % 2**64)) if self.sample else logits.argmax(axis=1)

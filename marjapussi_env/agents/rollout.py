@@ -15,6 +15,7 @@ from ..engine.rewards import lead, win_reward
 from ..engine.sampling import Workspace, count_worlds, sample_world, workspace
 from ..engine.state import Ints, Row, Rows
 from ..game.game import ViewBatch
+from ..game.rows import rows_of
 from .base import BatchAgent
 
 WORLDS = 64
@@ -53,5 +54,5 @@ class RolloutAgent(BatchAgent):
 
     def _choose(self, views: ViewBatch, key: int) -> Ints:
         totals = np.zeros((len(views), ACTIONS))
-        _add_outcomes(views._rows, key, workspace(), np.empty((2, s.ROW_SIZE), np.int64), totals)
+        _add_outcomes(rows_of(views), key, workspace(), np.empty((2, s.ROW_SIZE), np.int64), totals)
         return np.where(views.action_mask, totals, -np.inf).argmax(axis=1)

@@ -10,6 +10,7 @@ from ..engine.randomness import derive
 from ..game.game import View, ViewBatch
 from ..game.notation import action_id, actions_text
 from ..game.refusals import refusal
+from ..game.rows import field_of
 from ..support.checks import InputError, integer_array
 from .base import Agent, BatchAgent
 from .factories import AgentError, Factory, describe
@@ -71,7 +72,7 @@ class AgentRunner:
             actions = self._act_batch(views, matches)
         else:
             actions = np.array([self._act(view, int(match)) for view, match in zip(views, matches, strict=True)])
-        index = first_illegal(views._rows[:, s.LEGAL].copy(), actions)
+        index = first_illegal(field_of(views, s.LEGAL), actions)
         if index >= 0:
             view = views[index]
             try:

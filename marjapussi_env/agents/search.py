@@ -11,6 +11,7 @@ from ..engine.search import advance_trials, others_decisions
 from ..game.game import View, ViewBatch
 from ..game.notation import action_id
 from ..game.refusals import refusal
+from ..game.rows import field_of, worlds_of
 from ..nn.chances import look_up
 from ..support.checks import InputError, real_number, whole_number
 from .base import BatchAgent
@@ -78,16 +79,16 @@ class SearchAgent(BatchAgent):
         self._moves = whole_number("moves", moves, 1, ACTIONS)
         self._evidence = real_number("evidence", evidence, 0, 100)
 
-    def _check_views(self, views: ViewBatch) -> None:
-        self.policy._check_views(views)
-        if (views._rows[:, s.SIDES] != self._chances.shape[-1]).any():
+    def check_views(self, views: ViewBatch) -> None:
+        self.policy.check_views(views)
+        if (field_of(views, s.SIDES) != self._chances.shape[-1]).any():
             raise InputError("this expert was loaded for the other table size; give load_agent this table's rules")
 
     @one_torch_thread()
     def _choose(self, views: ViewBatch, key: int) -> s.Ints:
         # A copy, because the caller may have written into its masks, and kernels will play these moves.
         views = views.select(slice(None))
-        logits = self.policy._logits(views.observation, views.action_mask)
+        logits = self.policy.logits(views.observation, views.action_mask)
         ranked = np.argsort(-logits, axis=1, kind="stable")[:, : self._moves]
         actions = ranked[:, 0].copy()
         for index, likeliest in enumerate(ranked):
@@ -122,7 +123,7 @@ class SearchAgent(BatchAgent):
 
     def _try(self, view: ViewBatch, candidates: s.Ints, worlds: int, key: int) -> tuple[Floats, Weights]:
         """Winning chances of shape (moves, worlds), and weights for the worlds that can be pooled across calls."""
-        seat, drawn = int(view.seat[0]), view._worlds(_DRAWS_PER_WORLD * worlds, key)[0]
+        seat, drawn = int(view.seat[0]), worlds_of(view, _DRAWS_PER_WORLD * worlds, key)[0]
         likelihoods = self._likelihoods(drawn, seat)
         kept, shares = resample(likelihoods, worlds)
         trials = np.tile(drawn[kept], (len(candidates), 1))
@@ -139,7 +140,7 @@ class SearchAgent(BatchAgent):
         count = others_decisions(worlds, seat, np.empty_like(worlds[0]), observations, masks, owners, chosen)
         if count == 0:
             return np.ones(len(worlds))
-        policy, masks = softmax(self.policy._logits(observations[:count], masks[:count])), masks[:count]
+        policy, masks = softmax(self.policy.logits(observations[:count], masks[:count])), masks[:count]
         hedged = (1 - _DOUBT) * policy + _DOUBT * masks / masks.sum(axis=1, keepdims=True)
         each = (hedged * (chosen[:count, None] >> np.arange(ACTIONS) & 1)).sum(axis=1)
         return np.exp(np.bincount(owners[:count], np.log(each), len(worlds)))
@@ -149,5 +150,5 @@ class SearchAgent(BatchAgent):
         while waiting := advance_trials(trials, which, actions, observations, masks):
             which, actions = (
                 which[:waiting],
-                self.policy._logits(observations[:waiting], masks[:waiting]).argmax(axis=1),
+                self.policy.logits(observations[:waiting], masks[:waiting]).argmax(axis=1),
             )

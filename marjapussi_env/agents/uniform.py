@@ -5,6 +5,7 @@ import numpy as np
 from ..engine.playout import random_actions
 from ..engine.state import Ints
 from ..game.game import ViewBatch
+from ..game.rows import rows_of
 from .base import BatchAgent
 
 
@@ -15,5 +16,5 @@ class RandomAgent(BatchAgent):
 
     def _choose(self, views: ViewBatch, key: int) -> Ints:
         actions = np.empty(len(views), np.int64)
-        random_actions(views._rows, key, actions)
+        random_actions(rows_of(views), key, actions)
         return actions

@@ -10,15 +10,15 @@ from ..agents.policy import one_torch_thread
 from ..agents.runner import AgentRunner, Source, name_of
 from ..engine import state as s
 from ..engine.moves import NO_ACTION
-from ..engine.randomness import derive
+from ..engine.randomness import ARENA_AGENTS_STREAM, ARENA_SHUFFLES_STREAM, derive
 from ..engine.tally import TALLIES, advance_all, start_all
-from ..game.game import Game, ViewBatch
+from ..game.game import Game
 from ..game.record_files import record_line
 from ..game.records import Record
+from ..game.rows import game_on, views_of
 from ..game.rules import Rules, empty_row
 
 A, B, PARTNER = range(3)
-_SHUFFLE_DRAWS, _AGENT_DRAWS = -4, -5  # streams that no batch, and so no training run, draws from
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _record_lines(chunk: Chunk, openings: s.Rows, roles: s.Ints, decisions: s.In
 
     lines = []
     for row, seats, chosen in zip(openings, roles, decisions.T, strict=True):
-        opening, names = Game._of(chunk.rules, row), [name_of(chunk.sources[role]) for role in seats]
+        opening, names = game_on(chunk.rules, row), [name_of(chunk.sources[role]) for role in seats]
         moves = every_move(opening.clone(), iter(chosen[chosen != NO_ACTION].tolist()))
         lines.append(record_line(Record(opening, moves, names)))
     return b"".join(lines)
@@ -66,12 +66,12 @@ def play_chunk(chunk: Chunk) -> Played:
     matches = np.arange(chunk.sets.start * sides, chunk.sets.stop * sides)
     everyone, side_of_a = np.arange(len(matches)), matches % sides
     roles = _roles(chunk, side_of_a)
-    agents_key = derive(derive(chunk.key, _AGENT_DRAWS), chunk.sets.start)
+    agents_key = derive(derive(chunk.key, ARENA_AGENTS_STREAM), chunk.sets.start)
     agents = [AgentRunner(source, derive(agents_key, role)) for role, source in enumerate(chunk.sources)]
     always_asked = np.array([agent.may_remember for agent in agents])[roles] @ (1 << np.arange(chunk.rules.players))
 
     rows = np.tile(empty_row(chunk.rules), (len(matches), 1))
-    seeds = [derive(derive(chunk.key, _SHUFFLE_DRAWS), number) for number in chunk.sets]
+    seeds = [derive(derive(chunk.key, ARENA_SHUFFLES_STREAM), number) for number in chunk.sets]
     start_all(rows, np.repeat(seeds, sides), np.zeros(sides, np.int64))
     openings, decisions = rows.copy(), []
     tallies = np.zeros((len(matches), sides, TALLIES), np.int64)
@@ -86,7 +86,7 @@ def play_chunk(chunk: Chunk) -> Played:
             actions[:] = NO_ACTION
             for role, agent in enumerate(agents):
                 if len(asked := np.flatnonzero(to_act == role)):
-                    views = ViewBatch._of_games(rows[asked], rows[asked, s.TURN])
+                    views = views_of(rows[asked], rows[asked, s.TURN])
                     actions[asked] = agent.choose(views, matches[asked])
             if chunk.recorded:
                 decisions.append(np.where(legal & (legal - 1), actions, NO_ACTION).astype(np.int8))

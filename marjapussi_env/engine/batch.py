@@ -4,20 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import state as s
-from .bits import has, lowest
+from .bits import has
 from .cards import ACTIONS
 from .compiler import kernel
 from .dealing import start_match
-from .legality import is_forced
-from .moves import MATCH, NOTHING, apply
+from .moves import NO_ACTION
 from .observation import observe
-from .randomness import below, derive
+from .randomness import START_SCORES_STREAM, below, derive
 from .rewards import reward
 from .state import Bytes, Ints, Row, Rows
+from .turns import ALL_SEATS, NO_SEATS, advance, settle
 
 Flags = NDArray[np.bool_]
-
-_SCORES_DRAW = -2  # apart from the draws for the dealer and the shuffles
 
 
 @kernel
@@ -28,7 +26,7 @@ def match_seed(seed: int, slot: int, match: int) -> int:
 @kernel
 def drawn_row(seed: int, rows: int) -> int:
     """Which row of `start_scores` the match with this seed starts from."""
-    return below(derive(seed, _SCORES_DRAW), rows)
+    return below(derive(seed, START_SCORES_STREAM), rows)
 
 
 @kernel(nogil=True)
@@ -66,36 +64,32 @@ def step_all(
     deal_ended: Flags,
     scores: Ints,
 ) -> None:
-    """Make each game's move, or with `restart` begin its next match. A game whose episode ends is copied to `finals`.
+    """Make each game's legal move, or with `restart` begin its next match.
 
-    Forced moves never reach the end of a second deal: every deal has a free lead or discard after its first trick.
+    A game whose episode ends is copied to `finals`. Forced moves never reach the end of a second deal: every deal has
+    a free lead or discard after its first trick.
     """
     deal_episodes, by_points, skip_forced, max_deals = options
+    asked = NO_SEATS if skip_forced else ALL_SEATS
     for i in range(len(rows)):
-        row, action, new_match = rows[i], actions[i], restart
+        row, action = rows[i], NO_ACTION if restart else actions[i]
         terminated[i] = truncated[i] = deal_ended[i] = False
         for seat in range(rewards.shape[1]):
             rewards[i, seat] = 0
-        while True:
-            ended = NOTHING if new_match else apply(row, action)
-            if ended != NOTHING:
-                deal_ended[i] = True
-                terminated[i] = ended == MATCH or deal_episodes
-                truncated[i] = row[s.DEAL_NUMBER] == max_deals
-                for seat in range(rewards.shape[1]):
-                    rewards[i, seat] = reward(row, seat, by_points)
-                for side in range(scores.shape[1]):
-                    scores[i, side] = row[s.SCORES + side]
-                if terminated[i] or truncated[i]:
-                    s.copy_row(row, finals[i])
-                    finals[i, s.LEGAL] = 0
-                new_match = ended == MATCH or truncated[i]
-            if new_match:
+        if restart:
+            start_next_match(row, streams[i], start_scores)
+        while advance(row, action, asked):
+            action, deal_ended[i] = NO_ACTION, True
+            terminated[i], truncated[i] = settle(row, deal_episodes, max_deals)
+            for seat in range(rewards.shape[1]):
+                rewards[i, seat] = reward(row, seat, by_points)
+            for side in range(scores.shape[1]):
+                scores[i, side] = row[s.SCORES + side]
+            if terminated[i] or truncated[i]:
+                s.copy_row(row, finals[i])
+                finals[i, s.LEGAL] = 0
+            if row[s.WINNERS] or truncated[i]:
                 start_next_match(row, streams[i], start_scores)
-                new_match = False
-            if not (skip_forced and is_forced(row)):
-                break
-            action = lowest(row[s.LEGAL])
         if not deal_ended[i]:
             for side in range(scores.shape[1]):
                 scores[i, side] = row[s.SCORES + side]

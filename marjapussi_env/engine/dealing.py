@@ -5,10 +5,8 @@ from .bits import count, has, lowest, without_lowest
 from .cards import CLUB_ACE
 from .compiler import kernel
 from .legality import legal_actions
-from .randomness import below, derive
+from .randomness import DEALER_STREAM, below, derive
 from .state import Row
-
-_DEALER_DRAW = -1  # the shuffles take the draws from 0 up
 
 
 @kernel
@@ -85,6 +83,6 @@ def start_match(row: Row, seed: int, scores: s.Ints) -> None:
     for side in range(row[s.SIDES]):
         row[s.SCORES + side] = scores[side]
     row[s.CLUB_ACE_RULE] = row[s.SCORES] + row[s.SCORES + 1] + row[s.SCORES + 2] == 0
-    row[s.DEALER] = below(derive(seed, _DEALER_DRAW), row[s.PLAYERS])
+    row[s.DEALER] = below(derive(seed, DEALER_STREAM), row[s.PLAYERS])
     shuffle(row)
     open_deal(row)

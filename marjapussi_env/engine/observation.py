@@ -11,7 +11,7 @@ from .views import known_discards, open_actions, unseen_cards
 
 
 @kernel
-def _encode_table(row: Row, seat: int, out: Bytes) -> None:
+def _encode_globals(row: Row, seat: int, out: Bytes) -> None:
     spread(out, AT.hand, CARDS, row[s.HANDS + seat])
     spread(out, AT.unseen, CARDS, unseen_cards(row, seat))
     spread(out, AT.trick, CARDS, row[s.TRICK])
@@ -76,7 +76,7 @@ def encode(row: Row, seat: int, out: Bytes) -> None:
     """Write a seat's observation. It reads nothing that `blank` hides, so a row and its view give the same."""
     for i in range(AT.trumps, OBSERVATION_SIZE):  # the card fields before these are written whole
         out[i] = 0
-    _encode_table(row, seat, out)
+    _encode_globals(row, seat, out)
     _encode_seats(row, seat, out)
     _encode_sides(row, seat, out)
 

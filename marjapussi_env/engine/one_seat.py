@@ -5,19 +5,18 @@ from numpy.typing import NDArray
 
 from . import state as s
 from .batch import Flags, start_next_match
-from .bits import has, lowest
+from .bits import has
 from .compiler import kernel
 from .dealing import resume_match
-from .legality import is_forced
-from .moves import ILLEGAL, MATCH, NO_ACTION, NOTHING, apply
-from .randomness import below, derive
+from .moves import NO_ACTION
+from .randomness import SEAT_STREAM, below, derive
 from .rewards import reward
 from .scoring import forfeit
 from .state import Ints, Rows
+from .turns import advance, settle
 from .views import blank
 
 ANY_SEAT = -1
-_SEAT_DRAW = -4  # apart from the draws for the dealer, the scores and the shuffles
 
 
 @kernel(nogil=True)
@@ -30,7 +29,7 @@ def begin_episodes(
         row = rows[i]
         if new[n] or not resume_match(row, row[s.LEGAL] != 0, max_deals):
             start_next_match(row, streams[i], start_scores)
-            seats[i] = below(derive(row[s.SEED], _SEAT_DRAW), row[s.PLAYERS]) if seat == ANY_SEAT else seat
+            seats[i] = below(derive(row[s.SEED], SEAT_STREAM), row[s.PLAYERS]) if seat == ANY_SEAT else seat
             new[n] = True
 
 
@@ -57,19 +56,15 @@ def play_on(
     for n in range(len(which)):
         i, action = which[n], actions[n]
         row, asked = rows[i], always_asked[i] | (0 if skip_forced else 1 << seats[i])
-        while True:
-            ended = NOTHING if action == NO_ACTION else apply(row, action)
-            if ended == ILLEGAL:
-                forfeit(row)
-                ended = MATCH
-            if ended != NOTHING:
-                rewards[i] += reward(row, seats[i], by_points)
-                terminated[i], truncated[i] = ended == MATCH or deal_episodes, row[s.DEAL_NUMBER] == max_deals
-                if terminated[i] or truncated[i]:
-                    row[s.LEGAL] = 0
-            if not is_forced(row) or has(asked, row[s.TURN]):
-                break
-            action = lowest(row[s.LEGAL])
+        forfeited = action != NO_ACTION and not has(row[s.LEGAL], action)
+        if forfeited:
+            forfeit(row)
+        while forfeited or advance(row, action, asked):
+            action, forfeited = NO_ACTION, False
+            terminated[i], truncated[i] = settle(row, deal_episodes, max_deals)
+            rewards[i] += reward(row, seats[i], by_points)
+            if terminated[i] or truncated[i]:
+                row[s.LEGAL] = 0
         if row[s.LEGAL] and row[s.TURN] != seats[i]:
             blank(row, row[s.TURN], views[waiting])
             which[waiting] = i

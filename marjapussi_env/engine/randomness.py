@@ -5,6 +5,17 @@ import numpy as np
 from .bits import count, nth
 from .compiler import kernel
 
+# The streams: indices for `derive` that keep a seed's uses apart. Users' seeds depend on these numbers.
+# From a match's seed. Its shuffles take the indices from 0 up.
+DEALER_STREAM, START_SCORES_STREAM, SEAT_STREAM = -1, -2, -4
+# From a user's seed. A batch's games take the indices from 0 up, so no training run sees the arena's shuffles.
+AGENT_STREAM = -3
+ARENA_SHUFFLES_STREAM, ARENA_AGENTS_STREAM = -4, -5
+OPPONENTS_STREAM = -5  # of a one-seat environment, which shares no game with the arena
+SESSION_AGENTS_STREAM = -6
+# From an agent's key, for its next call.
+NEXT_KEY_STREAM = -1
+
 # The constants of SplitMix64. Unsigned, because the overflow of signed integers is undefined in compiled code.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)

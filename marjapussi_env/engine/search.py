@@ -1,13 +1,13 @@
 """What a search with a policy needs from the engine: the decisions behind a world, and playing trials to the end."""
 
 from . import state as s
-from .bits import lowest
 from .compiler import kernel
 from .dealing import open_deal
 from .legality import is_forced
 from .moves import move
 from .observation import observe
 from .state import Bytes, Ints, Row, Rows
+from .turns import NO_SEATS, advance
 
 
 @kernel
@@ -50,10 +50,8 @@ def advance_trials(trials: Rows, which: Ints, actions: Ints, observations: Bytes
     """
     waiting = 0
     for i in range(len(which)):
-        trial, action = trials[which[i]], actions[i]
-        while not move(trial, action) and is_forced(trial):
-            action = lowest(trial[s.LEGAL])
-        if trial[s.LEGAL]:
+        trial = trials[which[i]]
+        if not advance(trial, actions[i], NO_SEATS):
             observe(trial, trial[s.TURN], observations[waiting], masks[waiting])
             which[waiting] = which[i]
             waiting += 1

@@ -1,12 +1,12 @@
 """Playing the arena's matches: no restarts, and a tally of how each deal was scored."""
 
 from . import state as s
-from .bits import has, lowest
+from .bits import has
 from .compiler import kernel
 from .dealing import start_match
-from .legality import is_forced
-from .moves import NO_ACTION, NOTHING, apply
+from .moves import NO_ACTION
 from .state import Ints, Row, Rows
+from .turns import advance, settle
 
 # The columns of a side's tally.
 DEALS, POINTS, TRUMPS, LAST_TRICKS, CARDS, OVERSHOOTS, PORVOOS, TALLIES = range(8)
@@ -38,11 +38,9 @@ def advance_all(rows: Rows, actions: Ints, always_asked: Ints, max_deals: int, t
     """
     for i in range(len(rows)):
         row, action = rows[i], actions[i]
-        while True:
-            if action != NO_ACTION and apply(row, action) != NOTHING:
-                _tally_deal(row, tallies[i])
-                if row[s.DEAL_NUMBER] == max_deals:
-                    row[s.LEGAL] = 0
-            if not is_forced(row) or has(always_asked[i], row[s.TURN]):
-                break
-            action = lowest(row[s.LEGAL])
+        while advance(row, action, always_asked[i]):
+            action = NO_ACTION
+            _tally_deal(row, tallies[i])
+            _, truncated = settle(row, False, max_deals)
+            if truncated:
+                row[s.LEGAL] = 0

@@ -21,6 +21,7 @@ from ..engine.scoring import forfeit
 from ..game.game import Game
 from ..game.notation import action_id
 from ..game.refusals import refusal
+from ..game.rows import game_on, live_row
 from ..game.rules import RULE_NAMES, Rules, checked_rules
 from ..game.setup import opening_row
 from ..support.checks import InputError, flag, known_keys, one_of, seed_key, shown, unknown
@@ -117,7 +118,7 @@ class MarjapussiEnv(StartScores, AECEnv):
     def _continue_match(self) -> bool:
         if not self._episodes.by_deal or self._game is None:
             return False
-        return resume_match(self._game._row, self._playing, self._episodes.max_deals)
+        return resume_match(live_row(self._game), self._playing, self._episodes.max_deals)
 
     def _start_match(self, seed: int | None, setup: dict[str, Any]) -> None:
         if seed is not None or self._stream is None:
@@ -127,11 +128,11 @@ class MarjapussiEnv(StartScores, AECEnv):
         key = match_seed(stream, 0, matches) if matches else stream
         drawn = self._start_scores[drawn_row(key, len(self._start_scores))]
         row = opening_row(self._table, key, **{"scores": drawn, **setup})
-        self._game, self._stream, self._matches = Game._of(self._table, row), stream, matches + 1
+        self._game, self._stream, self._matches = game_on(self._table, row), stream, matches + 1
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         game, seat, mask = self._game or self.game, self._seat_of(agent), np.empty(ACTIONS, np.int8)
-        observe(game._row, seat, self._encoded, mask)
+        observe(live_row(game), seat, self._encoded, mask)
         if not self._playing:
             mask[:] = 0
         seen: dict[str, NDArray[Any]] = {"observation": self._encoded.astype(np.float32), "action_mask": mask}
@@ -164,16 +165,16 @@ class MarjapussiEnv(StartScores, AECEnv):
         if not self._playing:
             self._retire(action)
             return
-        game = self._game or self.game
+        row = live_row(self._game or self.game)
         number = int(action) if type(action) in _INTEGERS and 0 <= action < ACTIONS else action_id(action)
-        ended = apply(game._row, number)
+        ended = apply(row, number)
         if ended == ILLEGAL:
             if not self._forfeits:
-                raise refusal(game, number)
-            forfeit(game._row)
+                raise refusal(self.game, number)
+            forfeit(row)
             ended = MATCH
         self._cumulative_rewards[self.agent_selection] = 0.0
-        self.agent_selection = self.possible_agents[game._row.item(s.TURN)]
+        self.agent_selection = self.possible_agents[row.item(s.TURN)]
         if ended != NOTHING:
             self._settle_deal(ended == MATCH)
         elif self._paid:
@@ -183,7 +184,8 @@ class MarjapussiEnv(StartScores, AECEnv):
 
     def _settle_deal(self, match_over: bool) -> None:
         game, episodes = self.game, self._episodes
-        self.rewards = {agent: reward_for(game._row, seat, episodes.by_points) for agent, seat in self._seats.items()}
+        row = live_row(game)
+        self.rewards = {agent: reward_for(row, seat, episodes.by_points) for agent, seat in self._seats.items()}
         self._accumulate_rewards()
         terminated, truncated = match_over or episodes.by_deal, game.deal_number >= episodes.max_deals
         self.terminations = dict.fromkeys(self.agents, terminated)
@@ -200,7 +202,7 @@ class MarjapussiEnv(StartScores, AECEnv):
     def state(self) -> NDArray[np.float32]:
         """The observation of the seat to act, followed by the hidden cards."""
         states = np.empty((1, STATE_SIZE), np.int8)
-        encode_states(self.game._row[None], np.array([self.game.turn], np.int64), states)
+        encode_states(live_row(self.game)[None], np.array([self.game.turn], np.int64), states)
         return states[0].astype(np.float32)
 
     def render(self) -> Frame:

@@ -11,12 +11,12 @@ from ..engine import state as s
 from ..engine.batch import Flags, first_illegal, step_all
 from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
-from ..engine.legality import legal_actions
 from ..engine.observation import encode_states
 from ..game.game import Game, ViewBatch
 from ..game.notation import IllegalActionError, action_id
 from ..game.refusals import refusal
-from ..game.rules import Rules, checked_rules, empty_row, rules_of
+from ..game.rows import copy_as_game, views_of
+from ..game.rules import Rules, checked_rules, empty_row
 from ..support.checks import InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
 from .episodes import Episodes, StartScores
 from .threads import Threads
@@ -66,7 +66,7 @@ class Games:
                 raise IllegalActionError(f"game {index}: " * (len(self) > 1) + str(error)) from None
 
     def views(self, seats: ArrayLike | None = None) -> ViewBatch:
-        return ViewBatch._of_games(self._started_rows(), self._seats(seats))
+        return views_of(self._started_rows(), self._seats(seats))
 
     def state(self, seats: ArrayLike | None = None) -> s.Bytes:
         """Observations followed by the hidden cards, for centralised critics."""
@@ -76,9 +76,7 @@ class Games:
 
     def game(self, index: int) -> Game:
         """A copy of one game, with every card open."""
-        row = self._started_rows()[whole_number("the index of a game", index, 0, len(self) - 1)].copy()
-        row[s.LEGAL] = legal_actions(row)  # an ended episode has none, but its match may go on
-        return Game._of(rules_of(row), row)
+        return copy_as_game(self._started_rows()[whole_number("the index of a game", index, 0, len(self) - 1)])
 
 
 class FinalGames(Games):

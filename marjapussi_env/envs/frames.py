@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..game.game import Game
 from ..game.rules import Rules
 from ..render.pictures import picture
-from ..render.text import table_text
+from ..render.text import position_text
 from ..support.checks import one_of, whole_number
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
@@ -28,6 +28,6 @@ class Frames:
             return None
         position = game if self._seat is None else game.view(self._seat)
         if self.mode == "human":
-            print(table_text(position), end="\n\n")
+            print(position_text(position), end="\n\n")
             return None
-        return table_text(position) if self.mode == "ansi" else picture(position).rgb_array()
+        return position_text(position) if self.mode == "ansi" else picture(position).rgb_array()

@@ -13,9 +13,10 @@ from ..engine.batch import Flags
 from ..engine.cards import ACTIONS
 from ..engine.moves import NO_ACTION
 from ..engine.one_seat import ANY_SEAT, begin_episodes, play_on
-from ..game.game import ViewBatch
+from ..game.game import Game, ViewBatch
+from ..game.rows import game_on, views_of
 from ..game.rules import RULE_NAMES, Rules, checked_rules, empty_row
-from ..game.setup import opening_row
+from ..game.setup import opening_row, set_up_again
 from ..support.checks import InputError, flag, integer_array, known_keys, one_of, seed_key, whole_number
 from .batch import MAX_GAMES, Games, new_streams
 from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
@@ -71,6 +72,10 @@ class OneSeatGames(StartScores, Games):
         self.all = np.arange(games)
         self.seats = np.zeros(games, np.int64)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles of release 1 call the opponents `company`.
+        vars(self).update({"opponents" if name == "company" else name: value for name, value in state.items()})
+
     @property
     def rules(self) -> Rules:
         return self._table
@@ -83,6 +88,14 @@ class OneSeatGames(StartScores, Games):
     @property
     def ended(self) -> Flags:
         return self._started_rows()[:, s.LEGAL] == 0
+
+    def live_game(self, index: int) -> Game:
+        """One game, and not a copy: it follows the moves until `release_games`."""
+        return game_on(self._table, self._started_rows()[index])
+
+    def release_games(self) -> None:
+        """Leave the games that `live_game` gave as they are now."""
+        self._rows = self._rows.copy()
 
     def seed(self, seed: object) -> None:
         """For frameworks that seed apart from a reset, which must then follow."""
@@ -105,9 +118,8 @@ class OneSeatGames(StartScores, Games):
         goes_on = self._started and self._episodes.by_deal and key is None and not setup
         new, max_deals = np.full(len(which), not goes_on), self._episodes.max_deals
         begin_episodes(self._rows, which, self._streams, self._start_scores, max_deals, self._seat, self.seats, new)
-        for row in (self._rows[index] for index in which) if setup else ():
-            drawn = row[s.SCORES : s.SCORES + self._table.sides]
-            row[:] = opening_row(self._table, int(row[s.SEED]), **{"scores": drawn, **setup})
+        for index in which if setup else ():
+            set_up_again(self._table, self._rows[index], setup)
         self.opponents.sit_down(which, self.seats[which], which[new])
         self._play(which, np.full(len(which), NO_ACTION), skip_forced=False)
 
@@ -144,7 +156,7 @@ class OneSeatGames(StartScores, Games):
     def observe(self, which: s.Ints) -> Observations:
         """The learner's observations, in fresh arrays."""
         rows = self._started_rows()
-        views = ViewBatch._of_games(rows if which is self.all else rows[which], self.seats[which])
+        views = views_of(rows if which is self.all else rows[which], self.seats[which])
         seen: Observations = {"observation": views.observation.astype(np.float32), "action_mask": views.action_mask}
         return {**seen, "history": views.history} if self._history else seen
 

@@ -5,12 +5,10 @@ import numpy as np
 from ..agents.loading import Spec, resolve
 from ..agents.runner import AgentRunner, Source
 from ..engine import state as s
-from ..engine.randomness import derive
+from ..engine.randomness import OPPONENTS_STREAM, derive
 from ..game.game import ViewBatch
 from ..game.rules import Rules
 from ..support.checks import InputError
-
-_OPPONENT_DRAWS = -5  # apart from the games' own draws
 
 
 class Opponents:
@@ -35,7 +33,7 @@ class Opponents:
 
     def _hire(self, opponents: Source, partner: Source | None) -> None:
         sources, first = [opponents] if partner is None else [opponents, partner], self._last + 1
-        key = derive(derive(self._key, _OPPONENT_DRAWS), self._hired)
+        key = derive(derive(self._key, OPPONENTS_STREAM), self._hired)
         hired = {first + n: AgentRunner(source, derive(key, n)) for n, source in enumerate(sources)}
         self._agents |= hired
         self._opponents, self._partner, self._hired = opponents, partner, self._hired + 1

@@ -29,7 +29,7 @@ class SeatEnv(OneSeat, gymnasium.Env[Observations, Any]):
     @property
     def game(self) -> Game:
         """The match being played, with every card open."""
-        return Game._of(self.rules, self._games._started_rows()[0])
+        return self._games.live_game(0)
 
     @property
     def seat(self) -> int:
@@ -39,7 +39,7 @@ class SeatEnv(OneSeat, gymnasium.Env[Observations, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        self._games._rows = self._games._rows.copy()  # a `game` that the caller holds stays as its episode left it
+        self._games.release_games()  # a `game` that the caller holds stays as its episode left it
         self._games.reset(self._games.all, seed, options)
         super().reset(seed=None if seed is None else int(seed))
         return self._seen()

@@ -13,7 +13,7 @@ from ..engine.layout import OBSERVATION_SIZE
 from ..engine.moves import ILLEGAL, apply
 from ..engine.observation import observe_all
 from ..engine.sampling import sample_worlds, workspace
-from ..engine.views import blank, blank_all, unseen_cards, write_histories
+from ..engine.views import blank, unseen_cards, write_histories
 from ..support.checks import InputError, seed_key, whole_number
 from .notation import action_id, actions_text, members
 from .position import Position
@@ -132,12 +132,6 @@ class ViewBatch:
 
     def __init__(self, views: s.Rows, seats: s.Ints) -> None:
         self._rows, self._seats = views, seats
-
-    @classmethod
-    def _of_games(cls, rows: s.Rows, seats: s.Ints) -> Self:
-        views = np.empty_like(rows)
-        blank_all(rows, seats, views)
-        return cls(views, seats)
 
     @cached_property
     def seat(self) -> s.Ints:

@@ -11,9 +11,9 @@ from ..support.checks import InputError, shown
 from ..support.validation import Strict, validated
 from .game import Game
 from .notation import action_id, action_text, actions_text
-from .records import MAX_RECORD_DEALS, PlayedDeal, has_scored
+from .played import MAX_RECORD_DEALS, PlayedDeal, has_scored
+from .rows import set_dealer, set_hands
 from .rules import Rules
-from .setup import deal_hands
 
 RECORD_VERSION = 1
 
@@ -65,7 +65,7 @@ def from_data(data: object) -> tuple[list[PlayedDeal], list[str] | None]:
     if isinstance(version, int) and version > RECORD_VERSION:
         raise InputError(f"record version {version} is newer than this package reads; upgrade marjapussi-env")
     match = validated(_Match, data)
-    if match.version != RECORD_VERSION:
+    if match.version < 1:
         raise InputError(f"there is no record version {match.version}; write {RECORD_VERSION}")
     game, deals = _opening(match), []
     for number, deal in enumerate(match.deals, 1):
@@ -85,7 +85,7 @@ def _opening(match: _Match) -> Game:
         raise InputError(f"dealer must be a seat from 0 to {game.rules.players - 1}, not {shown(match.dealer)}")
     if match.club_ace_rule and any(game.scores):
         raise InputError("club_ace_rule needs all scores to be 0 (rule 2.2)")
-    game._row[s.DEALER] = match.dealer
+    set_dealer(game, match.dealer)
     if match.club_ace_rule is not None:
         game._row[s.CLUB_ACE_RULE] = match.club_ace_rule
     return game
@@ -95,7 +95,7 @@ def _play_deal(game: Game, deal: _Deal) -> PlayedDeal:
     if game.winners:
         raise InputError("move 1: the match was won in the deal before (rule 6.5)")
     try:
-        deal_hands(game.rules, game._row, deal.hands)
+        set_hands(game, deal.hands)
     except InputError as error:
         raise InputError(f"hands: {error}") from None
     start, moves = game.clone(), []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,21 +10,10 @@ from numpy.typing import NDArray
 from ..engine import state as s
 from ..engine.rewards import reward
 from ..support.checks import InputError, shown
-from .game import Game, ViewBatch
+from .game import Game
 from .notation import action_id
-
-MAX_RECORD_DEALS = 10_000
-
-
-class PlayedDeal(NamedTuple):
-    start: Game
-    moves: list[int]
-    end: Game
-
-
-def has_scored(game: Game, start: Game) -> bool:
-    """Whether the deal that began at `start` is over."""
-    return game.deal_number != start.deal_number or bool(game._row[s.WINNERS])
+from .played import MAX_RECORD_DEALS, PlayedDeal, has_scored  # pickles of release 1 look for PlayedDeal here
+from .rows import views_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +82,7 @@ class Record:
         table, ends = range(self.rules.players), [end._row for _, _, end in self._deals]
         points = np.array([[reward(end, seat, True) for seat in table] for end in ends], np.float32)
         win = np.array([reward(ends[-1], seat, False) for seat in table], np.float32)
-        views = ViewBatch._of_games(rows, seats)
+        views = views_of(rows, seats)
         return Trajectory(
             views.observation, views.action_mask, np.array(actions), views.seat, deal, points[deal, seats], win[seats]
         )

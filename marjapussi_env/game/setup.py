@@ -1,5 +1,7 @@
 """Setting up a match's opening deal from checked scores, hands and seats."""
 
+from typing import Any
+
 import numpy as np
 
 from ..engine import state as s
@@ -50,3 +52,9 @@ def opening_row(
     if hands is not None:
         deal_hands(rules, row, hands)
     return row
+
+
+def set_up_again(rules: Rules, row: s.Row, setup: dict[str, Any]) -> None:
+    """Give a match that has just begun a set-up. It keeps its seed and, unless `setup` has others, its scores."""
+    scores = row[s.SCORES : s.SCORES + rules.sides]
+    row[:] = opening_row(rules, int(row[s.SEED]), **{"scores": scores, **setup})

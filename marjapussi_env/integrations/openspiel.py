@@ -13,9 +13,9 @@ from ..engine.rewards import reward
 from ..envs.episodes import Episodes
 from ..game.game import Game, View
 from ..game.notation import IllegalActionError, action_text, actions_text, members
+from ..game.rows import row_of, set_dealer, set_hands
 from ..game.rules import RULE_NAMES, Rules
-from ..game.setup import deal_hands
-from ..render.text import scores_text, table_text
+from ..render.text import position_text, scores_text
 from ..support.checks import InputError, shown, whole_number
 from ..support.extras import needs_extra
 
@@ -100,7 +100,7 @@ class SpielState(pyspiel.State):
         return None if self.is_chance_node() else self._game.view(seat)
 
     def is_terminal(self) -> bool:
-        return bool(self._game._row[s.WINNERS]) or self._game.deal_number == self._last_deal
+        return bool(self._game.winners) or self._game.deal_number == self._last_deal
 
     def current_player(self) -> int:
         if self.is_terminal():
@@ -128,23 +128,25 @@ class SpielState(pyspiel.State):
         elif action not in self._outcomes():
             raise IllegalActionError(f"{action} is not an outcome of this chance node; they are {self._outcomes()}")
         elif self._needs_dealer:
-            self._game._row[s.DEALER], self._needs_dealer = action, False
+            set_dealer(self._game, action)
+            self._needs_dealer = False
         else:
             self._deal((*self._dealt, action))
 
     def _deal(self, cards: tuple[int, ...]) -> None:
         rules, self._dealt = self._game.rules, cards
         if len(cards) == rules.players * rules.hand_size:
-            deal_hands(rules, self._game._row, [self._dealt_to(seat) for seat in range(rules.players)])
+            set_hands(self._game, [self.dealt_to(seat) for seat in range(rules.players)])
             self._dealt = None
 
-    def _dealt_to(self, seat: int) -> list[int]:
+    def dealt_to(self, seat: int) -> list[int]:
+        """The seat's cards so far, while a deal is being dealt."""
         size = self._game.rules.hand_size
         return sorted((self._dealt or ())[seat * size : (seat + 1) * size])
 
     def _move(self, action: int) -> None:
         game, rules = self._game, self._game.rules
-        ends_deal = game._row[s.TRICKS_DONE] == rules.hand_size - 1 and len(game.trick) == rules.players - 1
+        ends_deal = row_of(game)[s.TRICKS_DONE] == rules.hand_size - 1 and len(game.trick) == rules.players - 1
         seen = [self._deal_text(seat) for seat in range(rules.players)] if ends_deal else []
         game.apply(action)
         if ends_deal:
@@ -155,7 +157,7 @@ class SpielState(pyspiel.State):
     def _deal_text(self, seat: int) -> str:
         if self._dealt is not None:
             dealer = "" if self._needs_dealer else f"dealer {self._game.dealer}; "
-            return f"{dealer}{len(self._dealt)} cards dealt; hand {actions_text(self._dealt_to(seat))}"
+            return f"{dealer}{len(self._dealt)} cards dealt; hand {actions_text(self.dealt_to(seat))}"
         view = self._game.view(seat)
         moves = actions_text((action for _, action in view.moves), ", ")
         hand, widow = actions_text(self._game.dealt(seat)), actions_text(view.widow)
@@ -172,7 +174,7 @@ class SpielState(pyspiel.State):
 
     def returns(self) -> list[float]:
         seats, over = range(self._game.rules.players), self.is_terminal()
-        return [reward(self._game._row, seat, self._by_points) if over else 0.0 for seat in seats]
+        return [reward(row_of(self._game), seat, self._by_points) if over else 0.0 for seat in seats]
 
     def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> "SpielState":
         """Deal this deal's unseen cards anew. Finished deals stay as they were, since they decide nothing more."""
@@ -183,7 +185,7 @@ class SpielState(pyspiel.State):
 
     def __str__(self) -> str:
         if self._dealt is None:
-            return table_text(self._game)
+            return position_text(self._game)
         return f"{scores_text(self._game)}; {'over' if self.is_terminal() else f'dealt {actions_text(self._dealt)}'}"
 
 
@@ -211,10 +213,10 @@ class Observer:
 
     def set_from(self, state: SpielState, player: int) -> None:
         self.tensor.fill(0)
-        if state._dealt is not None:
-            self.dict["observation"][observation_layout()["hand"]][state._dealt_to(player)] = 1
+        view = state.view(player)
+        if view is None or state.is_terminal():  # between deals a seat has only the cards dealt so far
+            self.dict["observation"][observation_layout()["hand"]][state.dealt_to(player)] = 1
             return
-        view = state._game.view(player)
         self.dict["observation"][:] = view.observation
         if self._perfect_recall:
             self.dict["seat"][player] = self.dict["widow"][view.widow] = 1

@@ -23,7 +23,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def _onednn_has_bfloat16() -> bool:
-    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())  # noqa: SLF001
 
 
 def by_suit(fields: Tensor, per_suit: int) -> Tensor:
@@ -61,9 +61,9 @@ class ActionHead(nn.Module):
 
     def forward(self, suits: Tensor) -> Tensor:
         suit = self.of_suit(suits).unflatten(2, (-1, RANKS + 2)).transpose(1, 2)
-        table = self.of_table(mean_suit(suits)).unflatten(1, (-1, 3))
+        overall = self.of_table(mean_suit(suits)).unflatten(1, (-1, 3))
         cards, marry, ask_half = suit[..., :RANKS].flatten(2), suit[..., RANKS], suit[..., RANKS + 1]
-        return torch.cat([cards, marry, table[..., :1], ask_half, table[..., 1:]], 2).float()
+        return torch.cat([cards, marry, overall[..., :1], ask_half, overall[..., 1:]], 2).float()
 
 
 class ValueHead(nn.Module):
@@ -97,9 +97,9 @@ class Network(nn.Module):
     def features(self, observations: Tensor) -> Tensor:
         """(n, 4 suits, width), from observations or states of any dtype."""
         cards, suits = observations[:, :CARDS_END], observations[:, CARDS_END:SUITS_END]
-        table = self.table_input(observations[:, SUITS_END : SUITS_END + len(self.scale)] * self.scale)
-        each_suit = torch.cat([by_suit(cards, RANKS), by_suit(suits, 1)], 2).to(table.dtype)
-        return self.blocks((self.suit_input(each_suit) + table[:, None]).relu_())
+        overall = self.table_input(observations[:, SUITS_END : SUITS_END + len(self.scale)] * self.scale)
+        each_suit = torch.cat([by_suit(cards, RANKS), by_suit(suits, 1)], 2).to(overall.dtype)
+        return self.blocks((self.suit_input(each_suit) + overall[:, None]).relu_())
 
     def logits(self, features: Tensor, masks: Tensor) -> Tensor:
         return self.policy(features)[:, 0].masked_fill(masks == 0, MASKED)

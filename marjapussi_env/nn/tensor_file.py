@@ -32,7 +32,7 @@ def write_tensors(path: Path, kind: str, version: int, tensors: Tensors, header:
 
 
 def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str, Any]]:
-    """The tensors and the header of a whole, undamaged file of this kind."""
+    """The tensors and the header of a whole, undamaged file of this kind, in format `version` or any older one."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the 1 GiB that a {kind} may be")
     try:
@@ -47,7 +47,7 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str
     if not isinstance(header, dict) or header.pop("kind", None) != kind:
         raise InputError(f"{path} is not a Marjapussi {kind}; use one that `marjapussi train` wrote")
     found, package = header.pop("version", None), header.pop("package", None)
-    if found != version:
+    if type(found) is not int or not 1 <= found <= version:
         raise InputError(f"{path} has {kind} format {found!r}, from version {package!r}; upgrade marjapussi-env")
     if header.pop("sha256", None) != _digest(tensors):
         raise InputError(f"{path} is damaged: its weights do not match their checksum; copy or train it again")

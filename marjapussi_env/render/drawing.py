@@ -8,6 +8,7 @@ from ..engine.views import discards_made
 from ..game.game import Game, View
 from ..game.notation import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from ..game.position import Position
+from ..game.rows import row_of
 from .canvas import Canvas, text_width
 from .text import side_name, status_text, talk
 
@@ -125,7 +126,7 @@ def _seats(canvas: Canvas, position: Game | View, viewer: int) -> None:
 
 def _widow(canvas: Canvas, position: Position) -> None:
     at, taken = (116, 366), position.taker is not None
-    size = discards_made(position._row) if taken else position.rules.widow_size
+    size = discards_made(row_of(position)) if taken else position.rules.widow_size
     if size:
         _fan(canvas, at, (position.discards if taken else position.widow) or [None] * size, 116)
         canvas.text(at[0], at[1] + 54, f"discards of seat {position.taker}" if taken else "widow", 12, PAPER)

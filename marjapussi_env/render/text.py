@@ -58,7 +58,7 @@ def _hand_at(position: Game | View, seat: int) -> str:
     return hand_text(position.hand) if seat == position.seat else f"{position.hand_sizes[seat]} cards"
 
 
-def table_text(position: Game | View) -> str:
+def position_text(position: Game | View) -> str:
     """A `Game` with open cards, or a `View` as its seat sees the table."""
     rules, winners = position.rules, position.trick_winners
     marriages = [f"{SUIT_NAMES[suit]} ({side_name(rules, side)})" for suit, side in position.marriages]

@@ -90,5 +90,5 @@ class Analyses:
 
     def close(self) -> None:
         self._closed = True
-        for process in self._pool._processes.values():
+        for process in self._pool._processes.values():  # noqa: SLF001
             process.kill()  # shutting the pool down would wait for the deal in hand

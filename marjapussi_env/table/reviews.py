@@ -5,9 +5,10 @@ from dataclasses import asdict
 
 import numpy as np
 
-from ..game.game import Game, ViewBatch
+from ..game.game import Game
 from ..game.notation import action_text
 from ..game.record_files import match_lines, parse_line
+from ..game.rows import row_of, views_of
 from ..support.checks import InputError, whole_number
 from ..support.files import as_text
 from . import words
@@ -43,12 +44,14 @@ class Review:
 
     def _chances(self, index: int) -> list[list[list[float]]]:
         """For each position and each seat's view of it, each side's chance."""
-        players, rows = self.record.rules.players, np.stack([game._row for game in self._positions(index)[:-1]])
-        views = ViewBatch._of_games(rows.repeat(players, axis=0), np.tile(np.arange(players), len(rows)))
-        chances = self.model.win_chances(views).reshape(len(rows), players, -1)
-        end = self.record._deals[index].end
-        scored = ViewBatch._of_games(np.tile(end._row, (players, 1)), np.arange(players))
-        return np.concatenate([chances, self.model.win_chances(scored)[None]]).astype(float).round(3).tolist()
+        start, actions = self.deals[index]
+        players, games = start.rules.players, [start.clone()]
+        for action in actions:
+            games.append(games[-1].clone())
+            games[-1].apply(action)
+        rows = np.stack([row_of(game) for game in games])
+        views = views_of(rows.repeat(players, axis=0), np.tile(np.arange(players), len(rows)))
+        return self.model.win_chances(views).reshape(len(rows), players, -1).astype(float).round(3).tolist()
 
     def summary(self) -> Scene:
         rules = self.record.rules

@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..agents.runner import AgentRunner, Source
-from ..engine.moves import move
-from ..engine.randomness import derive
+from ..engine.randomness import SESSION_AGENTS_STREAM, derive
 from ..game.game import Game
 from ..game.notation import action_id
 from ..game.records import Record, has_scored
+from ..game.rows import finished_deal
 from ..game.rules import Rules
 from ..support.checks import InputError, seed_key
 
 PERSON = "human"
-_AGENT_DRAWS = -6  # apart from the game's own draws
 
 
 class Moment(NamedTuple):
@@ -32,9 +31,8 @@ def advance(game: Game, action: int) -> list[Moment]:
     game.apply(action)
     if not has_scored(game, before):
         return [Moment(game.clone(), before.turn, action)]
-    seat = before.turn
-    move(before._row, action)
-    return [Moment(before, seat, action), *([] if game.winners else [Moment(game.clone())])]
+    finished = Moment(finished_deal(before, action), before.turn, action)
+    return [finished] if game.winners else [finished, Moment(game.clone())]
 
 
 class Session:
@@ -44,7 +42,7 @@ class Session:
         key = seed_key(seed)
         self.seat, self._game = seat, Game(rules, key % 2**64)
         self._agents = {
-            (seat + place) % rules.players: AgentRunner(source, derive(derive(key, _AGENT_DRAWS), place))
+            (seat + place) % rules.players: AgentRunner(source, derive(derive(key, SESSION_AGENTS_STREAM), place))
             for place, source in enumerate(others, 1)
         }
         self.names = [self._agents[each].name if each != seat else PERSON for each in range(rules.players)]

@@ -8,6 +8,7 @@ from ..engine.scoring import haul_of, haul_value
 from ..game.game import Game
 from ..game.notation import SUIT_NAMES, action_text
 from ..game.position import Position
+from ..game.rows import row_of
 from ..game.rules import COUNTINGS, Rules
 from ..render.story import point_sources
 
@@ -68,12 +69,14 @@ def task(position: Position) -> str:
     if phase == "follow":
         return "Play a card to the trick."
     if phase == "discard":
-        due = position._row[s.DISCARDS_DUE]
+        due = row_of(position)[s.DISCARDS_DUE]
         return f"The first trick wins you the widow. Discard {due} more: no aces or tens. They count as cards won."
     if phase == "answer whole":
         return "Your partner asks if you hold a king and queen of one suit. The answer must be true."
     if phase == "answer half":
-        return f"Your partner holds half a marriage in {SUIT_NAMES[position._row[s.SUIT_ASKED]]}. Have you the other?"
+        return (
+            f"Your partner holds half a marriage in {SUIT_NAMES[row_of(position)[s.SUIT_ASKED]]}. Have you the other?"
+        )
     if phase == "after no" and may_speak:
         return "Your partner has no marriage. Ask for the other half of one, or lead a card."
     return "You won the trick, so you may speak before you lead. Or just lead a card." if may_speak else "Lead a card."
@@ -90,7 +93,7 @@ class Account(NamedTuple):
 
 
 def _haul(finished: Game, side: int) -> str:
-    cards, counting = haul_of(finished._row, side), finished.rules.counting
+    cards, counting = haul_of(row_of(finished), side), finished.rules.counting
     if counting == "mattis":
         return f"Aces and tens: {(cards & MATTIS).bit_count()}. Court points: {court_points(cards)}."
     return f"Card points: {haul_value(COUNTINGS.index(counting), cards)}."

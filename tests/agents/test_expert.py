@@ -7,6 +7,7 @@ from helpers import ROOT, VARIANTS, one_suit_each, play, positions
 
 import marjapussi_env as mp
 from marjapussi_env.agents.search import contenders, gains, resample
+from marjapussi_env.game.rows import game_on, worlds_of
 from marjapussi_training import exploit
 
 
@@ -68,9 +69,9 @@ def test_worlds_are_weighed_by_the_others_moves():
     game = mp.Game(seed=next(seed for seed in range(99) if 35 in mp.Game(seed=seed).hand(2)), forehand=0)
     game.apply(game.hand(0)[0])
     policy = prefers("AS", by=50)
-    worlds = game.view(1).as_batch()._worlds(60, key=0)[0]
+    worlds = worlds_of(game.view(1).as_batch(), 60, key=0)[0]
     likelihoods = mp.load_agent("expert", model=policy)._likelihoods(worlds, seat=1)
-    holds = np.array([35 in mp.Game._of(game.rules, world).hand(0) for world in worlds])
+    holds = np.array([35 in game_on(game.rules, world).hand(0) for world in worlds])
     assert 5 < holds.sum() < 55
     assert likelihoods == pytest.approx(np.where(holds, 0.1, 1) / 9, rel=1e-4)
 

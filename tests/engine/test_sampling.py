@@ -8,7 +8,7 @@ from helpers import FOUR, THREE, VARIANTS, positions, talkative, variant_id
 
 import marjapussi_env as mp
 from marjapussi_env.engine.sampling import count_worlds, workspace
-from marjapussi_env.render.text import table_text
+from marjapussi_env.render.text import position_text
 
 CLUB_ACE = 8
 
@@ -118,7 +118,7 @@ def test_moving_the_hidden_cards_changes_nothing_that_a_seat_gets(rules):
         moved += world_of(world) != world_of(game)
         other = world.view(seat)
         assert pickle.dumps(other._row) == pickle.dumps(view._row)
-        assert table_text(other) == table_text(view)
+        assert position_text(other) == position_text(view)
         assert number % 8 or mp.picture(other).svg() == mp.picture(view).svg()
         assert world_of(other.sample(5)) == world_of(view.sample(5))
     assert moved > 40

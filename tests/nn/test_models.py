@@ -79,6 +79,8 @@ def rewrite(version=1, tensors=None, **header):
         ),
         (flip_a_bit, "checksum"),
         (rewrite(version=2), "format 2.*upgrade"),
+        (rewrite(version=0), "format 0"),
+        (rewrite(version="1"), "format '1'"),
         (rewrite(observation_version=2), "observation version 2"),
         (rewrite(architecture={"width": 10**9, "blocks": 1}), "architecture.width"),
         (rewrite(architecture={"width": 32, "blocks": 1}), "do not fit"),

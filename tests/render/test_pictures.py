@@ -7,7 +7,7 @@ from helpers import play, positions
 from scenarios import asking, three_after_first_trick
 
 import marjapussi_env as mp
-from marjapussi_env.render.text import table_text
+from marjapussi_env.render.text import position_text
 
 
 def test_every_move_of_a_deal_changes_the_picture(rules):
@@ -39,13 +39,13 @@ def test_the_end_of_a_match_can_be_drawn(rules):
     game = mp.Game(rules, scores=[11] * rules.sides)
     while not game.winners:
         game.apply(game.legal_actions()[0])
-    assert "Match won by" in table_text(game)
+    assert "Match won by" in position_text(game)
     assert mp.picture(game).svg() != mp.picture(game.view(1)).svg()
 
 
 def test_text_shows_what_the_seat_knows():
     game = play(three_after_first_trick(), "8H, marry S, QS")
-    assert table_text(game.view(1)).splitlines() == [
+    assert position_text(game.view(1)).splitlines() == [
         "Deal 1, dealt by seat 2. Seat 1 to play.",
         "  Scores     seat 0: 0, seat 1: 0, seat 2: 0",
         "  Trumps     spades (seat 0)",
@@ -56,7 +56,7 @@ def test_text_shows_what_the_seat_knows():
         "  Said       marry S (seat 0)",
         "  Trick      QS (seat 0)",
     ]
-    assert "Discards   8H" in table_text(game)
+    assert "Discards   8H" in position_text(game)
 
 
 def test_only_a_game_or_a_view_has_a_picture():

@@ -148,6 +148,7 @@ def test_a_signal_saves_and_stops_and_resuming_ends_at_the_same_model(tmp_path, 
     assert signal.getsignal(number) == handler
 
 
+@pytest.mark.slow
 def test_a_full_disk_at_any_write_loses_nothing(tmp_path, monkeypatch, no_plots):
     config, sync = TINY.changed(report={"checkpoint_seconds": 0.0}), os.fsync
     whole = results(train(config, tmp_path / "whole").folder)

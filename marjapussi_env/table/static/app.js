@@ -5,7 +5,7 @@ import { byId, el, fill, notify } from "./dom.js";
 import { Play } from "./play.js";
 import { Review, openRecord } from "./review.js";
 
-const COMPANY = { 3: ["West", "East"], 4: ["West", "Partner", "East"] };
+const OTHER_SEATS = { 3: ["West", "East"], 4: ["West", "Partner", "East"] };
 const setup = await get("setup");
 const form = byId("setup");
 let leave = new AbortController();
@@ -16,10 +16,10 @@ function report(error) {
   notify(error.message);
 }
 
-function drawCompany() {
+function drawAgentChoices() {
   const players = form.elements.players.value;
   const options = () => Object.entries(setup.agents[players]).map(([number, name]) => el("option", { value: number }, name));
-  fill(byId("company"), COMPANY[players].map((place) => el("label", {}, place, el("select", { name: "agent" }, options()))));
+  fill(byId("agent-choices"), OTHER_SEATS[players].map((place) => el("label", {}, place, el("select", { name: "agent" }, options()))));
 }
 
 async function deal() {
@@ -76,7 +76,7 @@ byId("record-file").addEventListener("change", async ({ target }) => {
 byId("pace").value = localStorage.getItem("pace") ?? "1";
 byId("pace").addEventListener("change", ({ target }) => localStorage.setItem("pace", target.value));
 form.elements.players.value = setup.players;
-form.elements.players.addEventListener("change", drawCompany);
+form.elements.players.addEventListener("change", drawAgentChoices);
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   byId("deal").disabled = true;
@@ -84,5 +84,5 @@ form.addEventListener("submit", async (event) => {
   byId("deal").disabled = false;
 });
 addEventListener("hashchange", route);
-drawCompany();
+drawAgentChoices();
 route();

@@ -167,7 +167,7 @@ def test_a_review_marks_costly_moves_and_keeps_names_as_text(browser, server, tm
 def test_a_cut_off_record_and_a_closed_match_are_explained(browser, server):
     with opened(browser, server, PHONE, "#match/gone", ["status of 400", "status of 404"]) as page:
         expect(page.locator("#notice")).to_contain_text("no longer open")
-        cut = (DATA / "records_v1.jsonl").read_bytes()[:400]
+        cut = (DATA / "release1" / "records_v1.jsonl").read_bytes()[:400]
         page.set_input_files("#record-file", {"name": "cut.jsonl", "mimeType": "text/plain", "buffer": cut})
         expect(page.locator("#notice")).to_contain_text("cut off")
         page.click("#learn")

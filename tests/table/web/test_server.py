@@ -16,7 +16,7 @@ from marjapussi_env.table.guard import Guard
 from marjapussi_env.table.reviews import Review
 from marjapussi_env.table.roster import Roster
 
-RECORDS = (DATA / "records_v1.jsonl").read_bytes()
+RECORDS = (DATA / "release1" / "records_v1.jsonl").read_bytes()
 
 
 def new_match(server, **order):

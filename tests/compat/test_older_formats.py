@@ -1,0 +1,41 @@
+"""Raising a format's version, or moving a class, must lock out no stored file."""
+
+import pickle
+
+import pytest
+from helpers import DATA, ROOT
+
+import marjapussi_env as mp
+from marjapussi_env.moved import MOVED
+from marjapussi_env.nn.model_file import load_model
+from marjapussi_training import load_config
+from marjapussi_training.runs.checkpoint import read_checkpoint
+from marjapussi_training.runs.metrics import read_metrics
+
+RELEASE = DATA / "release1"
+RUN = RELEASE / "run"
+LOADERS = {
+    "marjapussi_env.nn.model_file.MODEL_VERSION": lambda: load_model(RELEASE / "model_v1.safetensors").sha256,
+    "marjapussi_env.game.record_format.RECORD_VERSION": lambda: (
+        next(mp.read_records(RELEASE / "records_v1.jsonl")).scores
+    ),
+    "marjapussi_training.config.CONFIG_VERSION": lambda: load_config(RUN / "config.toml").play,
+    "marjapussi_training.runs.checkpoint.CHECKPOINT_VERSION": lambda: read_checkpoint(RUN / "checkpoint.safetensors")[
+        0
+    ],
+    "marjapussi_training.runs.metrics.METRICS_VERSION": lambda: list(read_metrics(RUN)),
+}
+
+
+@pytest.mark.parametrize("version", LOADERS)
+def test_a_loader_of_a_later_version_takes_version_1(version, monkeypatch):
+    today = LOADERS[version]()
+    monkeypatch.setattr(version, 99)
+    assert LOADERS[version]() == today
+
+
+@pytest.mark.parametrize(("module", "name"), [(module, name) for module in MOVED for name in MOVED[module]])
+def test_pickle_finds_a_moved_class(module, name):
+    found = pickle.loads(f"cmarjapussi_env.{module}\n{name}\n.".encode())
+    assert f"{found.__module__}.{found.__name__}" == f"marjapussi_env.{MOVED[module][name]}"
+    assert not (ROOT / "marjapussi_env" / f"{module.replace('.', '/')}.py").exists(), "the old name would hide it"
