@@ -1,27 +1,17 @@
 """Users' own agents, named as `module:factory`."""
 
-import importlib
 import sys
-import traceback
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ..game.rules import Rules
-from ..support.checks import InputError, shown, unknown
-from ..support.extras import MissingExtraError
+from ..support.checks import shown
+from ..support.importing import UserCodeError, describe, import_function
 from .base import Agent
 
 
-class AgentError(InputError):
+class AgentError(UserCodeError):
     """A user's agent raised an error or made an illegal move."""
-
-
-def describe(error: Exception) -> str:
-    """An error from a user's code in one line, with the place that raised it."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames[1:] else ""
-    return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
 
 
 def is_agent(value: object) -> bool:
@@ -39,23 +29,7 @@ class Factory:
     search_path: tuple[str, ...]
 
     def function(self) -> Any:
-        module_name, _, attribute = self.name.partition(":")
-        if module_name not in sys.modules:
-            sys.path.extend(folder for folder in self.search_path if folder not in sys.path)
-            importlib.invalidate_caches()
-        try:
-            module = importlib.import_module(module_name)
-        except Exception as error:
-            if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
-                fix = "; leave out the .py" * module_name.endswith(".py")
-                raise InputError(f"no module {module_name!r} is installed or in the working directory{fix}") from None
-            if isinstance(error, MissingExtraError):
-                raise
-            raise AgentError(f"importing the agent {self.name} raised {describe(error)}") from error
-        if not callable(getattr(module, attribute, None)):
-            found = [name for name, value in vars(module).items() if getattr(value, "__module__", "") == module_name]
-            raise unknown(f"factory in {module_name}:", attribute, found)
-        return getattr(module, attribute)
+        return import_function(self.name, "agent", self.search_path, AgentError)
 
     @property
     def importable(self) -> bool:

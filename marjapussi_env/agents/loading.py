@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ..game.game import Game
 from ..game.rules import Rules, checked_rules
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
+from ..support.importing import names_function, search_path
 from .base import Agent, BatchAgent
 from .factories import Factory, is_agent
 from .heuristic import HeuristicAgent
@@ -124,8 +124,8 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
     if name in BASELINES:
         known_keys(f"option for {name}", options, [])
         return BASELINES[name](seed)
-    if re.fullmatch(r"\w+(\.\w+)*:\w+", name):
-        factory = Factory(name, rules, options, (os.getcwd(), *map(os.path.abspath, sys.path)))
+    if names_function(name):
+        factory = Factory(name, rules, options, search_path())
         factory.function()
         return factory
     if os.path.exists(name) or re.search(r"[/\\]|\.safetensors$", name):

@@ -12,8 +12,9 @@ from ..game.notation import action_id, actions_text
 from ..game.refusals import refusal
 from ..game.rows import field_of
 from ..support.checks import InputError, integer_array
+from ..support.importing import describe
 from .base import Agent, BatchAgent
-from .factories import AgentError, Factory, describe
+from .factories import AgentError, Factory
 
 Source = Agent | Factory
 
