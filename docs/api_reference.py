@@ -118,6 +118,7 @@ def entry(name: str, thing: griffe.Object, exported: bool) -> str:
         parts.append(f"A kind of `{thing.bases[0]}`.")
     parts.append(thing.docstring.value if thing.docstring else summary(thing))
     if thing.is_class:
+        parts.append(summary(function) if function else "")
         parts.append("\n".join(member_line(*each) for each in members(thing, exported).items()))
     return "\n\n".join(filter(None, parts))
 

@@ -69,7 +69,7 @@ class ReportConfig(Strict):
 
 
 class Config(Strict):
-    """docs/training.md explains each key."""
+    """A run's settings, as fields named for the keys that docs/training.md explains."""
 
     version: Annotated[int, Field(ge=1)] = CONFIG_VERSION
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
@@ -118,6 +118,7 @@ class Config(Strict):
 
     @property
     def variant(self) -> Rules:
+        """The `rules` table as a `Rules`."""
         return Rules(**self.rules)
 
     def changed(self, **changes: Any) -> Self:
@@ -130,6 +131,7 @@ class Config(Strict):
         return validated(type(self), data)
 
     def to_toml(self) -> str:
+        """The text of a file that `load_config` reads."""
         return tomli_w.dumps(self.model_dump(exclude_none=True))
 
 

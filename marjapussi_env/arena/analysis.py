@@ -42,9 +42,11 @@ class Decision:
 
     @property
     def costly(self) -> bool:
+        """Whether the cost is at least 2%, and its 95% interval is above zero."""
         return self.cost >= _LEAST_COST and self.cost > self.margin
 
     def to_dict(self) -> dict[str, Any]:
+        """As `analyze --json` prints it."""
         texts = {"played": action_text(self.played), "preferred": action_text(self.preferred)}
         interval = {"ci_low": self.cost - self.margin, "ci_high": self.cost + self.margin}
         return {**asdict(self), **texts, **interval, "costly": self.costly}

@@ -78,6 +78,7 @@ class Evaluation:
     outcomes: tuple[float, ...] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
+        """As `eval --json` prints it."""
         return {**asdict(self), "outcomes": list(self.outcomes)}
 
 

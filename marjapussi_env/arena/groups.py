@@ -52,6 +52,7 @@ class Comparison:
     version: str
 
     def to_dict(self) -> dict[str, Any]:
+        """As `compare --json` prints it."""
         return asdict(self)
 
 

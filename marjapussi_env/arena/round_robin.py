@@ -45,6 +45,7 @@ class Tournament:
         return sorted(range(len(self.standings)), key=lambda index: -self.standings[index].rating)
 
     def to_dict(self) -> dict[str, Any]:
+        """As `tournament --json` prints it."""
         keys = ("win_rate", "ci_low", "ci_high")
         cells = [[cell and dict(zip(keys, cell, strict=True)) for cell in row] for row in self.cross_table]
         return {**asdict(self), "standings": [asdict(each) for each in self.standings], "cross_table": cells}

@@ -131,6 +131,7 @@ class MarjapussiEnv(StartScores, AECEnv):
         self._game, self._stream, self._matches = game_on(self._table, row), stream, matches + 1
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        """Fresh arrays, for any seat at any time. The mask is zero off turn."""
         game, seat, mask = self._game or self.game, self._seat_of(agent), np.empty(ACTIONS, np.int8)
         observe(live_row(game), seat, self._encoded, mask)
         if not self._playing:
@@ -162,6 +163,7 @@ class MarjapussiEnv(StartScores, AECEnv):
         return RuntimeError(f"{'the episode is over' if self._game else 'no episode has begun'}; call reset() first")
 
     def step(self, action: Any) -> None:
+        """Make the move of `agent_selection`. An agent whose episode has ended steps with None."""
         if not self._playing:
             self._retire(action)
             return

@@ -66,6 +66,7 @@ class Games:
                 raise IllegalActionError(f"game {index}: " * (len(self) > 1) + str(error)) from None
 
     def views(self, seats: ArrayLike | None = None) -> ViewBatch:
+        """What the seats know. `seats` is a seat or one for each game, by default the seats to act."""
         return views_of(self._started_rows(), self._seats(seats))
 
     def state(self, seats: ArrayLike | None = None) -> s.Bytes:

@@ -68,6 +68,7 @@ class Game(Position):
         return View(self._rules, row, seat)
 
     def clone(self) -> Self:
+        """An independent copy, with the same future shuffles."""
         return self._of(self._rules, self._row.copy())
 
     __copy__ = clone
@@ -107,10 +108,12 @@ class View(Position):
 
     @property
     def observation(self) -> NDArray[np.float32]:
+        """As the environments give it; `observation_layout` names its fields."""
         return self.as_batch().observation[0].astype(np.float32)
 
     @property
     def action_mask(self) -> s.Bytes:
+        """1 for each legal action. All zeros off turn."""
         return self.as_batch().action_mask[0]
 
     @property

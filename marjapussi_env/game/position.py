@@ -60,7 +60,10 @@ class Position:
 
     @property
     def phase(self) -> str:
-        """What the seat to act is asked for: one of `PHASES`."""
+        """What the seat to act is asked for: lead, follow, discard, declare, answer whole, after no, answer half.
+
+        Once the match is won, it is `over`.
+        """
         return PHASES[self._row[s.PHASE]]
 
     def legal_actions(self) -> list[int]:
@@ -69,10 +72,12 @@ class Position:
 
     @property
     def scores(self) -> tuple[int, ...]:
+        """By side."""
         return self._by_side(s.SCORES)
 
     @property
     def carry(self) -> int:
+        """Points for *cards* that nobody has won yet."""
         return self._row.item(s.CARRY)
 
     @property
@@ -82,6 +87,7 @@ class Position:
 
     @property
     def deal_number(self) -> int:
+        """Deals count from 0."""
         return self._row.item(s.DEAL_NUMBER)
 
     @property
@@ -90,6 +96,7 @@ class Position:
 
     @property
     def forehand(self) -> int:
+        """The seat that leads to this deal's first trick."""
         return self._row.item(s.FOREHAND)
 
     @property
@@ -99,6 +106,7 @@ class Position:
 
     @property
     def trumps(self) -> int | None:
+        """The trump suit, or None before the deal's first marriage."""
         return members(self._row[s.TRUMPS])[0] // RANKS if self._row[s.TRUMPS] else None
 
     @property
@@ -108,6 +116,7 @@ class Position:
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
+        """By seat."""
         return tuple(s.cards_held(self._row, seat) for seat in range(self._rules.players))
 
     @property

@@ -14,6 +14,7 @@ from .game import Game
 from .notation import action_id
 from .played import MAX_RECORD_DEALS, PlayedDeal, has_scored  # pickles of release 1 look for PlayedDeal here
 from .rows import views_of
+from .rules import Rules
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,9 @@ class Trajectory:
 
 class Record:
     """The finished deals of a match. A record is always legal: it is made by playing it."""
+
+    rules: Rules
+    agents: tuple[str, ...] | None  # a name for each seat
 
     def __init__(self, opening: Game, actions: Iterable[int | str], agents: Sequence[str] | None = None) -> None:
         """`actions` are the moves from `opening`, a game at the start of a deal. An unfinished deal is left out."""
@@ -75,6 +79,7 @@ class Record:
                 game.apply(action)
 
     def trajectory(self) -> Trajectory:
+        """The match as arrays to learn from."""
         games, actions = zip(*self.replay(), strict=True)
         rows = np.stack([game._row for game in games])
         seats = rows[:, s.TURN].copy()

@@ -35,6 +35,7 @@ class Rules:
 
     @property
     def sides(self) -> int:
+        """Two partnerships with four players, and three sides with three."""
         return 2 if self.players == 4 else 3
 
     @property
@@ -43,6 +44,7 @@ class Rules:
 
     @property
     def widow_size(self) -> int:
+        """0 with four players."""
         return self.deck - self.players * self.hand_size
 
 
