@@ -1,11 +1,9 @@
 """One agent against another, in duplicate matches."""
 
 import os
-import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -14,9 +12,9 @@ from ..agents.loading import Spec, resolve
 from ..agents.runner import Source, name_of
 from ..engine import tally
 from ..engine.state import Ints
+from ..game.record_files import record_writer, replaceable
 from ..game.rules import Rules, checked_rules
 from ..support.checks import InputError, seed_key, shown, whole_number
-from ..support.files import atomic_file, open_text
 from ..version import __version__
 from .intervals import rate_interval
 from .matches import Chunk
@@ -86,15 +84,6 @@ def count_sets(matches: object, rules: Rules) -> int:
     return -(-whole_number("matches", matches, 1, MAX_MATCHES) // rules.sides)
 
 
-def _checked_record_path(record: str | os.PathLike[str]) -> Path:
-    path = Path(record)
-    if path.is_file():
-        with open_text(path) as file:
-            if not re.match(r'\s*($|\{\s*"version".*"dealer")', file.read(65_536)):
-                raise InputError(f"{path} exists and is not a file of records; record to another name")
-    return path
-
-
 def evaluate(
     a: Spec,
     b: Spec,
@@ -128,7 +117,7 @@ def evaluate(
     outcomes: list[float] = []
     values: dict[float, float] = {}  # there are few, and sharing them keeps an outcome to one pointer
     truncated, tallies = 0, np.zeros((2, tally.TALLIES), np.int64)
-    with nullcontext() if record is None else atomic_file(_checked_record_path(record)) as file:
+    with nullcontext() if record is None else record_writer(replaceable(record)) as file:
         for played in play_all(Chunk(sources, rules, key, range(sets), max_deals, record is not None), workers):
             outcomes += [values.setdefault(value, value) for value in played.shares.mean(axis=1).tolist()]
             truncated, tallies = truncated + played.truncated, tallies + played.tallies

@@ -1,17 +1,27 @@
 """Record files: JSON Lines with a match a line, read and written one match at a time."""
 
+import gzip
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext
+from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from ..support.checks import InputError, shown
-from ..support.files import atomic_file, is_undecoded, open_text
+from ..support.files import as_text, is_undecoded, open_bytes, slow_atomic_file
 from .records import Record
 
 MAX_LINE = 16_000_000
+_GZIP_MARK = b"\x1f\x8b"
+# How files that are not JSON Lines begin, and what to tell their owners.
+_OTHER_LAYOUTS = {
+    r"\{$": "the match is spread over many lines, but a match is one line; jq -c . FILE joins them",
+    r"\[\s*($|[{\]])": "this is a JSON array, but a record file has a match a line; jq -c '.[]' FILE converts it",
+}
 
 
 class RecordError(InputError):
@@ -27,14 +37,19 @@ def _place_of_break(text: str) -> str:
     return f"deal {len(deals)}, move {1 + (moves[1].count(',') if moves else 0)}: "
 
 
-def _parse(line: str) -> Record:
+def _data(line: str) -> object:
+    text = line.strip().removeprefix("\ufeff")  # joining files leaves byte-order marks in the middle
+    if line.startswith(_GZIP_MARK.decode(errors="surrogateescape")):
+        raise InputError("this is gzip; unpack it, or keep it in a file whose name ends in .gz")
+    for beginning, problem in _OTHER_LAYOUTS.items():
+        if re.match(beginning, text):
+            raise InputError(problem)
     if len(line) > MAX_LINE:
         raise InputError(f"a line may have at most {MAX_LINE:,} characters")
     if is_undecoded(line):
         raise InputError("this is not UTF-8 text; save the file as UTF-8")
-    text = line.strip().removeprefix("\ufeff")  # joining files leaves byte-order marks in the middle
     try:
-        data = json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         cut_off = text.startswith(("{", "[")) and (error.pos >= len(text) or not text.endswith("}"))
         problem = "the line is cut off; a match is one line" if cut_off else f"bad JSON at column {error.colno}"
@@ -43,7 +58,6 @@ def _parse(line: str) -> Record:
         raise
     except (ValueError, RecursionError):
         raise InputError("a number is too long, or lists are nested too deeply") from None
-    return Record.from_dict(data)
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -63,16 +77,31 @@ def match_lines(file: TextIO) -> Iterator[tuple[int, str]]:
 
 def parse_line(line: str, place: str) -> Record:
     try:
-        return _parse(line)
+        return Record.from_dict(_data(line))
     except InputError as error:
         raise RecordError(f"{place}: {error}") from None
 
 
+def _is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _lines_of(path: Path) -> Generator[tuple[int, str], None, None]:
+    number = 0
+    with open_bytes(path) as raw:
+        packed = _is_gzip(path) and raw.peek(2).startswith(_GZIP_MARK)  # release 1 wrote plain text under any name
+        try:
+            with as_text(gzip.GzipFile(fileobj=raw) if packed else raw) as file:
+                for number, line in match_lines(file):
+                    yield number, line
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise RecordError(f"{path}, line {number + 1}: the gzip data is cut off or damaged ({error})") from None
+
+
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     """Each match in a file, checked against the rules. A bad line raises when it is reached, and not before."""
-    with open_text(Path(path)) as file:
-        for number, line in match_lines(file):
-            yield parse_line(line, f"{path}, line {number}")
+    for number, line in _lines_of(Path(path)):
+        yield parse_line(line, f"{path}, line {number}")
 
 
 def chosen_records(path: Path, match: int | None) -> Iterator[tuple[int, Record]]:
@@ -93,8 +122,32 @@ def record_line(record: Record) -> bytes:
     return json.dumps(record.to_dict(), separators=(",", ":")).encode() + b"\n"
 
 
+def replaceable(path: str | os.PathLike[str]) -> Path:
+    """A path that a command may record to: a new one, an empty file or earlier records, and no other kind of file."""
+    path = Path(path)
+    if path.is_file():
+        try:
+            with closing(_lines_of(path)) as lines:
+                firsts = [_data(line) for _, line in islice(lines, 1)]
+        except InputError:
+            firsts = [None]
+        if not all(isinstance(data, dict) and {"version", "dealer", "deals"} <= data.keys() for data in firsts):
+            raise InputError(f"{path} exists and is not a file of records; record to another name")
+    return path
+
+
+@contextmanager
+def record_writer(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
+    """Takes the bytes of `record_line`. The same matches give the same file, so gzip's header has no name or time."""
+    with (
+        slow_atomic_file(path) as file,
+        gzip.GzipFile("", "wb", 6, file, mtime=0) if _is_gzip(path) else nullcontext(file) as writer,
+    ):
+        yield writer
+
+
 def write_records(path: str | os.PathLike[str], records: Iterable[Record]) -> None:
-    """Write a record file. It replaces an earlier one only once it is whole."""
-    with atomic_file(Path(path)) as file:
+    """Write a record file, as gzip if its name ends in `.gz`. It replaces an earlier one only once it is whole."""
+    with record_writer(Path(path)) as file:
         for record in records:
             file.write(record_line(record))

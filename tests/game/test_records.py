@@ -1,3 +1,4 @@
+import gzip
 import json
 import random
 import re
@@ -24,8 +25,8 @@ def played(rules, seed, deals=200, **setup):
     return opening, actions, game
 
 
-def read(tmp_path, contents):
-    path = tmp_path / "matches.jsonl"
+def read(tmp_path, contents, name="matches.jsonl"):
+    path = tmp_path / name
     path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
     return mp.read_records(path)
 
@@ -194,3 +195,70 @@ def test_a_failed_write_keeps_the_earlier_file(tmp_path):
         mp.write_records(tmp_path / "out.jsonl", records())
     assert (tmp_path / "out.jsonl").read_text(encoding="utf-8") == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["matches.jsonl", "out.jsonl"]
+
+
+@pytest.mark.parametrize("name", ["matches.jsonl.gz", "MATCHES.GZ"])
+def test_a_gz_name_is_written_and_read_as_gzip(tmp_path, name):
+    mp.evaluate("heuristic", "random", matches=2, record=tmp_path / "plain.jsonl")
+    for _ in range(2):  # the second replaces the first
+        mp.evaluate("heuristic", "random", matches=2, record=tmp_path / name)
+    packed = (tmp_path / name).read_bytes()
+    assert gzip.decompress(packed) == (tmp_path / "plain.jsonl").read_bytes()
+    mp.write_records(tmp_path / "again.gz", mp.read_records(tmp_path / name))
+    assert (tmp_path / "again.gz").read_bytes() == packed
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        gzip.compress(f"{FIRST}\n".encode()) + gzip.compress(SECOND.encode()),
+        gzip.compress(CLEAN.encode("utf-16")),
+        CLEAN,
+    ],
+    ids=["joined", "utf-16", "plain, as release 1 wrote it"],
+)
+def test_a_gz_file_reads_the_same(tmp_path, contents):
+    assert [each.to_dict() for each in read(tmp_path, contents, "a.gz")] == [json.loads(FIRST), json.loads(SECOND)]
+
+
+@pytest.mark.parametrize("spoil", [lambda data: data[:-20], lambda data: data[:-8] + bytes(8)], ids=["cut", "checksum"])
+def test_damaged_gzip_is_named_and_the_matches_before_it_are_usable(tmp_path, spoil):
+    records = read(tmp_path, spoil(gzip.compress((CLEAN * 20).encode())), "a.gz")
+    assert next(records).to_dict() == json.loads(FIRST)
+    with pytest.raises(mp.RecordError, match=r"a.gz, line \d+: the gzip data is cut off or damaged"):
+        list(records)
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (json.dumps(json.loads(FIRST), indent=2), "spread over many lines"),
+        (json.dumps([json.loads(FIRST)], indent=2), "a JSON array"),
+        (f"[{FIRST}, {SECOND}]", "a JSON array"),
+        ("[]", "a JSON array"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "this is gzip"),
+        ("", "holds no matches"),
+        ("".encode("utf-16"), "holds no matches"),
+    ],
+    ids=["pretty", "pretty array", "array", "empty array", "gzip", "empty", "empty utf-16"],
+)
+def test_another_layout_is_refused_with_its_true_cause(tmp_path, contents, cause):
+    read(tmp_path, contents)
+    with pytest.raises(mp.InputError, match=cause):
+        list(record_files.chosen_records(tmp_path / "matches.jsonl", None))
+
+
+@pytest.mark.parametrize("contents", ["", "\ufeff\n" + CLEAN, json.dumps(json.loads(FIRST), sort_keys=True)], ids=len)
+def test_recording_replaces_any_file_of_records(tmp_path, contents):
+    records = read(tmp_path, contents)
+    mp.evaluate("random", "random", matches=4, record=tmp_path / "matches.jsonl")
+    assert len(list(records)) == 4
+
+
+@pytest.mark.parametrize("contents", [b"notes", b'{"version": 1, "best": %s}' % FIRST.encode(), b"\x1f\x8b!"], ids=len)
+@pytest.mark.parametrize("name", ["a.jsonl", "a.gz"])
+def test_recording_replaces_no_other_file(tmp_path, contents, name):
+    (tmp_path / name).write_bytes(contents)
+    with pytest.raises(mp.InputError, match="not a file of records"):
+        mp.evaluate("random", "random", matches=2, record=tmp_path / name)
+    assert (tmp_path / name).read_bytes() == contents
