@@ -13,19 +13,6 @@ SUITS_END = CARDS_END + size_of(SUIT_FIELDS)
 MASKED = -1e9
 
 
-def has_fast_bfloat16(device: torch.device) -> bool:
-    """Native bfloat16 is several times faster than float32, and emulated bfloat16 is dozens of times slower."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-    # Asking oneDNN too covers builds without it, and users who have capped its instruction set.
-    return device.type == "cpu" and native and torch.backends.mkldnn.is_available() and _onednn_has_bfloat16()
-
-
-def _onednn_has_bfloat16() -> bool:
-    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())  # noqa: SLF001
-
-
 def by_suit(fields: Tensor, per_suit: int) -> Tensor:
     """(n, fields × 4 suits × per_suit) as (n, 4 suits, fields × per_suit)."""
     return fields.unflatten(1, (-1, SUITS, per_suit)).transpose(1, 2).flatten(2)

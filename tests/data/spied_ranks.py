@@ -19,7 +19,7 @@ def spied_update(trainer):
     figures = update(trainer)
     leave(
         "weights",
-        hashlib.sha256(b"".join(each.numpy().tobytes() for each in trainer.learner.tensors().values())).hexdigest(),
+        hashlib.sha256(b"".join(each.numpy().tobytes() for each in trainer.tensors().values())).hexdigest(),
     )
     leave("games", trainer._segment.env.game(0).hand(0))
     return figures

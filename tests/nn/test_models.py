@@ -10,10 +10,9 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 
 import marjapussi_env as mp
-from marjapussi_env.nn import network as network_module
 from marjapussi_env.nn.chances import look_up, table_shape
 from marjapussi_env.nn.model_file import load_model
-from marjapussi_env.nn.network import Network, has_fast_bfloat16
+from marjapussi_env.nn.network import Network
 from marjapussi_env.nn.tensor_file import read_tensors, write_tensors
 
 
@@ -127,11 +126,3 @@ def test_win_chances_are_in_the_tables_order(runs, rules):
         chances = agent.win_chances(game.view(seat).as_batch())[0]
         assert (chances.argmax(), chances.sum()) == (1, pytest.approx(1))
     assert load_model(runs[rules.players].model).chances.sum(axis=-1) == pytest.approx(1, abs=1e-5)
-
-
-@pytest.mark.parametrize(("cpu", "library"), [(True, True), (True, False), (False, True)])
-def test_bfloat16_is_used_only_where_it_is_native(monkeypatch, cpu, library):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: cpu)
-    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
-    monkeypatch.setattr(network_module, "_onednn_has_bfloat16", lambda: library)
-    assert has_fast_bfloat16(torch.device("cpu")) == (cpu and library)

@@ -10,13 +10,13 @@ from marjapussi_env.nn.chances import cells, look_up
 from marjapussi_training import train
 from marjapussi_training.ppo.advantages import lambda_returns
 from marjapussi_training.ppo.learner import Learner
+from marjapussi_training.ppo.loss import loss_of
 from marjapussi_training.ppo.match_equity import MatchEquity
 from marjapussi_training.ppo.muon import orthogonalised
 from marjapussi_training.ppo.segment import LEARNER, Segment
 from marjapussi_training.ppo.selfplay import collect
 from marjapussi_training.ppo.stopwatch import Stopwatch
 from marjapussi_training.ppo.thinning import thin
-from marjapussi_training.ppo.update import loss_of
 
 
 def one_game(*rows):
@@ -38,17 +38,19 @@ def test_returns_blend_later_values_and_stop_at_a_deals_end():
 
 def set_up(players, fixed=(), **changes):
     config = TINY.changed(rules={"players": players}, precision="float32", **changes)
-    learner = Learner(config, torch.device("cpu"), None)
-    return learner, lambda: Segment(config, np.random.default_rng(0), [mp.load_agent(each) for each in fixed], None)
+    learner = Learner(config.variant.sides, config.network, None, torch.device("cpu"), torch.float32)
+    return learner, lambda: Segment(
+        config.play, config.variant, np.random.default_rng(0), [mp.load_agent(each) for each in fixed], None
+    )
 
 
 @pytest.mark.parametrize("against_others", [False, True])
 def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
     """With lambda 1 a return is the deal's reward, which is worked out again here from open games."""
     play = {"opponents": ["random"], "fixed_opponents": 0.5} if against_others else {}
-    learner, new_segment = set_up(rules.players, play.get("opponents", ()), ppo={"gae_lambda": 1.0}, play=play)
+    learner, new_segment = set_up(rules.players, play.get("opponents", ()), play=play)
     segment, again, table = new_segment(), new_segment(), learner.equity.table()
-    seen = collect(learner, segment, 70, np.random.default_rng(0), Stopwatch())
+    seen = collect(learner, segment, 70, 1.0, np.random.default_rng(0), Stopwatch())
 
     def chances(game):
         return look_up(table, np.array([game.scores]), np.array([game.carry]), np.array([game.forehand % rules.sides]))[
@@ -92,7 +94,7 @@ def test_only_the_critic_sees_the_hidden_cards(players):
 
 def test_variants_and_scores_are_mixed_in_as_asked():
     config = TINY.changed(play={"other_variants": 0.5, "random_scores": 0.25, "games": 1000})
-    segment = Segment(config, np.random.default_rng(0), [], None)
+    segment = Segment(config.play, config.variant, np.random.default_rng(0), [], None)
     variants = [segment.env.game(index).rules for index in range(1000)]
     assert (len(set(variants)), variants.count(mp.Rules())) == (36, pytest.approx(514, abs=15))
     assert field(segment.step.observation, "scores").any(axis=1).mean() == pytest.approx(0.25, abs=0.05)
@@ -132,16 +134,17 @@ def test_thinning_keeps_everything_when_it_has_nothing_to_go_by(pulls):
 
 
 def test_thinned_losses_average_to_the_whole_batchs():
-    learner, new_segment = set_up(4, ppo={"hidden_cards_weight": 1.0})
+    learner, new_segment = set_up(4)
+    ppo = TINY.changed(ppo={"hidden_cards_weight": 1.0}).ppo
     rng = np.random.default_rng(0)
-    seen = collect(learner, new_segment(), 40, rng, Stopwatch())
+    seen = collect(learner, new_segment(), 40, 0.9, rng, Stopwatch())
     advantages = seen.advantages / seen.advantages.std()
     pulls = advantages.clamp(min=0).numpy()  # so one-sided that the weights have much to undo
 
     @torch.no_grad()
     def losses(share):
         rows, weights = map(torch.from_numpy, thin(pulls, share, rng))
-        loss, health = loss_of(learner, seen, rows, advantages[rows], weights[rows], bonus=0.1)
+        loss, health = loss_of(learner, ppo, seen, rows, advantages[rows], weights[rows], bonus=0.1)
         return [loss.item(), health[0].item(), 100 * health[1].item(), health[2].item()]
 
     assert np.mean([losses(0.25) for _ in range(200)], axis=0) == pytest.approx(losses(1), abs=0.02)

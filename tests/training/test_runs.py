@@ -21,7 +21,7 @@ from marjapussi_env.nn.model_file import load_model
 from marjapussi_training import load_config, train
 from marjapussi_training.errors import DivergedError
 from marjapussi_training.parallel.processes import process_count
-from marjapussi_training.ppo import update as ppo
+from marjapussi_training.ppo import loss
 from marjapussi_training.runs import trainer
 from marjapussi_training.runs.metrics import read_metrics
 
@@ -175,7 +175,7 @@ def test_a_full_disk_at_any_write_loses_nothing(tmp_path, monkeypatch, no_plots)
 
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_model(tmp_path, monkeypatch, no_plots):
     def poison():
-        monkeypatch.setattr(ppo, "_VALUE_SCALE", float("inf"))
+        monkeypatch.setattr(loss, "_VALUE_SCALE", float("inf"))
 
     with pytest.raises(DivergedError, match="last good model"):
         train(MIXED, tmp_path / "late", progress=at_update(2, poison))
@@ -237,8 +237,8 @@ def wait_for_updates(folder, process, count):
 
 
 def test_the_default_processes_share_the_cores():
-    assert [process_count(TINY, cores) for cores in (1, 2, 3, 4, 5, 6, 8, 12)] == [1, 2, 3, 2, 2, 3, 2, 3]
-    assert process_count(TINY.changed(processes=8), 16) == 8
+    assert [process_count(None, cores) for cores in (1, 2, 3, 4, 5, 6, 8, 12)] == [1, 2, 3, 2, 2, 3, 2, 3]
+    assert process_count(8, 16) == 8
 
 
 @posix_only

@@ -14,9 +14,7 @@ import torch.distributed as dist
 
 from marjapussi_env.support.cores import usable_cores
 
-from ..config import Config
 from ..errors import RankLostError
-from .devices import pick_device
 from .ranks import Ranks
 from .torchrun import under_torchrun
 
@@ -38,9 +36,9 @@ def join_locally(meeting: str, rank: int, size: int) -> None:
         os.environ.update({"GLOO_SOCKET_IFNAME": theirs} if theirs else {})
 
 
-def process_count(config: Config, cores: int) -> int:
+def process_count(processes: int | None, cores: int) -> int:
     """By default, up to the three that fit in 2 GB, leaving the fewest cores over. Further cores become threads."""
-    return config.processes or (cores if cores <= 3 else min((3, 2), key=lambda count: cores % count))
+    return processes or (cores if cores <= 3 else min((3, 2), key=lambda count: cores % count))
 
 
 def _start_workers(stack: ExitStack, size: int, threads: int) -> None:
@@ -61,10 +59,10 @@ def _start_workers(stack: ExitStack, size: int, threads: int) -> None:
 
 
 @contextmanager
-def joined(config: Config) -> Iterator[Ranks]:
+def joined(device: torch.device, cores: int | None, processes: int | None) -> Iterator[Ranks]:
     """This process among the others. Processes scale better than torch's threads on so small a network."""
-    device, cores = pick_device(config.device), config.cores or usable_cores()
-    size = process_count(config, cores)
+    cores = cores or usable_cores()
+    size = process_count(processes, cores)
     with ExitStack() as stack:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         if device.type == "cuda":

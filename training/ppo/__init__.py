@@ -1,1 +1,1 @@
-"""The algorithm. `selfplay` plays a batch in a `segment`, and `update` teaches the `learner` from it."""
+"""The algorithm and nothing else. `algorithm.py` is the top: it plays a batch, and then learns from it."""

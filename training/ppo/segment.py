@@ -1,4 +1,4 @@
-"""One rank's games for a segment of the run: their variants, their starting scores and who sits against the learner.
+"""One process's games for a segment of the run: their variants, their starting scores and who sits against the learner.
 
 A segment is a fixed number of updates, and its games depend only on the seed and the moves made. So a checkpoint needs
 only those moves, and resuming replays them through the public interface.
@@ -14,7 +14,7 @@ from marjapussi_env.agents.runner import Source
 from marjapussi_env.engine.state import GOAL
 from marjapussi_env.game.rules import variants
 
-from ..config import Config
+from ..config import PlayConfig
 
 UPDATES_PER_SEGMENT = 64
 LEARNER = -1
@@ -22,8 +22,10 @@ _START_ROWS = 2048
 
 
 class Segment:
-    def __init__(self, config: Config, rng: np.random.Generator, fixed: Sequence[Source], past: Source | None) -> None:
-        play, rules, games = config.play, config.variant, config.play.games
+    def __init__(
+        self, play: PlayConfig, rules: mp.Rules, rng: np.random.Generator, fixed: Sequence[Source], past: Source | None
+    ) -> None:
+        games = play.games
         every_variant = variants(rules.players)
         mixed = [every_variant[i] for i in rng.integers(len(every_variant), size=round(games * play.other_variants))]
         random_rows = rng.integers(GOAL, size=(_START_ROWS, rules.sides))

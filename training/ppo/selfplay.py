@@ -47,7 +47,9 @@ def _judge(learner: Learner, states: np.ndarray, masks: np.ndarray) -> tuple[np.
 
 
 @torch.no_grad()
-def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch) -> Experience:
+def collect(
+    learner: Learner, segment: Segment, horizon: int, decay: float, rng: np.random.Generator, watch: Stopwatch
+) -> Experience:
     games, sides = len(segment.env), learner.network.sides
     opponents = [AgentRunner(source, fresh_seed(rng)) for source in segment.opponents]
     values = np.zeros((horizon + 1, games, sides), np.float32)
@@ -86,7 +88,6 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
     rewards[ended] = chances_after - look_up(table, *start)
 
     # Values are from the mover's side on, and the timeline needs the table's order.
-    decay = learner.config.ppo.gae_lambda
     returns = lambda_returns(rotate(rewards, -movers[:-1]), ended, rotate(values, -movers), own, decay)
     nothing = (states[:0], masks[:0], actions[:0], values[0, :0, 0])
     arrays = (

@@ -113,8 +113,9 @@ def train(
     from .loop import run
     from .trainer import Start, Trainer
 
+    hardware = pick_device(config.device), config.cores, config.processes
     if not leads:
-        with joined(config) as ranks:
+        with joined(*hardware) as ranks:
             run(Trainer(ranks.from_leader(None), ranks), None)
         return None
 
@@ -125,7 +126,6 @@ def train(
         config = config.changed(network={"width": stored.network.width, "blocks": stored.network.blocks})
     if folder and stored:
         _check_same_run(config, stored, folder.path)
-    pick_device(config.device)
     for spec in (*config.play.opponents, *config.report.baselines):
         load_agent(spec, config.variant)
 
@@ -134,7 +134,7 @@ def train(
         counters, tensors = read_checkpoint(folder.checkpoint_path) if folder.has_checkpoint else fresh
         _check_budget(config, stored or config, counters)
         folder.begin(config, counters)
-        with joined(config) as ranks:
+        with joined(*hardware) as ranks:
             trainer = Trainer(ranks.from_leader(Start(config, model, counters, tensors)), ranks)
             stopped_by = run(trainer, folder, progress)
     return Run(

@@ -30,7 +30,7 @@ def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None
 def _loop(
     trainer: Trainer, folder: RunFolder | None, log: Metrics | None, report: Report | None, stops: list[int]
 ) -> int | None:
-    counters, ranks, plan = trainer.counters, trainer.ranks, trainer.config.report
+    counters, ranks, plan = trainer.counters, trainer.ranks, trainer.plan
     began, saved_at, stopped_by = time.monotonic() - counters.seconds, counters.seconds, 0
     if trainer.progress == 1 and folder:  # it may have died between its last checkpoint and the model
         trainer.model().save(folder.model_path)
@@ -58,5 +58,5 @@ def _loop(
         if folder and (snapshot or stopped_by):
             from .plot import plot_run
 
-            plot_run(folder.path, counters.updates, 1 / trainer.config.variant.sides)
+            plot_run(folder.path, counters.updates, 1 / trainer.rules.sides)
     return stopped_by if stopped_by and trainer.progress < 1 else None

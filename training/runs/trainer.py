@@ -14,18 +14,17 @@ from marjapussi_env.nn.model_file import Model
 from marjapussi_env.nn.tensor_file import Tensors
 
 from ..config import Config
+from ..errors import DivergedError
+from ..parallel.devices import pick_dtype
 from ..parallel.ranks import Ranks
-from ..ppo.learner import POOL_SIZE, Learner
+from ..ppo.algorithm import Ppo
+from ..ppo.learner import Learner
+from ..ppo.pool import POOL_SIZE, Pool
 from ..ppo.segment import UPDATES_PER_SEGMENT, Segment
-from ..ppo.selfplay import collect
-from ..ppo.stopwatch import Stopwatch
-from ..ppo.update import learn
 from ..streams import Purpose, fresh_seed, stream
 from .checkpoint import Counters
 from .folder import RunFolder
-
-_WARM_UP_UPDATES = 5
-_LEAST_LR_SCALE = 0.02
+from .stored_tensors import restore, stored
 
 
 @dataclass(frozen=True)
@@ -39,16 +38,29 @@ class Start:
 
 
 class Trainer:
+    """The one place that reads a whole config. It builds each part from that part's own section."""
+
     def __init__(self, start: Start, ranks: Ranks) -> None:
-        self.config, self.ranks, self.counters = start.config, ranks, start.counters.model_copy()
-        self.learner = Learner(self.config, ranks.device, start.model)
-        self._fixed = [resolve(spec, self.config.variant, 0, {}) for spec in self.config.play.opponents]
+        config = self.config = start.config
+        self.ranks, self.counters, self.rules, self.plan = (
+            ranks,
+            start.counters.model_copy(),
+            config.variant,
+            config.report,
+        )
+        dtype = pick_dtype(config.precision, ranks.device)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(fresh_seed(stream(config.seed, Purpose.WEIGHTS)))
+            self.learner = Learner(self.rules.sides, config.network, start.model, ranks.device, dtype)
+        self.ppo = Ppo(self.learner, config.ppo, ranks)
+        self.pool = Pool(self.learner.frozen_network() for _ in range(POOL_SIZE if config.play.past_snapshots else 0))
+        self._fixed = [resolve(spec, self.rules, 0, {}) for spec in config.play.opponents]
         self._segment: Segment | None = None
         if start.tensors is not None:
             self._resume(start.tensors)
 
     def _resume(self, tensors: Tensors) -> None:
-        self.learner.restore(tensors)
+        restore(self.learner, self.pool, self.ppo.optimisers, tensors)
         moves = tensors["moves"].numpy()
         if len(moves) == self.ranks.size:  # other ranks have other games, and begin a new segment
             self._segment = self._new_segment()
@@ -57,10 +69,10 @@ class Trainer:
 
     def _new_segment(self) -> Segment:
         rng, past = stream(self.config.seed, Purpose.SEGMENT, self.counters.segments, self.ranks.rank), None
-        if self.learner.pool:
-            network: Any = self.learner.pool[int(rng.integers(min(self.counters.segments, POOL_SIZE)))]
-            past = ModelAgent(Model(network, self.learner.equity.table(), self.config.variant), "snapshot", sample=True)
-        return Segment(self.config, rng, self._fixed, past)
+        if self.pool:
+            network: Any = self.pool.draw(self.counters.segments, rng)
+            past = ModelAgent(Model(network, self.learner.equity.table(), self.rules), "snapshot", sample=True)
+        return Segment(self.config.play, self.rules, rng, self._fixed, past)
 
     @property
     def progress(self) -> float:
@@ -71,32 +83,21 @@ class Trainer:
 
     def update(self) -> dict[str, float]:
         """Play a batch and learn from it."""
-        config, counters, watch = self.config, self.counters, Stopwatch()
+        config, counters = self.config, self.counters
         if self._segment is None or len(self._segment.moves) >= UPDATES_PER_SEGMENT * config.play.horizon:
-            self.learner.join_pool(counters.segments)
+            self.pool.join(self.learner, counters.segments, stream(config.seed, Purpose.POOL, counters.segments))
             counters.segments += 1
             self._segment = self._new_segment()
         horizon = config.play.horizon
         if config.steps:
             horizon = min(horizon, -((counters.steps - config.steps) // (config.play.games * self.ranks.size)))
         place = (counters.updates, self.ranks.rank)
-        seen = collect(self.learner, self._segment, horizon, stream(config.seed, Purpose.PLAY, *place), watch)
-
-        lr_scale = min((counters.updates + 1) / _WARM_UP_UPDATES, 1) * max(1 - self.progress, _LEAST_LR_SCALE)
-        bonus = config.ppo.entropy_start + (config.ppo.entropy_end - config.ppo.entropy_start) * self.progress
-        self.learner.scale_learning_rates(lr_scale)
-        with watch("learning"):
-            decisions = round(self.ranks.total([len(seen.actions)])[0])
-            rng = stream(config.seed, Purpose.MINIBATCHES, *place)
-            health = learn(self.learner, seen, decisions, bonus, rng, self.ranks)
+        playing, learning = (stream(config.seed, purpose, *place) for purpose in (Purpose.PLAY, Purpose.MINIBATCHES))
+        schedule = self.ppo.schedule(counters.updates, self.progress)
+        decisions, figures = self.ppo.update(self._segment, horizon, schedule, playing, learning)
         counters.updates += 1
         counters.steps += decisions
-        return {
-            **{f"ppo/{name}": value for name, value in health.items()},
-            "ppo/learning_rate": lr_scale * config.ppo.learning_rate,
-            "time/decisions_per_second": decisions / watch.seconds,
-            **watch.shares(),
-        }
+        return figures
 
     def model(self) -> Model:
         # Nothing here depends on the clock, so that the same seed and steps give the same file.
@@ -107,25 +108,28 @@ class Trainer:
             "precision": str(self.learner.dtype).removeprefix("torch."),
             "started_from": self.counters.started_from,
         }
-        return self.learner.model(provenance)
+        if not all(each.isfinite().all() for each in self.learner.parameters()):
+            raise DivergedError("the weights are no longer finite")
+        return Model(self.learner.frozen_network(), self.learner.equity.table(), self.rules, provenance)
 
     def validate(self) -> dict[str, float]:
         """Play the baselines, on shuffles of the run's own. Each rank plays its share."""
-        agent, report, figures = ModelAgent(self.model(), "model"), self.config.report, {}
+        agent, report, figures = ModelAgent(self.model(), "model"), self.plan, {}
         seed = fresh_seed(stream(self.config.seed, Purpose.VALIDATION, self.ranks.rank))
         for baseline in report.baselines:
-            result = mp.evaluate(
-                agent, baseline, self.config.variant, -(-report.matches // self.ranks.size), seed, workers=1
-            )
+            result = mp.evaluate(agent, baseline, self.rules, -(-report.matches // self.ranks.size), seed, workers=1)
             outcomes = np.concatenate(self.ranks.from_all(result.outcomes))
             figures[f"win_rate/{baseline}"] = float(outcomes.mean())
             figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"] = rate_interval(outcomes)
         return figures
+
+    def tensors(self) -> Tensors:
+        return stored(self.learner, self.pool, self.ppo.optimisers)
 
     def save(self, folder: RunFolder | None) -> None:
         """All ranks call this, and the one with the folder writes."""
         model = self.model()
         moves = self.ranks.from_all(np.stack(self._segment.moves)) if self._segment else []
         if folder:
-            tensors = {**self.learner.tensors(), "moves": torch.from_numpy(np.array(moves, np.int8))}
+            tensors = {**self.tensors(), "moves": torch.from_numpy(np.array(moves, np.int8))}
             folder.save(self.counters, tensors, model)
