@@ -1,17 +1,14 @@
-"""The table of match-winning chances at the start of a deal, and how to look a position up in it.
-
-Its axes are each side's score, counted from the forehand's side on, then the carry, then the side in that same order.
-"""
+"""Looking positions up in a table of match-winning chances. `engine/equity.py` describes its axes."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.equity import CARRIES, Floats, write_cells, write_chances
 from ..engine.layout import observation_layout
 from ..engine.state import GOAL, Bytes, Ints
 
-CARRIES = 4  # larger ones are too rare to learn, and count as 3
 _AT = observation_layout()
 
 
@@ -32,14 +29,20 @@ def standings(observations: Bytes, sides: int) -> tuple[Ints, Ints, Ints]:
     return scores, carry, observations[:, _AT["forehand"]].argmax(axis=1) % sides
 
 
+def _for_kernel(scores: Ints, carry: Ints, forehand: Ints) -> tuple[Ints, Ints, Ints]:
+    return np.array(scores, np.int64, order="C"), carry.astype(np.int64), forehand.astype(np.int64)
+
+
 def cells(scores: Ints, carry: Ints, forehand: Ints) -> Ints:
-    """Indices into the table with all but its last axis flattened."""
-    ordered = np.minimum(rotate(scores, forehand), GOAL - 1)
-    return np.ravel_multi_index((*ordered.T, np.minimum(carry, CARRIES - 1)), table_shape(scores.shape[1])[:-1])
+    """Indices into the table with all but its last axis flattened, for matches that are not over."""
+    found = np.empty(len(scores), np.int64)
+    write_cells(*_for_kernel(scores, carry, forehand), found)
+    return found
 
 
-def look_up(table: NDArray[np.float32], scores: Ints, carry: Ints, forehand: Ints) -> NDArray[np.float32]:
+def look_up(table: Floats, scores: Ints, carry: Ints, forehand: Ints) -> Floats:
     """Each side's chance, in the order of `scores`. Where the match is over, that is its share of the win."""
-    chances = rotate(table.reshape(-1, scores.shape[1])[cells(scores, carry, forehand)], -forehand)
-    winners = (scores == GOAL).sum(axis=1, keepdims=True)
-    return np.where(winners > 0, (scores == GOAL) / np.maximum(winners, 1), chances).astype(np.float32)
+    chances, flat = np.empty(scores.shape, np.float32), table.reshape(-1)
+    flat.setflags(write=False)  # like the fixed table, so that one compiled kernel serves both
+    write_chances(flat, *_for_kernel(scores, carry, forehand), chances)
+    return chances

@@ -9,8 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from marjapussi_env.engine.equity import CARRIES
 from marjapussi_env.engine.state import GOAL
-from marjapussi_env.nn.chances import CARRIES, table_shape
+from marjapussi_env.nn.chances import table_shape
 
 _WIDTH = 64
 _LOGIT_PER_POINT = 0.22  # where learning starts: a higher score is better
