@@ -1,4 +1,5 @@
 import itertools
+import multiprocessing
 import random
 import re
 from pathlib import Path
@@ -112,6 +113,21 @@ def some_views(rules, count=64):
 
 def lead(scores, side):
     return scores[side] - (sum(scores) - scores[side]) / (len(scores) - 1)
+
+
+def in_a_fork(function, *arguments):
+    """What the call returns in a forked child, which inherits the arguments. One that hangs fails."""
+    context = multiprocessing.get_context("fork")
+    reader, writer = context.Pipe(duplex=False)
+    child = context.Process(target=lambda: writer.send(function(*arguments)))
+    child.start()
+    writer.close()
+    try:
+        assert reader.poll(120), "the child hangs"
+        return reader.recv()
+    finally:
+        child.kill()
+        child.join()
 
 
 def blocks(page, language):

@@ -11,6 +11,7 @@ from ..engine.randomness import AGENT_STREAM, NEXT_KEY_STREAM, derive
 from ..game.game import View, ViewBatch
 from ..game.rows import field_of
 from ..support.checks import InputError, seed_key, shown
+from ..support.unseeded import Unseeded
 
 
 class Agent(Protocol):
@@ -19,7 +20,7 @@ class Agent(Protocol):
     def act(self, view: View) -> int | str: ...
 
 
-class BatchAgent(ABC):
+class BatchAgent(Unseeded, ABC):
     """An agent without memory, whose `act` is a batch of one."""
 
     name = "agent"
@@ -28,6 +29,7 @@ class BatchAgent(ABC):
 
     def __init__(self, seed: int | None = 0) -> None:
         self._key = derive(seed_key(seed), AGENT_STREAM)
+        self._note_seed(seed)
 
     def act(self, view: View) -> int:
         if not isinstance(view, View):
@@ -39,7 +41,7 @@ class BatchAgent(ABC):
         return self._choose(views, self._next_key())
 
     def _next_key(self) -> int:
-        self._key = derive(self._key, NEXT_KEY_STREAM)
+        self._key = derive(seed_key(None) if self._must_draw() else self._key, NEXT_KEY_STREAM)
         return self._key
 
     def check_views(self, views: ViewBatch) -> None:

@@ -1,5 +1,6 @@
 """The PettingZoo AEC environment. It does the usual wrappers' checks itself, because they cost more than the game."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -25,14 +26,26 @@ from ..game.rows import game_on, live_row
 from ..game.rules import RULE_NAMES, Rules, checked_rules
 from ..game.setup import opening_row
 from ..support.checks import InputError, flag, known_keys, one_of, seed_key, shown, unknown
+from ..support.unseeded import Unseeded
 from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
 from .frames import RENDER_METADATA, Frame, Frames
 from .spaces import action_space, observation_space, state_space
 
 _INTEGERS = (int, np.int64, np.int32)
+_INT8, _FLOAT32 = np.dtype(np.int8), np.dtype(np.float32)  # NumPy would look these up at every call
 
 
-class MarjapussiEnv(StartScores, AECEnv):
+class _Scratch(threading.local):
+    """Each thread's room for encoding, which is quicker than a fresh array."""
+
+    def __init__(self) -> None:
+        self.encoded = np.empty(OBSERVATION_SIZE, np.int8)
+
+
+_scratch = _Scratch()
+
+
+class MarjapussiEnv(StartScores, Unseeded, AECEnv):
     """One table. Any field of `Rules` may be given as a keyword, and overrides `rules`."""
 
     metadata: ClassVar[dict[str, Any]] = {"name": "marjapussi_v0", "is_parallelizable": False, **RENDER_METADATA}
@@ -68,10 +81,10 @@ class MarjapussiEnv(StartScores, AECEnv):
         self.agents: list[str] = []
 
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._encoded = np.empty(OBSERVATION_SIZE, np.int8)
         self._game: Game | None = None
         self._stream: int | None = None  # the key from which the seeds of later matches come
         self._matches = 0
+        self._note_seed(None)
         self._playing = False  # an episode has begun and not ended
         self._paid = False  # `rewards` is not all zero
 
@@ -101,8 +114,12 @@ class MarjapussiEnv(StartScores, AECEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Begin an episode. With a seed, the match is that of `Game(rules, seed)`; without one, the stream goes on."""
         setup = setup_in(options)
-        if seed is not None or setup or not self._continue_match():
+        if seed is None and self._must_draw():
+            self._stream = None
+        if seed is not None or setup or self._stream is None or not self._continue_match():
             self._start_match(seed, setup)
+        if seed is not None:
+            self._note_seed(seed)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -132,11 +149,11 @@ class MarjapussiEnv(StartScores, AECEnv):
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """Fresh arrays, for any seat at any time. The mask is zero off turn."""
-        game, seat, mask = self._game or self.game, self._seat_of(agent), np.empty(ACTIONS, np.int8)
-        observe(live_row(game), seat, self._encoded, mask)
+        game, seat, mask = self._game or self.game, self._seat_of(agent), np.empty(ACTIONS, _INT8)
+        observe(live_row(game), seat, encoded := _scratch.encoded, mask)
         if not self._playing:
             mask[:] = 0
-        seen: dict[str, NDArray[Any]] = {"observation": self._encoded.astype(np.float32), "action_mask": mask}
+        seen: dict[str, NDArray[Any]] = {"observation": encoded.astype(_FLOAT32), "action_mask": mask}
         if self._history:
             seen["history"] = game.view(seat).history
         return seen

@@ -18,6 +18,7 @@ from ..game.refusals import refusal
 from ..game.rows import copy_as_game, views_of
 from ..game.rules import Rules, checked_rules, empty_row
 from ..support.checks import InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
+from ..support.unseeded import Unseeded
 from .episodes import Episodes, StartScores
 from .threads import Threads
 
@@ -103,7 +104,7 @@ class BatchStep:
     final: FinalGames
 
 
-class BatchEnv(StartScores, Games):
+class BatchEnv(StartScores, Unseeded, Games):
     """`games` tables that each take one move a step, and restart when their episode ends.
 
     `rules` is one variant, or a list with one per game, all of one table size.
@@ -139,6 +140,7 @@ class BatchEnv(StartScores, Games):
         self._threads = Threads(threads)
         self.start_scores = start_scores
         self._streams = new_streams(games, seed_key(seed))
+        self._note_seed(seed)
 
         empty = {each: empty_row(each) for each in set(variants)}
         self._rows = np.empty((games, s.ROW_SIZE), np.int64)
@@ -160,6 +162,7 @@ class BatchEnv(StartScores, Games):
         """Start every game's next match, or with a seed its first."""
         if seed is not None:
             self._streams = new_streams(len(self), seed_key(seed))
+            self._note_seed(seed)
         self._started = True
         return self._advance(np.zeros(len(self), np.int64), restart=True)
 
@@ -183,6 +186,8 @@ class BatchEnv(StartScores, Games):
         )
 
     def _advance(self, actions: s.Ints, restart: bool) -> BatchStep:
+        if self._must_draw():
+            self._streams = new_streams(len(self), seed_key(None))
         out = self._buffers or self._new_buffers()
         if not self._copy:
             self._buffers = out

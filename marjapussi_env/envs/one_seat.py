@@ -17,7 +17,8 @@ from ..game.game import Game, ViewBatch
 from ..game.rows import game_on, views_of
 from ..game.rules import RULE_NAMES, Rules, checked_rules, empty_row
 from ..game.setup import opening_row, set_up_again
-from ..support.checks import InputError, flag, integer_array, known_keys, one_of, seed_key, whole_number
+from ..support.checks import InputError, flag, integer_array, known_keys, one_of, seed_key, sequence, whole_number
+from ..support.unseeded import Unseeded
 from .batch import MAX_GAMES, Games, new_streams
 from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
 from .frames import Frames
@@ -28,7 +29,7 @@ Observations = dict[str, NDArray[Any]]
 _OPTIONS = (*SHARED_OPTIONS, "opponents", "partner", "seat", "skip_forced")
 
 
-class OneSeatGames(StartScores, Games):
+class OneSeatGames(StartScores, Unseeded, Games):
     """Nothing restarts by itself here: frameworks differ in when that should happen.
 
     `which` is always an array of distinct indices of games.
@@ -67,6 +68,7 @@ class OneSeatGames(StartScores, Games):
         key = seed_key(None)
         self.opponents = Opponents(self._table, games, opponents, partner, key)
         self._streams = new_streams(games, key)
+        self._note_seed(None)
         self._rows = np.tile(empty_row(self._table), (games, 1))
         self._started = False
         self.all = np.arange(games)
@@ -99,23 +101,34 @@ class OneSeatGames(StartScores, Games):
 
     def seed(self, seed: object) -> None:
         """For frameworks that seed apart from a reset, which must then follow."""
-        self._reseed(self.all, seed_key(seed))
+        self._reseed(self.all, self._streams_for(self.all, seed))
+        self._note_seed(seed)
         self._started = False
 
-    def _reseed(self, which: s.Ints, key: int) -> None:
-        self.opponents.seed(key)
-        self._streams[which] = new_streams(len(self), key)[which]
+    def _streams_for(self, which: s.Ints, seed: Any) -> s.Ints:
+        """From one seed, or from a list that gives each game the deals of a single environment with its seed."""
+        if not isinstance(seed, list | tuple | range) and not getattr(seed, "ndim", 0):
+            return new_streams(len(self), seed_key(seed))[which]
+        return np.concatenate([new_streams(1, seed_key(each)) for each in sequence("seed", seed, len(which), "game")])
+
+    def _reseed(self, which: s.Ints, streams: s.Ints) -> None:
+        for key in streams[:1, 0].tolist():
+            self.opponents.seed(key)
+        self._streams[which] = streams
 
     def reset(self, which: s.Ints, seed: object = None, options: object = None) -> None:
         """Begin episodes, and play up to the learner's first move. Even a forced one is left to the learner."""
-        setup, key = setup_in(options), None if seed is None else seed_key(seed)
+        setup, streams = setup_in(options), None if seed is None else self._streams_for(which, seed)
         if setup:
             opening_row(self._table, 0, **setup)  # a bad set-up must change nothing
         if len(which) < len(self):
             self._started_rows()
-        if key is not None:
-            self._reseed(which, key)
-        goes_on = self._started and self._episodes.by_deal and key is None and not setup
+        if streams is not None:
+            self._reseed(which, streams)
+            self._note_seed(seed)
+        elif self._must_draw():
+            self._reseed(self.all, streams := self._streams_for(self.all, None))
+        goes_on = self._started and self._episodes.by_deal and streams is None and not setup
         new, max_deals = np.full(len(which), not goes_on), self._episodes.max_deals
         begin_episodes(self._rows, which, self._streams, self._start_scores, max_deals, self._seat, self.seats, new)
         for index in which if setup else ():

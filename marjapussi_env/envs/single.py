@@ -10,6 +10,7 @@ from ..engine.batch import Flags
 from ..game.game import Game
 from ..game.notation import action_id
 from ..game.rules import Rules
+from ..support.checks import MAX_SEED, UnknownKeyError, whole_number
 from .frames import RENDER_METADATA
 from .one_seat import Observations, OneSeat, OneSeatGames
 from .spaces import action_space, state_space
@@ -21,6 +22,8 @@ class SeatEnv(OneSeat, gymnasium.Env[Observations, Any]):
     metadata = {**RENDER_METADATA}  # noqa: RUF012
 
     def __init__(self, rules: Rules | None = None, **options: Any) -> None:
+        if "frameskip" in options:  # TorchRL's GymEnv always tries it, and drops it only on Python's own wording
+            raise UnknownKeyError("unexpected keyword argument 'frameskip': a move cannot be repeated")
         self._games = OneSeatGames(1, rules, **options)
         self.metadata = {**self.metadata}  # Gymnasium's vector environments write into it
         self.observation_space, self.action_space = self._games.observation_space, action_space()
@@ -39,9 +42,10 @@ class SeatEnv(OneSeat, gymnasium.Env[Observations, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
+        seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
         self._games.release_games()  # a `game` that the caller holds stays as its episode left it
         self._games.reset(self._games.all, seed, options)
-        super().reset(seed=None if seed is None else int(seed))
+        super().reset(seed=seed)
         return self._seen()
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:

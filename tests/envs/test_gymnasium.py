@@ -217,10 +217,11 @@ def test_an_agent_that_fails_is_named_and_a_reset_mends_the_environment(own_agen
 
 
 @pytest.mark.parametrize("mode", list(AutoresetMode))
-@pytest.mark.parametrize("episode", ["match", "deal"])
-def test_the_native_vector_env_equals_gymnasiums_own(players, mode, episode):
+@pytest.mark.parametrize(("episode", "limit"), [("match", None), ("deal", -1), ("match", 25), ("deal", 9)])
+def test_the_native_vector_env_equals_gymnasiums_own(players, mode, episode, limit):
     """Slot 0 of a batch has the matches of a single environment with the same seed."""
     options = {"players": players, "episode": episode, "opponents": Lowest(), "max_deals": 3, "history": True}
+    options["max_episode_steps"] = limit
     native = gymnasium.make_vec(ID, 3, autoreset_mode=mode, **options)
     theirs = gymnasium.make_vec(ID, 1, "sync", {"autoreset_mode": mode}, **options)
     assert native.metadata["autoreset_mode"] == mode
@@ -251,6 +252,19 @@ def test_the_native_vector_env_equals_gymnasiums_own(players, mode, episode):
             results = native.reset(options={"reset_mask": done})
             expected = theirs.reset(options={"reset_mask": done[:1]}) if done[0] else (expected[0], expected[4])
     assert ends >= 3
+
+
+def test_a_list_of_seeds_gives_each_game_a_single_environments_deals():
+    native, theirs = (
+        make_vec(3, vectorization_mode=mode, opponents=Lowest()) for mode in ("vector_entry_point", "sync")
+    )
+    for seed, mask in (([5, 1, 5], [1, 1, 1]), ([None] * 3, [1, 1, 1]), ([7, 8, 9], [0, 1, 0])):
+        assert same(*(envs.reset(seed=seed, options={"reset_mask": np.bool_(mask)})[0] for envs in (native, theirs)))
+    for seed, message in (([1, 2], "must have 3 entries"), ([1, 2, -3], "seed must be"), ([1, [2], 3], "seed must be")):
+        with pytest.raises(mp.InputError, match=message):
+            native.reset(seed=seed)
+    with pytest.raises(mp.InputError, match="max_episode_steps must be"):
+        make_vec(max_episode_steps=0)
 
 
 def test_a_vector_env_refuses_bad_actions_before_any_game_moves():
