@@ -3,6 +3,7 @@
 Play is random and legal, and choosing the moves and dealing are in the time. Only players' moves are counted.
 """
 
+import copy
 import os
 import platform
 import random
@@ -184,6 +185,36 @@ def against_batch() -> bool:
     return all(3 * vector >= bare for _, vector, bare in rows)
 
 
+def points_above_mean(deals: mp.Deals) -> np.ndarray:
+    return deals.points - deals.points.mean(1, keepdims=True)
+
+
+def spread_steps(**options: Any) -> Burst:
+    """`step` alone on 1,024 games that have drifted apart, so that some deals end in every step, as in training."""
+    start, agent, script = mp.BatchEnv(None, 1024, skip_forced=True, **options), mp.load_agent("random"), []
+    start.reset()
+    for _ in range(500):
+        start.step(agent.act_batch(start.views()))
+    batch = copy.deepcopy(start)
+    for _ in range(500):
+        script.append(agent.act_batch(batch.views()))
+        batch.step(script[-1])
+
+    def replay() -> int:
+        batch = copy.deepcopy(start)
+        return sum(len(batch.step(actions).seat) for actions in script)
+
+    return replay
+
+
+def reward_costs() -> bool:
+    rewards: dict[str, Any] = {"win": "win", "chance": "chance", "a function": points_above_mean}
+    plain, *others = measured = rates(*(spread_steps(reward=reward) for reward in rewards.values()))
+    cells = [[name, f"{rate:,.0f}", f"{1 - rate / plain:.1%}"] for name, rate in zip(rewards, measured, strict=True)]
+    print_table(["reward", "decisions a second", "cost (target 10%)"], cells, left=1)
+    return min(others) > 0.9 * plain
+
+
 def memory(games: int) -> tuple[int, int]:
     """Bytes held by a batch and its step, and how many more are held after several deals."""
     tracemalloc.start()
@@ -192,7 +223,9 @@ def memory(games: int) -> tuple[int, int]:
     held = tracemalloc.get_traced_memory()[0]
     for _ in range(150):
         step = batch.step(agent.act_batch(batch.views()))
-    later = tracemalloc.get_traced_memory()[0] - len(step.final) * np.zeros(state.ROW_SIZE + 1).nbytes
+    later = (
+        tracemalloc.get_traced_memory()[0] - (len(step.final) + len(step.deals)) * np.zeros(state.ROW_SIZE + 1).nbytes
+    )
     tracemalloc.stop()
     return held, later - held
 
@@ -230,6 +263,8 @@ if __name__ == "__main__":
     fast = against_peers()
     print()
     fast &= against_batch()
+    print()
+    fast &= reward_costs()
     print()
     scaling()
     print()

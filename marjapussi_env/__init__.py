@@ -13,6 +13,7 @@ from .arena.round_robin import tournament
 from .engine.layout import OBSERVATION_VERSION, observation_layout, state_layout
 from .envs.aec import env
 from .envs.batch import BatchEnv, BatchStep
+from .game.deals import Deals
 from .game.game import Game, View, ViewBatch
 from .game.notation import IllegalActionError, action_id, action_text
 from .game.record_files import RecordError, read_records, write_records
@@ -28,6 +29,7 @@ __all__ = [
     "AgentError",
     "BatchEnv",
     "BatchStep",
+    "Deals",
     "Decision",
     "Evaluation",
     "Game",

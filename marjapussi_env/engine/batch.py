@@ -66,7 +66,7 @@ def step_all(
 ) -> None:
     """Make each game's legal move, or with `restart` begin its next match.
 
-    A game whose episode ends is copied to `finals`. Forced moves never reach the end of a second deal: every deal has
+    A game whose deal ends is copied to `finals`. Forced moves never reach the end of a second deal: every deal has
     a free lead or discard after its first trick.
     """
     deal_episodes, by_points, skip_forced, max_deals = options
@@ -85,9 +85,8 @@ def step_all(
                 rewards[i, seat] = reward(row, seat, by_points)
             for side in range(scores.shape[1]):
                 scores[i, side] = row[s.SCORES + side]
-            if terminated[i] or truncated[i]:
-                s.copy_row(row, finals[i])
-                finals[i, s.LEGAL] = 0
+            s.copy_row(row, finals[i])
+            finals[i, s.LEGAL] = 0
             if row[s.WINNERS] or truncated[i]:
                 start_next_match(row, streams[i], start_scores)
         if not deal_ended[i]:

@@ -41,6 +41,13 @@ def _side_with_best_haul(row: Row) -> int:
 
 
 @kernel
+def _packed_tallies(row: Row, side: int) -> int:
+    haul, tricks = haul_of(row, side), count(row[s.WON + side] & row[s.LEADS])
+    packed = count(haul & MATTIS) << s.MATTIS_TALLY[0] | court_points(haul) << s.COURTS_TALLY[0]
+    return (packed | tricks << s.TRICKS_TALLY[0]) << s.TALLY_BITS * side
+
+
+@kernel
 def score_deal(row: Row) -> None:
     last_trick, cards = s.side_of(row, row[s.LEADER]), _side_with_best_haul(row)
     row[s.LAST_TRUMPS_SIDE], row[s.LAST_TRICK_SIDE], row[s.LAST_CARDS_SIDE] = row[s.TRUMPS_SIDE], last_trick, cards
@@ -56,6 +63,7 @@ def score_deal(row: Row) -> None:
         elif score == s.GOAL:
             row[s.WINNERS] |= 1 << side
         row[s.LAST_SCORES + side], row[s.LAST_POINTS + side] = row[s.SCORES + side], points
+        row[s.LAST_TALLIES] |= _packed_tallies(row, side)
         row[s.SCORES + side] = score
     row[s.CARRY] = row[s.CARRY] + 1 if cards == s.NOBODY else 0
     row[s.PHASE], row[s.LEGAL] = s.OVER, 0
@@ -67,6 +75,9 @@ def forfeit(row: Row) -> None:
     offender = s.side_of(row, row[s.TURN])
     for side in range(row[s.SIDES]):
         row[s.LAST_SCORES + side] = row[s.SCORES + side]
+        row[s.LAST_POINTS + side] = 0 if side == offender else s.GOAL - row[s.SCORES + side]
         row[s.SCORES + side] = 0 if side == offender else s.GOAL
         row[s.WINNERS] |= (side != offender) << side
-    row[s.PHASE], row[s.LEGAL], row[s.LAST_TRICK_SIDE] = s.OVER, 0, s.NOBODY
+    row[s.LAST_TRUMPS_SIDE] = row[s.LAST_TRICK_SIDE] = row[s.LAST_CARDS_SIDE] = s.NOBODY
+    row[s.LAST_CARRY], row[s.LAST_TALLIES] = row[s.CARRY], 0
+    row[s.PHASE], row[s.LEGAL] = s.OVER, 0

@@ -1,5 +1,7 @@
 """The row: a whole game as a fixed number of int64 words. Each name here is the index of a field."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -58,7 +60,10 @@ LAST_TRUMPS_SIDE = _field()
 LAST_TRICK_SIDE = _field()  # NOBODY if there is no such deal
 LAST_CARDS_SIDE = _field()
 LAST_CARRY = _field()  # before it
-LAST_PORVOO = _field()  # a set of sides
+# Two things share a word, so that rows keep the size that they have in users' pickles.
+LAST_PORVOO = LAST_TALLIES = _field()  # a set of sides in the low byte, and then two bytes of tallies for each side
+MATTIS_TALLY, COURTS_TALLY, TRICKS_TALLY = (8, 4), (12, 6), (18, 4)  # side 0's first bit, and the number of bits
+TALLY_BITS = 16
 
 # The hidden cards.
 HANDS = _field(MAX_PLAYERS)
@@ -100,6 +105,12 @@ MOVE_COUNT = _field()
 MOVES = _field((MAX_MOVES + 7) // 8)  # a byte a move: the seat in two bits above the action's six
 
 ROW_SIZE = _words
+
+
+def tally_in(words: Any, tally: tuple[int, int], sides: Any) -> Any:
+    """Read a tally out of LAST_TALLIES, for numbers or for arrays."""
+    first, bits = tally
+    return words >> (first + TALLY_BITS * sides) & ((1 << bits) - 1)
 
 
 @kernel

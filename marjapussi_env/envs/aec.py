@@ -19,6 +19,7 @@ from ..engine.moves import ILLEGAL, MATCH, NOTHING, apply
 from ..engine.observation import encode_states, observe
 from ..engine.rewards import reward as reward_for
 from ..engine.scoring import forfeit
+from ..game.deals import Deals
 from ..game.game import Game
 from ..game.notation import action_id
 from ..game.refusals import refusal
@@ -29,6 +30,7 @@ from ..support.checks import InputError, flag, known_keys, one_of, seed_key, sho
 from ..support.unseeded import Unseeded
 from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
 from .frames import RENDER_METADATA, Frame, Frames
+from .rewards import Reward
 from .spaces import action_space, observation_space, state_space
 
 _INTEGERS = (int, np.int64, np.int32)
@@ -55,7 +57,7 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         rules: Rules | None = None,
         *,
         episode: str = "match",
-        reward: str | None = None,
+        reward: Reward | None = None,
         max_deals: int = 200,
         start_scores: Sequence[Sequence[int]] | None = None,
         history: bool = False,
@@ -186,12 +188,15 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
             return
         row = live_row(self._game or self.game)
         number = int(action) if type(action) in _INTEGERS and 0 <= action < ACTIONS else action_id(action)
+        before = row.copy() if self._episodes.function else row
         ended = apply(row, number)
         if ended == ILLEGAL:
             if not self._forfeits:
                 raise refusal(self.game, number)
             forfeit(row)
             ended = MATCH
+        if ended != NOTHING:
+            self.rewards = dict(zip(self.possible_agents, self._pay(row, before), strict=True))
         self._cumulative_rewards[self.agent_selection] = 0.0
         self.agent_selection = self.possible_agents[row.item(s.TURN)]
         if ended != NOTHING:
@@ -201,10 +206,20 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         if self.render_mode == "human":
             self.render()
 
+    def _pay(self, row: s.Row, before: s.Row) -> list[float]:
+        """Each seat's reward for the deal that just ended. If its function fails, the row goes back to `before`."""
+        table, episodes = self._table, self._episodes
+        if episodes.function is None:
+            return [reward_for(row, seat, episodes.by_points) for seat in range(table.players)]
+        try:
+            paid = episodes.function(Deals(table, row[None].copy(), np.zeros(1, np.intp)), table.sides)
+        except BaseException:
+            row[:] = before
+            raise
+        return [paid.item(seat % table.sides) for seat in range(table.players)]
+
     def _settle_deal(self, match_over: bool) -> None:
         game, episodes = self.game, self._episodes
-        row = live_row(game)
-        self.rewards = {agent: reward_for(row, seat, episodes.by_points) for agent, seat in self._seats.items()}
         self._accumulate_rewards()
         terminated, truncated = match_over or episodes.by_deal, game.deal_number >= episodes.max_deals
         self.terminations = dict.fromkeys(self.agents, terminated)

@@ -12,6 +12,8 @@ from ..engine.batch import Flags, first_illegal, step_all
 from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
 from ..engine.observation import encode_states
+from ..engine.rewards import pay_seats
+from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
 from ..game.notation import IllegalActionError, action_id
 from ..game.refusals import refusal
@@ -20,10 +22,11 @@ from ..game.rules import Rules, checked_rules, empty_row
 from ..support.checks import InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
 from ..support.unseeded import Unseeded
 from .episodes import Episodes, StartScores
+from .rewards import Reward, RewardFunction
 from .threads import Threads
 
 MAX_GAMES = 1_000_000
-_OPTIONS = ("seed", "threads", "skip_forced", "copy", "episode", "reward", "max_deals", "start_scores")
+_OPTIONS = ("seed", "threads", "skip_forced", "copy", "episode", "reward", "max_deals", "start_scores", "history")
 
 
 def new_streams(games: int, key: int) -> s.Ints:
@@ -91,7 +94,7 @@ class FinalGames(Games):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class BatchStep:
-    """After a restart, the first three fields describe the new episode, and the others the finished one."""
+    """After a restart, the first three fields and `history` describe the new episode, and the rest the finished one."""
 
     observation: s.Bytes
     action_mask: s.Bytes
@@ -102,6 +105,8 @@ class BatchStep:
     deal_ended: Flags
     scores: s.Ints
     final: FinalGames
+    deals: Deals = None  # type: ignore[assignment]
+    history: s.Bytes | None = None  # only with `history=True`
 
 
 class BatchEnv(StartScores, Unseeded, Games):
@@ -109,6 +114,10 @@ class BatchEnv(StartScores, Unseeded, Games):
 
     `rules` is one variant, or a list with one per game, all of one table size.
     """
+
+    # Pickles of release 1 lack these.
+    _history = False
+    _reward: RewardFunction | None = None
 
     def __init__(
         self,
@@ -120,9 +129,10 @@ class BatchEnv(StartScores, Unseeded, Games):
         skip_forced: bool = False,
         copy: bool = True,
         episode: str = "match",
-        reward: str | None = None,
+        reward: Reward | None = None,
         max_deals: int = 200,
         start_scores: Sequence[Sequence[int]] | None = None,
+        history: bool = False,
         **unexpected: object,
     ) -> None:
         known_keys("option", unexpected, _OPTIONS)
@@ -136,7 +146,8 @@ class BatchEnv(StartScores, Unseeded, Games):
             raise InputError("the rules of one batch must all have the same number of players")
         episodes = Episodes.checked(episode, reward, max_deals)
         self._options = (episodes.by_deal, episodes.by_points, flag("skip_forced", skip_forced), episodes.max_deals)
-        self._copy = flag("copy", copy)
+        self._reward = episodes.function
+        self._copy, self._history = flag("copy", copy), flag("history", history)
         self._threads = Threads(threads)
         self.start_scores = start_scores
         self._streams = new_streams(games, seed_key(seed))
@@ -155,7 +166,7 @@ class BatchEnv(StartScores, Unseeded, Games):
 
     def _started_rows(self) -> s.Rows:
         if not self._started:
-            raise RuntimeError("the batch has no games yet; call reset() first")
+            raise RuntimeError("the batch has no games yet, or its reward failed; call reset() first")
         return self._rows
 
     def reset(self, seed: int | None = None) -> BatchStep:
@@ -194,9 +205,17 @@ class BatchEnv(StartScores, Unseeded, Games):
         shared = (restart, self._options, self._start_scores)
         self._threads.run(step_all, shared, (self._rows, self._streams, actions, self._finals, *out))
         observation, action_mask, seat, rewards, terminated, truncated, deal_ended, scores = out
-        ended = (terminated | truncated).nonzero()[0]
-        final = FinalGames(self._table, self._finals[ended], ended)
-        return BatchStep(observation, action_mask, seat, rewards, terminated, truncated, deal_ended, scores, final)
+        scored, ended = deal_ended.nonzero()[0], (terminated | truncated).nonzero()[0]
+        deals = Deals(self._table, self._finals.take(scored, 0), scored)
+        final = FinalGames(self._table, self._finals.take(ended, 0), ended)
+        if self._reward and len(scored):
+            self._started = False  # if the function fails, the games have moved on and their rewards are lost
+            pay_seats(self._reward(deals, self._table.sides), scored, rewards)
+            self._started = True
+        history = self.views().history if self._history else None
+        return BatchStep(
+            observation, action_mask, seat, rewards, terminated, truncated, deal_ended, scores, final, deals, history
+        )
 
     def close(self) -> None:
         """Stop the threads, if any were started."""

@@ -11,6 +11,7 @@ from ..engine import state as s
 from ..game.rules import Rules
 from ..game.setup import SETUP_KEYS, checked_scores
 from ..support.checks import InputError, nearest, one_of, sequence, shown, whole_number
+from .rewards import RewardFunction
 
 MAX_DEALS = 1_000_000_000
 MAX_START_SCORES = 100_000
@@ -37,14 +38,19 @@ class Episodes:
     by_deal: bool
     by_points: bool
     max_deals: int
+    function: RewardFunction | None = None  # it pays in place of the kernels
 
     @classmethod
     def checked(cls, episode: object, reward: object, max_deals: object) -> Self:
         by_deal = one_of("episode", episode, ("match", "deal")) == "deal"
-        reward = one_of("reward", reward, ("win", "points", None))
+        max_deals = whole_number("max_deals", max_deals, 1, MAX_DEALS)
+        if not (reward is None or (isinstance(reward, str) and reward in ("win", "points"))):
+            return cls(by_deal, False, max_deals, RewardFunction(reward))
         if by_deal and reward == "win":
-            raise InputError("reward='win' needs episode='match', since most deals decide no match; use 'points'")
-        return cls(by_deal, by_deal or reward == "points", whole_number("max_deals", max_deals, 1, MAX_DEALS))
+            raise InputError(
+                "reward='win' needs episode='match', since most deals decide no match; use 'points' or 'chance'"
+            )
+        return cls(by_deal, by_deal or reward == "points", max_deals)
 
 
 class StartScores:

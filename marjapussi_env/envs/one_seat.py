@@ -13,6 +13,7 @@ from ..engine.batch import Flags
 from ..engine.cards import ACTIONS
 from ..engine.moves import NO_ACTION
 from ..engine.one_seat import ANY_SEAT, begin_episodes, play_on
+from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
 from ..game.rows import game_on, views_of
 from ..game.rules import RULE_NAMES, Rules, checked_rules, empty_row
@@ -23,6 +24,7 @@ from .batch import MAX_GAMES, Games, new_streams
 from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
 from .frames import Frames
 from .opponents import Opponents
+from .rewards import Reward, RewardFunction
 from .spaces import observation_space
 
 Observations = dict[str, NDArray[Any]]
@@ -45,7 +47,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
         seat: int | None = None,
         skip_forced: bool = False,
         episode: str = "match",
-        reward: str | None = None,
+        reward: Reward | None = None,
         max_deals: int = 200,
         start_scores: Sequence[Sequence[int]] | None = None,
         history: bool = False,
@@ -84,7 +86,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
 
     def _started_rows(self) -> s.Rows:
         if not self._started:
-            raise RuntimeError("no episode has begun, or an agent failed in it; call reset() first")
+            raise RuntimeError("no episode has begun, or an agent or the reward failed in it; call reset() first")
         return self._rows
 
     @property
@@ -152,16 +154,28 @@ class OneSeatGames(StartScores, Unseeded, Games):
         episodes, which = self._episodes, which.copy()
         results = np.zeros(len(self)), np.zeros(len(self), np.bool_), np.zeros(len(self), np.bool_)
         options = (episodes.by_deal, episodes.by_points, skip_forced, episodes.max_deals)
-        shared = (options, self._rows, self.seats, self.opponents.always_asked, *results)
+        rewards, *ends = results
+        kernel_rewards = np.zeros(len(self)) if episodes.function else rewards
+        shared = (options, self._rows, self.seats, self.opponents.always_asked, kernel_rewards, *ends)
         self._started = False  # if an agent raises, its games are stuck between two of the learner's turns
         while True:
             views = np.empty((len(which), s.ROW_SIZE), np.int64)  # fresh, because an agent may keep them
+            moving = (which.copy(), self._rows[which, s.DEAL_NUMBER]) if episodes.function else ()
             waiting = play_on(*shared, which, actions, views)
+            if episodes.function:
+                self._pay(episodes.function, *moving, rewards)
             if not waiting:
                 self._started = True
                 return results
             which, views = which[:waiting], views[:waiting]
             actions = self.opponents.choose(which, self.seats[which], ViewBatch(views, views[:, s.TURN].copy()))
+
+    def _pay(self, function: RewardFunction, which: s.Ints, numbers: s.Ints, rewards: NDArray[np.float64]) -> None:
+        """Pay for the games in `which` that have left the deals `numbers`. One `play_on` ends one deal at most."""
+        scored = np.sort(which[(self._rows[which, s.DEAL_NUMBER] != numbers) | (self._rows[which, s.WINNERS] != 0)])
+        if len(scored):
+            paid = function(Deals(self._table, self._rows[scored], scored), self._table.sides)
+            rewards[scored] += paid[np.arange(len(scored)), self.seats[scored] % self._table.sides]
 
     def _seats(self, seats: Any) -> s.Ints:
         return self.seats.copy() if seats is None else super()._seats(seats)

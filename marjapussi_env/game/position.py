@@ -22,9 +22,7 @@ class Marriage(NamedTuple):
     side: int
 
 
-class DealResult(NamedTuple):
-    """How a deal was scored. The tuples have an entry per side, except `porvoo`, which lists sides."""
-
+class _Scoring(NamedTuple):
     scores_before: tuple[int, ...]
     points: tuple[int, ...]
     scores: tuple[int, ...]
@@ -33,6 +31,17 @@ class DealResult(NamedTuple):
     cards: int | None  # None if the point was carried
     carry: int  # the carried points that were at stake
     porvoo: tuple[int, ...]
+
+
+class DealResult(_Scoring):
+    """How a deal was scored. The tuples have an entry per side, except `porvoo`, which lists sides.
+
+    It unpacks and compares as a tuple without the three tallies. They are None for a deal that release 1 scored.
+    """
+
+    mattis: tuple[int, ...] | None = None  # aces and tens in tricks and discards
+    court_points: tuple[int, ...] | None = None  # K 4, Q 3 and J 2 in tricks and discards
+    tricks: tuple[int, ...] | None = None
 
 
 def _somebody(value: int) -> int | None:
@@ -195,7 +204,8 @@ class Position:
         row = self._row
         if row[s.LAST_TRICK_SIDE] == s.NOBODY:
             return None
-        return DealResult(
+        sides = range(self._rules.sides)
+        result = DealResult(
             scores_before=self._by_side(s.LAST_SCORES),
             points=self._by_side(s.LAST_POINTS),
             scores=self.scores,
@@ -203,5 +213,12 @@ class Position:
             last_trick=row.item(s.LAST_TRICK_SIDE),
             cards=_somebody(row[s.LAST_CARDS_SIDE]),
             carry=row.item(s.LAST_CARRY),
-            porvoo=tuple(members(row[s.LAST_PORVOO])),
+            porvoo=tuple(side for side in sides if row[s.LAST_PORVOO] >> side & 1),
         )
+        tallies = [
+            tuple(s.tally_in(row.item(s.LAST_TALLIES), tally, side) for side in sides)
+            for tally in (s.MATTIS_TALLY, s.COURTS_TALLY, s.TRICKS_TALLY)
+        ]
+        if any(map(any, tallies)):
+            result.mattis, result.court_points, result.tricks = tallies
+        return result
