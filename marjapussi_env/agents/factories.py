@@ -6,7 +6,7 @@ from typing import Any
 
 from ..game.rules import Rules
 from ..support.checks import shown
-from ..support.importing import UserCodeError, describe, import_function
+from ..support.importing import UserCodeError, import_function, users_code
 from .base import Agent
 
 
@@ -39,10 +39,8 @@ class Factory:
 
     def __call__(self, seed: int | None) -> Agent:
         function = self.function()
-        try:
+        with users_code(f"{self.name}(rules, seed, **options)", AgentError):
             agent = function(self.rules, seed, **self.options)
-        except Exception as error:
-            raise AgentError(f"{self.name}(rules, seed, **options) raised {describe(error)}") from error
         if not is_agent(agent):
             raise AgentError(f"{self.name} must return an object with act(view), not {shown(agent)}")
         return agent

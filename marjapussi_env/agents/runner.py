@@ -12,7 +12,7 @@ from ..game.notation import action_id, actions_text
 from ..game.refusals import refusal
 from ..game.rows import field_of
 from ..support.checks import InputError, integer_array
-from ..support.importing import describe
+from ..support.importing import users_code
 from .base import Agent, BatchAgent
 from .factories import AgentError, Factory
 
@@ -84,23 +84,20 @@ class AgentRunner:
 
     def _act(self, view: View, match: int) -> int:
         agent = self._agent_for(match, view.seat)
-        try:
+        with users_code(lambda: f"{self.name} in {_where(view, match)}", AgentError):
             action = agent.act(view)
-        except Exception as error:
-            raise AgentError(f"{self.name} in {_where(view, match)} raised {describe(error)}") from error
         try:
             return action_id(action)
         except InputError as error:
             raise AgentError(f"{self.name} in {_where(view, match)}: {error}") from None
 
     def _act_batch(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
-        try:
-            actions = self._shared.act_batch(views)
-        except Exception as error:
+        def culprit() -> str:
             index = self._first_to_fail(views)
-            raise AgentError(
-                f"{self.name} in {_where(views[index], matches[index])} raised {describe(error)}"
-            ) from error
+            return f"{self.name} in {_where(views[index], matches[index])}"
+
+        with users_code(culprit, AgentError):
+            actions = self._shared.act_batch(views)
         try:
             return integer_array("the result of act_batch", actions, len(views))
         except InputError as error:
@@ -109,7 +106,8 @@ class AgentRunner:
     def _first_to_fail(self, views: ViewBatch) -> int:
         for index in range(len(views)):
             try:
-                self._shared.act_batch(views.select([index]))
-            except Exception:
+                with users_code(self.name, AgentError):
+                    self._shared.act_batch(views.select([index]))
+            except AgentError:
                 return index
         return 0

@@ -4,11 +4,13 @@ import functools
 import inspect
 import io
 import json
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any, NoReturn
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, redirect_stdout
+from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
 from rich import box, progress
@@ -17,9 +19,35 @@ from rich.table import Table
 
 from ..render.text import printable
 from ..support.checks import InputError
+from ..support.importing import describe
+
+_json_outputs: list[TextIO] = []
+
+
+@contextmanager
+def _stdout_kept_for_json() -> Iterator[None]:
+    """Whatever else is printed goes to stderr: by users' code, by its C libraries, and in worker processes."""
+    output = sys.stdout
+    if output is sys.__stdout__:  # never undone, since C's buffers and exit handlers print after we have finished
+        output.flush()
+        output = os.fdopen(os.dup(1), "w", encoding="utf-8")
+        os.dup2(2, 1)
+    _json_outputs.append(output)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _json_outputs.pop()
+
+
+def _on_json(context: typer.Context, wanted: bool) -> bool:
+    if wanted:
+        context.find_root().with_resource(_stdout_kept_for_json())
+    return wanted
+
 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.", callback=_on_json)]
 Workers = Annotated[
     int | None, typer.Option(help="Processes to use. The result is the same.", show_default="all cores")
 ]
@@ -70,7 +98,7 @@ def print_table(headings: list[str], rows: list[list[str]], left: int = 1) -> No
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(data))
+    print(json.dumps(data), file=_json_outputs[-1], flush=True)
 
 
 def percent(rate: float, low: float, high: float) -> str:
@@ -117,16 +145,23 @@ def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
     # Exiting, and not just dying, stops the workers and removes half-written files.
     theirs = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        sys.exit(app(arguments, standalone_mode=False) or 0)
+        status = app(arguments, standalone_mode=False)
+    except SystemExit as error:
+        if error.code:
+            raise
+        fail(f"your code ended the command early with {describe(error)}", 2)  # ours returns when it succeeds
     except typer.TyperException as error:
         fail(f"{getattr(error, 'format_message', error.__str__)().rstrip('.')}. See --help.", 2)
     except InputError as error:
         fail(str(error), 2)
+    except BrokenExecutor:
+        fail("a worker process has died: an agent ended or crashed it, or memory ran out; try --workers 1", 1)
     except OSError as error:
         mistake = isinstance(error, FileNotFoundError | FileExistsError | NotADirectoryError | PermissionError)
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2 if mistake else 1)
     finally:
         signal.signal(signal.SIGTERM, theirs)
+    sys.exit(status or 0)
 
 
 def new_app(**settings: Any) -> typer.Typer:

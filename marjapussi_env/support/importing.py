@@ -3,10 +3,13 @@
 import importlib
 import os
 import re
+import signal
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from .checks import InputError, shown, unknown
@@ -17,11 +20,31 @@ class UserCodeError(InputError):
     """A user's code raised an error or gave a wrong result. An error that it raised is the `__cause__`."""
 
 
-def describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     """An error from a user's code in one line, with the place that raised it."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
+    if isinstance(error, SystemExit) and any(Path(frame.filename).name == "argparse.py" for frame in frames):
+        return "SystemExit: it parses the command line; do that only under `if __name__ == '__main__':`"
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames[1:] else ""
-    return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
+    text = f"it called sys.exit({error.code!r})" if isinstance(error, SystemExit) else str(error)
+    return f"{type(error).__name__}: {' '.join(text.split())}{place}"
+
+
+def _comes_from_signal(error: BaseException) -> bool:
+    """A signal's handler runs inside whatever code it interrupts, which is not to blame."""
+    handlers = [getattr(signal.getsignal(number), "__code__", None) for number in signal.valid_signals()]
+    return any(frame.f_code in handlers for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+@contextmanager
+def users_code(culprit: str | Callable[[], str], failure: type[UserCodeError] = UserCodeError) -> Iterator[None]:
+    """For every call of a user's code. An error, and `sys.exit` too, becomes a `failure` that names the culprit."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if isinstance(error, SystemExit) and _comes_from_signal(error):
+            raise
+        raise failure(f"{culprit if isinstance(culprit, str) else culprit()} raised {describe(error)}") from error
 
 
 def names_function(text: object) -> bool:
@@ -32,6 +55,15 @@ def names_function(text: object) -> bool:
 def search_path() -> tuple[str, ...]:
     """The working directory and `sys.path`, in a form that another process can use."""
     return (os.getcwd(), *map(os.path.abspath, sys.path))
+
+
+def _first_import(module_name: str) -> ModuleType:
+    importlib.invalidate_caches()
+    program, sys.argv[:1] = sys.argv[:1], [module_name]  # or its complaints about our flags would bear our name
+    try:
+        return importlib.import_module(module_name)
+    finally:
+        sys.argv[:1] = program
 
 
 def import_function(
@@ -46,16 +78,17 @@ def import_function(
     module_name, _, attribute = name.partition(":")
     if module_name not in sys.modules:
         sys.path.extend(folder for folder in folders or search_path() if folder not in sys.path)
-        importlib.invalidate_caches()
     try:
-        module = importlib.import_module(module_name)
-    except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
+        with users_code(f"importing the {kind} {name}", failure):
+            module = importlib.import_module(module_name) if module_name in sys.modules else _first_import(module_name)
+    except failure as error:
+        cause = error.__cause__
+        if isinstance(cause, ModuleNotFoundError) and f"{module_name}.".startswith(f"{cause.name}."):
             fix = "; leave out the .py" * module_name.endswith(".py")
             raise InputError(f"no module {module_name!r} is installed or in the working directory{fix}") from None
-        if isinstance(error, MissingExtraError):
-            raise
-        raise failure(f"importing the {kind} {name} raised {describe(error)}") from error
+        if isinstance(cause, MissingExtraError):
+            raise cause from None
+        raise
     if not callable(getattr(module, attribute, None)):
         found = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module_name]
         raise unknown(f"function in {module_name}:", attribute, found)

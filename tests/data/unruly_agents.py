@@ -1,0 +1,44 @@
+"""Agents that exit or print."""
+
+import atexit
+import ctypes
+import os
+import sys
+
+
+def exits_when_made(rules, seed):
+    sys.exit()
+
+
+class Exits:
+    def __init__(self, rules, seed):
+        pass
+
+    def act(self, view):
+        sys.exit(0)
+
+
+class ExitsInBatch(Exits):
+    def act_batch(self, views):
+        sys.exit("goodbye")
+
+
+class ExitsWhenAskedWhatItHas(Exits):
+    def __getattr__(self, name):
+        sys.exit(0)
+
+
+class Vanishes(Exits):
+    def act(self, view):
+        os._exit(0)
+
+
+class Prints:
+    def __init__(self, rules, seed):
+        print("from Python")
+        print("past the redirection", file=sys.__stdout__)
+        atexit.register(print, "at exit")
+        ctypes.CDLL(None).puts(b"from C")
+
+    def act_batch(self, views):
+        return views.action_mask.argmax(axis=1)
