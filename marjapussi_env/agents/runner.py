@@ -8,7 +8,7 @@ from ..engine import state as s
 from ..engine.batch import first_illegal
 from ..engine.randomness import derive
 from ..game.game import View, ViewBatch
-from ..game.notation import action_id, actions_text
+from ..game.notation import action_id
 from ..game.refusals import refusal
 from ..game.rows import field_of
 from ..support.checks import InputError, integer_array
@@ -25,11 +25,7 @@ def name_of(source: Source) -> str:
 
 
 def _where(view: View, match: int) -> str:
-    trick = actions_text(card for _, card in view.trick) or "empty"
-    return (
-        f"match {match + 1}, deal {view.deal_number + 1}, move {len(view.moves) + 1} "
-        f"(seat {view.seat}, hand {actions_text(view.hand)}, trick {trick})"
-    )
+    return f'match {match + 1}, deal {view.deal_number + 1}, move {len(view.moves) + 1} ("{view.position()}")'
 
 
 class AgentRunner:

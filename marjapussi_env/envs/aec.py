@@ -32,6 +32,7 @@ from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
 from .frames import RENDER_METADATA, Frame, Frames
 from .rewards import Reward
 from .spaces import action_space, observation_space, state_space
+from .starts import checked_position
 
 _INTEGERS = (int, np.int64, np.int32)
 _INT8, _FLOAT32 = np.dtype(np.int8), np.dtype(np.float32)  # NumPy would look these up at every call
@@ -145,8 +146,11 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         else:
             stream, matches = self._stream, self._matches
         key = match_seed(stream, 0, matches) if matches else stream
-        drawn = self._start_scores[drawn_row(key, len(self._start_scores))]
-        row = opening_row(self._table, key, **{"scores": drawn, **setup})
+        if "position" in setup:
+            row = checked_position(setup["position"], self._table, self._episodes.max_deals).game_row(key)
+        else:
+            drawn = self._start_scores[drawn_row(key, len(self._start_scores))]
+            row = opening_row(self._table, key, **{"scores": drawn, **setup})
         self._game, self._stream, self._matches = game_on(self._table, row), stream, matches + 1
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:

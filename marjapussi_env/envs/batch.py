@@ -11,6 +11,7 @@ from ..engine import state as s
 from ..engine.batch import Flags, first_illegal, step_all
 from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
+from ..engine.moves import NO_ACTION
 from ..engine.observation import encode_states
 from ..engine.rewards import pay_seats
 from ..game.deals import Deals
@@ -23,6 +24,7 @@ from ..support.checks import InputError, flag, integer_array, known_keys, seed_k
 from ..support.unseeded import Unseeded
 from .episodes import Episodes, StartScores
 from .rewards import Reward, RewardFunction
+from .starts import checked_games, playable_rows
 from .threads import Threads
 
 MAX_GAMES = 1_000_000
@@ -118,6 +120,7 @@ class BatchEnv(StartScores, Unseeded, Games):
     # Pickles of release 1 lack these.
     _history = False
     _reward: RewardFunction | None = None
+    _starts: s.Rows | None = None
 
     def __init__(
         self,
@@ -160,6 +163,18 @@ class BatchEnv(StartScores, Unseeded, Games):
         self._buffers: tuple[NDArray[Any], ...] | None = None
         self._started = False
 
+    @classmethod
+    def from_games(cls, games: Sequence[Game], seed: int | None = 0, **options: Any) -> Self:
+        """A batch of copies of these games, to which every `reset` returns. It takes the same options.
+
+        Each plays its own match out. `seed` gives the matches that follow.
+        """
+        listed = checked_games(games)
+        batch = cls([game.rules for game in listed], len(listed), seed, **options)
+        batch._starts = playable_rows(listed, batch._options[-1])
+        batch._rows[:], batch._started = batch._starts, True
+        return batch
+
     @property
     def players(self) -> int:
         return self._table.players
@@ -170,12 +185,14 @@ class BatchEnv(StartScores, Unseeded, Games):
         return self._rows
 
     def reset(self, seed: int | None = None) -> BatchStep:
-        """Start every game's next match, or with a seed its first."""
+        """Start every game's next match, or with a seed its first. A batch `from_games` goes back to those games."""
         if seed is not None:
             self._streams = new_streams(len(self), seed_key(seed))
             self._note_seed(seed)
         self._started = True
-        return self._advance(np.zeros(len(self), np.int64), restart=True)
+        if self._starts is not None:
+            self._rows[:] = self._starts
+        return self._advance(np.full(len(self), NO_ACTION), restart=self._starts is None)
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Make one move in each game. If any is illegal, no game moves."""

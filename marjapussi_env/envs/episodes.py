@@ -27,10 +27,14 @@ def setup_in(options: object) -> dict[str, Any]:
         return {}
     if not isinstance(options, Mapping):
         raise InputError(f"options must be a dict, not {shown(options)}")
+    known = (*SETUP_KEYS, "position")
     for key in options:
-        if key not in SETUP_KEYS and (near := nearest(key, SETUP_KEYS)):
+        if key not in known and (near := nearest(key, known)):
             warnings.warn(f"reset ignores the option {shown(key)}; did you mean {near!r}?", stacklevel=3)
-    return {key: options[key] for key in SETUP_KEYS if options.get(key) is not None}
+    setup = {key: options[key] for key in known if options.get(key) is not None}
+    if "position" in setup and len(setup) > 1:
+        raise InputError(f"a position has its own {next(iter(setup))}; leave that option out")
+    return setup
 
 
 @dataclass(frozen=True)

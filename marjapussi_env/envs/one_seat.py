@@ -1,6 +1,6 @@
 """Games in which a learner holds one seat and agents play the others. Every single-agent environment runs on this."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,6 +26,7 @@ from .frames import Frames
 from .opponents import Opponents
 from .rewards import Reward, RewardFunction
 from .spaces import observation_space
+from .starts import checked_position, learners_seat
 
 Observations = dict[str, NDArray[Any]]
 _OPTIONS = (*SHARED_OPTIONS, "opponents", "partner", "seat", "skip_forced")
@@ -121,8 +122,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
     def reset(self, which: s.Ints, seed: object = None, options: object = None) -> None:
         """Begin episodes, and play up to the learner's first move. Even a forced one is left to the learner."""
         setup, streams = setup_in(options), None if seed is None else self._streams_for(which, seed)
-        if setup:
-            opening_row(self._table, 0, **setup)  # a bad set-up must change nothing
+        set_up = self._checked_setup(setup) if setup else None
         if len(which) < len(self):
             self._started_rows()
         if streams is not None:
@@ -133,10 +133,28 @@ class OneSeatGames(StartScores, Unseeded, Games):
         goes_on = self._started and self._episodes.by_deal and streams is None and not setup
         new, max_deals = np.full(len(which), not goes_on), self._episodes.max_deals
         begin_episodes(self._rows, which, self._streams, self._start_scores, max_deals, self._seat, self.seats, new)
-        for index in which if setup else ():
-            set_up_again(self._table, self._rows[index], setup)
+        if set_up:
+            set_up(which)
         self.opponents.sit_down(which, self.seats[which], which[new])
         self._play(which, np.full(len(which), NO_ACTION), skip_forced=False)
+
+    def _checked_setup(self, setup: dict[str, Any]) -> Callable[[s.Ints], None]:
+        """A function that sets up matches that have just begun. A bad set-up is refused now, and changes nothing."""
+
+        def deal_again(which: s.Ints) -> None:
+            for index in which:
+                set_up_again(self._table, self._rows[index], setup)
+
+        def take_position(which: s.Ints) -> None:
+            for index in which:
+                self._rows[index], self.seats[index] = reading.game_row(self._rows[index, s.SEED]), seat
+
+        if "position" not in setup:
+            opening_row(self._table, 0, **setup)
+            return deal_again
+        reading = checked_position(setup["position"], self._table, self._episodes.max_deals)
+        seat = learners_seat(reading, None if self._seat == ANY_SEAT else self._seat)
+        return take_position
 
     def step(self, which: s.Ints, actions: ArrayLike) -> tuple[NDArray[np.float64], Flags, Flags]:
         """Make the learner's moves, and play up to its next ones. Gives rewards, terminations and truncations.

@@ -1,6 +1,6 @@
 """A match, and what seats see of it. They share a module because each leads to the other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -14,12 +14,14 @@ from ..engine.moves import ILLEGAL, apply
 from ..engine.observation import observe_all
 from ..engine.sampling import sample_worlds, workspace
 from ..engine.views import blank, unseen_cards, write_histories
-from ..support.checks import InputError, seed_key, whole_number
-from .notation import action_id, actions_text, members
+from ..support.checks import InputError, seed_key, shown, whole_number
+from .notation import action_id, actions_text, members, move_ids
 from .position import Position
+from .position_format import position_fields, position_line, read_position
 from .refusals import refusal
 from .rules import Rules, checked_rules, rules_of
-from .setup import opening_row
+from .setup import opening_row, story_opening
+from .stories import seat_story
 
 
 class Game(Position):
@@ -46,6 +48,21 @@ class Game(Position):
         game = cls.__new__(cls)
         Position.__init__(game, rules, row)
         return game
+
+    @classmethod
+    def from_position(cls, text: str, seed: int | None = 0) -> Self:
+        """The game that `position` wrote. The seed gives the later deals."""
+        reading = read_position(text)
+        if not reading.all_hands:
+            raise InputError(
+                f"this position has only seat {reading.seat}'s hand, and a game needs all; "
+                "View.from_position(text).sample(seed) deals the others"
+            )
+        return cls._of(reading.rules, reading.game_row(seed_key(seed)))
+
+    def position(self) -> str:
+        """The game as one line of text, with every hand but without its seed."""
+        return position_line(position_fields(self, None))
 
     def apply(self, action: int | str) -> None:
         """Make the move of the seat to act. A deal's last card scores it and, unless the match is over, deals again."""
@@ -78,11 +95,46 @@ class Game(Position):
 
 
 class View(Position):
-    """What one seat knows. Get one from `Game.view`. Seats and sides in its fields are those of the table."""
+    """What one seat knows. Get one from `Game.view` or `from_moves`. Its seats and sides are those of the table."""
 
     def __init__(self, rules: Rules, row: s.Row, seat: int) -> None:
         super().__init__(rules, row)
         self._viewer = seat
+
+    @classmethod
+    def from_moves(
+        cls,
+        rules: Rules | None,
+        seat: int,
+        hand: str | Sequence[int | str],
+        moves: str | Sequence[int | str] = (),
+        forehand: int | None = None,
+        scores: Sequence[int] | None = None,
+        *,
+        carry: int = 0,
+        club_ace_rule: bool = False,
+        dealer: int | None = None,
+        widow: str | Sequence[int | str] | None = None,
+    ) -> Self:
+        """The view of a seat that was dealt `hand` and saw `moves`. A story that no deal fits is refused.
+
+        Another seat's discard is 47 or `??`, and only the widow's taker gives `widow`. The forehand is seat 0 by
+        default, and the dealer sits to his right unless `club_ace_rule` picked him.
+        """
+        rules = checked_rules(rules)
+        seat = whole_number("seat", seat, 0, rules.players - 1)
+        opening = story_opening(rules, 0, scores, carry, forehand, dealer, club_ace_rule)
+        return cls(rules, seat_story(rules, opening, seat, hand, widow, move_ids(moves)), seat)
+
+    @classmethod
+    def from_position(cls, text: str) -> Self:
+        """The view that `position` wrote. A game's position gives the view of the seat to act."""
+        reading = read_position(text)
+        return cls(reading.rules, *reading.view_row())
+
+    def position(self) -> str:
+        """The view as one line of text, with no hand but the seat's own."""
+        return position_line(position_fields(self, self._viewer))
 
     @property
     def seat(self) -> int:
@@ -135,6 +187,15 @@ class ViewBatch:
 
     def __init__(self, views: s.Rows, seats: s.Ints) -> None:
         self._rows, self._seats = views, seats
+
+    @classmethod
+    def stack(cls, views: Iterable[View]) -> Self:
+        """A batch of these views, in order."""
+        listed = list(views) if isinstance(views, Iterable) and not isinstance(views, str) else None
+        if listed is None or not all(isinstance(view, View) for view in listed):
+            raise InputError(f"expected a list of views, such as [game.view(0)], not {shown(listed or views)}")
+        rows = np.array([view._row for view in listed], np.int64).reshape(-1, s.ROW_SIZE)
+        return cls(rows, np.array([view.seat for view in listed], np.int64))
 
     @cached_property
     def seat(self) -> s.Ints:

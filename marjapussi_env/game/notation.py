@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..engine.cards import ACTIONS, CARDS, HIDDEN_DISCARD
+from ..engine.state import MAX_MOVES
 from ..support.checks import InputError, as_integer, sequence, shown, whole_number
 
 SUIT_LETTERS = "CDHS"
@@ -35,6 +36,7 @@ def _squeezed(text: str) -> str:
 
 
 _IDS = {spelling: action for action, text in enumerate(_TEXTS[:ACTIONS]) for spelling in (text, _squeezed(text))}
+_SEQUELS = (*SUIT_LETTERS, "WHOLE", "HALF")  # words that go on with the move before them
 
 
 def action_text(action: int) -> str:
@@ -62,10 +64,37 @@ def actions_text(actions: Iterable[int], separator: str = " ") -> str:
     return separator.join(_TEXTS[action] for action in actions)
 
 
+def phrases(text: str) -> list[str]:
+    """Text with commas or spaces, cut into its cards and moves."""
+    found: list[str] = []
+    for word in text.replace(",", " ").split():
+        if found and _squeezed(word) in _SEQUELS and _squeezed(found[-1]) not in _IDS:
+            found[-1] += f" {word}"
+        else:
+            found.append(word)
+    return found
+
+
+def move_ids(moves: object) -> list[int]:
+    """The ids of a deal's moves, from one string or a list. Each may also be a face-down discard, or a `Move`."""
+    listed = phrases(moves) if isinstance(moves, str) else sequence("moves", moves)
+    if len(listed) > MAX_MOVES:
+        raise InputError(f"a deal has at most {MAX_MOVES} moves, not {len(listed):,}")
+    ids = []
+    for number, move in enumerate(listed, 1):
+        move = getattr(move, "action", move)
+        face_down = move.strip() in ("?", "??") if isinstance(move, str) else as_integer(move) == HIDDEN_DISCARD
+        try:
+            ids.append(HIDDEN_DISCARD if face_down else action_id(move))
+        except IllegalActionError as error:
+            raise IllegalActionError(f"move {number}: {error}") from None
+    return ids
+
+
 def card_ids(name: str, cards: object) -> list[int]:
     """The ids of a list of cards, or of cards in one string, such as `AS 10H`."""
     ids = []
-    for card in cards.replace(",", " ").split() if isinstance(cards, str) else sequence(name, cards):
+    for card in phrases(cards) if isinstance(cards, str) else sequence(name, cards):
         try:
             ids.append(action_id(card))
         except IllegalActionError:

@@ -48,6 +48,11 @@ def _somebody(value: int) -> int | None:
     return None if value == s.NOBODY else int(value)
 
 
+def moves_in(row: s.Row) -> list[Move]:
+    packed = row[s.MOVES : s.ROW_SIZE].astype("<i8").tobytes()[: row[s.MOVE_COUNT]]
+    return [Move(byte >> 6, byte & 63) for byte in packed]
+
+
 class Position:
     def __init__(self, rules: Rules, row: s.Row) -> None:
         self._rules, self._row = rules, row
@@ -131,8 +136,7 @@ class Position:
     @property
     def moves(self) -> list[Move]:
         """This deal's moves in order. In a view, another seat's discard is action 47."""
-        packed = self._row[s.MOVES : s.ROW_SIZE].astype("<i8").tobytes()[: self._row[s.MOVE_COUNT]]
-        return [Move(byte >> 6, byte & 63) for byte in packed]
+        return moves_in(self._row)
 
     def _plays(self) -> list[Move]:
         moves = self.moves

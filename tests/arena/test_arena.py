@@ -127,14 +127,15 @@ def test_an_agent_with_only_act_is_made_for_each_seat_and_match(own_agents, rule
     [
         (
             "Raises",
-            r"Raises in match \d+, deal 2, move \d+ \(seat \d, hand .* ZeroDivisionError.*own_agents.py, line",
+            r"Raises in match \d+, deal 2, move \d+ \(.v1; .*seat \d; hand .* ZeroDivisionError.*own_agents.py, line",
         ),
         ("Cheats", r"own_agents:Cheats in match \d+, deal 1, move \d+ .* is illegal for seat \d: .*not in the hand"),
     ],
 )
 def test_a_failing_agent_is_named_with_the_position(own_agents, name, message):
-    with pytest.raises(mp.AgentError, match=message):
+    with pytest.raises(mp.AgentError, match=message) as raised:
         mp.evaluate("random", f"own_agents:{name}", matches=4, record="matches.jsonl")
+    assert mp.View.from_position(str(raised.value).split('"')[1]).legal_actions()
     assert not list(Path().glob("*matches*"))
 
 
