@@ -7,8 +7,11 @@ from .agents.factories import AgentError
 from .agents.loading import load_agent
 from .agents.policy import PolicyAgent
 from .arena.analysis import Decision, analyze
+from .arena.collection import collect
+from .arena.datasets import dataset
 from .arena.evaluation import Evaluation, evaluate
 from .arena.groups import compare
+from .arena.lineups import lineup
 from .arena.round_robin import tournament
 from .engine.layout import OBSERVATION_VERSION, observation_layout, state_layout
 from .envs.aec import env
@@ -45,9 +48,12 @@ __all__ = [
     "action_id",
     "action_text",
     "analyze",
+    "collect",
     "compare",
+    "dataset",
     "env",
     "evaluate",
+    "lineup",
     "load_agent",
     "observation_layout",
     "picture",

@@ -1,39 +1,24 @@
 """One agent against another, in duplicate matches."""
 
 import os
-from collections.abc import Callable
-from contextlib import nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from ..agents.loading import Spec, resolve
-from ..agents.runner import Source, name_of
 from ..engine import tally
 from ..engine.state import Ints
-from ..game.record_files import record_writer, replaceable
 from ..game.rules import Rules, checked_rules
-from ..support.checks import InputError, seed_key, shown, whole_number
+from ..support.checks import InputError, seed_key
 from ..version import __version__
-from .intervals import rate_interval
+from .breakdown import FromScore, by_score
+from .duplicate import Progress, checked_max_deals, checked_precision, play_sets, sets_for
+from .entrants import Entrant  # pickles of release 1 look for it here
+from .exports import plain_data
 from .matches import Chunk
-from .workers import play_all
 
-MAX_MATCHES = 10_000_000
-MAX_DEALS = 10_000
-MAX_WORKERS = 1024
-Progress = Callable[[int, int], object]
-
-
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    sha256: str | None  # of its model file, if it has one
-
-    @classmethod
-    def of(cls, spec: Spec, source: Source) -> Self:
-        return cls(spec if isinstance(spec, str) else name_of(source), getattr(source, "sha256", None))
+A, B, PARTNER = range(3)
 
 
 @dataclass(frozen=True)
@@ -74,14 +59,19 @@ class Evaluation:
     max_deals: int
     version: str
     outcomes: tuple[float, ...] = field(repr=False)
+    precision: float | None = None  # that was asked for
+    precision_reached: bool | None = None
+    repeated_records: int = 0  # recorded matches that are, move for move, an earlier one of their set
+    a_by_score: tuple[FromScore, ...] = field(default=(), repr=False)
+    b_by_score: tuple[FromScore, ...] = field(default=(), repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """As `eval --json` prints it."""
-        return {**asdict(self), "outcomes": list(self.outcomes)}
+        return plain_data(self)
 
 
 def count_sets(matches: object, rules: Rules) -> int:
-    return -(-whole_number("matches", matches, 1, MAX_MATCHES) // rules.sides)
+    return sets_for(matches, rules.sides)
 
 
 def evaluate(
@@ -92,6 +82,7 @@ def evaluate(
     seed: int | None = 0,
     partner: Spec | None = None,
     *,
+    precision: float | None = None,
     max_deals: int = 200,
     workers: int | None = None,
     record: str | os.PathLike[str] | None = None,
@@ -99,49 +90,44 @@ def evaluate(
 ) -> Evaluation:
     """A holds one side and B the others, and the same shuffles are replayed with A on each side.
 
-    `matches` is rounded up to whole sets. The result is the same with any number of `workers`; by default, all cores
+    `matches` is rounded up to whole sets. With a `precision`, such as 0.005, play stops sooner if the interval gets
+    within that much of the rate either way. The result is the same with any number of `workers`; by default, all cores
     are used when that is quicker. `record` names a file for the matches, and `progress(done, total)` is called as they
     finish.
     """
     rules = checked_rules(rules)
     sets, key = count_sets(matches, rules), seed_key(seed)
-    max_deals = whole_number("max_deals", max_deals, 1, MAX_DEALS)
-    workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    if progress is not None and not callable(progress):
-        raise InputError(f"progress must be a function of (done, total), not {shown(progress)}")
+    max_deals, precision = checked_max_deals(max_deals), checked_precision(precision)
     if partner is not None and rules.players == 3:
         raise InputError("with three players everyone plays alone; leave out the partner")
     specs = [a, b] if partner is None else [a, b, partner]
     sources = tuple(resolve(spec, rules, 0, {}) for spec in specs)
+    lineup = (A, B, B) if rules.players == 3 else (A, B, A if partner is None else PARTNER, B)
+    whole = Chunk(sources, lineup, rules.sides, rules, key, range(sets), max_deals, record is not None)
+    totals = play_sets(whole, 1, precision, workers, record, progress)
 
-    outcomes: list[float] = []
-    values: dict[float, float] = {}  # there are few, and sharing them keeps an outcome to one pointer
-    truncated, tallies = 0, np.zeros((2, tally.TALLIES), np.int64)
-    with nullcontext() if record is None else record_writer(replaceable(record)) as file:
-        for played in play_all(Chunk(sources, rules, key, range(sets), max_deals, record is not None), workers):
-            outcomes += [values.setdefault(value, value) for value in played.shares.mean(axis=1).tolist()]
-            truncated, tallies = truncated + played.truncated, tallies + played.tallies
-            if file:
-                file.write(played.records)
-            if progress:
-                progress(len(outcomes) * rules.sides, sets * rules.sides)
-
+    (outcomes,) = totals.sides
     entrants = [Entrant.of(spec, source) for spec, source in zip(specs, sources, strict=True)]
     return Evaluation(
-        float(np.mean(outcomes)),
-        *rate_interval(outcomes),
+        float(np.mean(outcomes.values)),
+        *outcomes.interval(),
         par=1 / rules.sides,
-        matches=sets * rules.sides,
-        deals=int(tallies[0, tally.DEALS]),
-        truncation_rate=truncated / (sets * rules.sides),
-        a_per_deal=PerDeal.of(tallies[0]),
-        b_per_deal=PerDeal.of(tallies[1]),
-        a=entrants[0],
-        b=entrants[1],
-        partner=None if partner is None else entrants[2],
+        matches=totals.matches,
+        deals=int(totals.tallies[0, tally.DEALS]),
+        truncation_rate=totals.truncated / totals.matches,
+        a_per_deal=PerDeal.of(totals.tallies[0]),
+        b_per_deal=PerDeal.of(totals.tallies[1:].sum(axis=0)),
+        a=entrants[A],
+        b=entrants[B],
+        partner=None if partner is None else entrants[PARTNER],
         rules=rules,
         seed=key % 2**64,
         max_deals=max_deals,
         version=__version__,
-        outcomes=tuple(outcomes),
+        outcomes=tuple(outcomes.values),
+        precision=precision,
+        precision_reached=totals.precision_reached,
+        repeated_records=totals.repeats,
+        a_by_score=by_score(totals.moments[A]),
+        b_by_score=by_score(totals.moments[B]),
     )

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ..agents.loading import Spec
 from ..game.rules import Rules, checked_rules
 from ..support.checks import InputError, sequence, shown
-from .evaluation import Entrant, Progress
+from .duplicate import Progress
+from .entrants import Entrant
 from .intervals import mean_interval_over_seeds, seed_margin
 from .series import play_series
 

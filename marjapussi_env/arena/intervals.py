@@ -6,20 +6,47 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Z = 1.959963984540054
+Rate = tuple[float, float, float]  # and the ends of its interval
+
+
+def margin_of(rate: float, low: float, high: float) -> float:
+    """How far an interval reaches on its longer side."""
+    return max(rate - low, high - rate)
+
+
+def ratio_interval(
+    hits: float, trials: float, hits_squared: float, products: float, trials_squared: float
+) -> tuple[float, float]:
+    """An interval for hits / trials, from sums over independent samples that each hold any number of trials.
+
+    This is Agresti and Coull's interval with the samples' own variance: z²/2 imagined misses and as many hits join the
+    samples, so that it does not shrink to a point when they are few or all alike.
+    """
+    imagined, size = Z**2 / 2, trials + Z**2
+    rate = (hits + imagined) / size
+    spread = hits_squared - 2 * rate * products + rate**2 * trials_squared + imagined * (rate**2 + (1 - rate) ** 2)
+    half = Z * math.sqrt(spread) / size
+    return float(max(rate - half, 0)), float(min(rate + half, 1))
 
 
 def rate_interval(samples: ArrayLike) -> tuple[float, float]:
-    """An interval for the mean of independent samples that lie between 0 and 1.
-
-    This is Agresti and Coull's interval with the samples' own variance: z²/2 imagined zeros and as many ones join the
-    samples, so that it does not shrink to a point when they are few or all alike.
-    """
+    """An interval for the mean of independent samples that lie between 0 and 1."""
     values = np.asarray(samples, np.float64)
-    size = len(values) + Z**2
-    mean = (values.sum() + Z**2 / 2) / size
-    variance = (values @ values + Z**2 / 2) / size - mean**2
-    half = Z * np.sqrt(variance / size)
-    return float(max(mean - half, 0)), float(min(mean + half, 1))
+    return ratio_interval(values.sum(), len(values), values @ values, values.sum(), len(values))
+
+
+def paired_difference(differences: ArrayLike, step: float) -> Rate:
+    """The mean of the sets' differences between two win rates, with Student's interval.
+
+    `step` is what one match changes a set's difference by. Two imagined sets that differ by that much, one each way,
+    keep a width when the real ones are all alike.
+    """
+    from scipy.special import stdtrit
+
+    values = np.asarray(differences, np.float64)
+    mean, padded = float(values.mean()), np.append(values, [step, -step])
+    half = float(stdtrit(len(padded) - 1, 0.975) * padded.std(ddof=1) / math.sqrt(len(values)))
+    return mean, max(mean - half, -1.0), min(mean + half, 1.0)
 
 
 def seed_margin(*groups: ArrayLike) -> float:

@@ -1,6 +1,5 @@
 """Playing one chunk of duplicate matches. A chunk's result depends on nothing outside it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,18 +11,24 @@ from ..engine import state as s
 from ..engine.moves import NO_ACTION
 from ..engine.randomness import ARENA_AGENTS_STREAM, ARENA_SHUFFLES_STREAM, derive
 from ..engine.tally import TALLIES, advance_all, start_all
-from ..game.game import Game
-from ..game.record_files import record_line
 from ..game.records import Record
 from ..game.rows import game_on, views_of
 from ..game.rules import Rules, empty_row
+from .breakdown import moments_of
 
-A, B, PARTNER = range(3)
+# For each match of a set, the place in the line-up that sits in each seat. A set takes as many as it needs, from the
+# first. Those that bring the first side round the table come first.
+SEATINGS = {
+    3: ((0, 1, 2), (2, 0, 1), (1, 2, 0), (0, 2, 1), (1, 0, 2), (2, 1, 0)),
+    4: ((0, 1, 2, 3), (3, 0, 1, 2), (2, 3, 0, 1), (1, 2, 3, 0)),
+}
 
 
 @dataclass(frozen=True)
 class Chunk:
-    sources: tuple[Source, ...]  # A, B and, if A has one, its partner
+    sources: tuple[Source, ...]
+    lineup: tuple[int, ...]  # the index of the source in each place
+    set_size: int  # how many matches are played with the same shuffles
     rules: Rules
     key: int
     sets: range
@@ -33,71 +38,67 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Played:
-    shares: NDArray[np.float64]  # A's share of each match, as (sets, sides)
+    """Sides are those of the line-up, wherever they sat."""
+
+    shares: NDArray[np.float64]  # of the wins, as (sets, sides)
     truncated: int
-    tallies: s.Ints  # summed for A's side, and for the other sides
-    records: bytes
+    tallies: s.Ints  # (sides, TALLIES)
+    moments: s.Ints  # for a breakdown by score
+    records: list[Record]
+    repeats: int  # how many of the records are, move for move, an earlier one of their set
 
 
-def _roles(chunk: Chunk, side_of_a: s.Ints) -> s.Ints:
-    seats = np.arange(chunk.rules.players)
-    roles = np.where(seats % chunk.rules.sides == side_of_a[:, None], A, B)
-    return np.where(seats == side_of_a[:, None] + 2, PARTNER, roles) if len(chunk.sources) > PARTNER else roles
-
-
-def _record_lines(chunk: Chunk, openings: s.Rows, roles: s.Ints, decisions: s.Ints) -> bytes:
-    def every_move(game: Game, chosen: Iterator[int]) -> Iterator[int]:
-        while not game.winners and game.deal_number < chunk.max_deals:
-            legal = game.legal_actions()
-            action = legal[0] if len(legal) == 1 else next(chosen)
-            game.apply(action)
-            yield action
-
-    lines = []
-    for row, seats, chosen in zip(openings, roles, decisions.T, strict=True):
-        opening, names = game_on(chunk.rules, row), [name_of(chunk.sources[role]) for role in seats]
-        moves = every_move(opening.clone(), iter(chosen[chosen != NO_ACTION].tolist()))
-        lines.append(record_line(Record(opening, moves, names)))
-    return b"".join(lines)
-
-
-def play_chunk(chunk: Chunk) -> Played:
-    sides = chunk.rules.sides
-    matches = np.arange(chunk.sets.start * sides, chunk.sets.stop * sides)
-    everyone, side_of_a = np.arange(len(matches)), matches % sides
-    roles = _roles(chunk, side_of_a)
+def _play(chunk: Chunk, rows: s.Rows, roles: s.Ints) -> tuple[s.Ints, list[bytes]]:
+    """Play the matches out in their rows. Gives the tallies by the table's sides, and the moves if they are wanted."""
+    everyone = np.arange(len(rows))
+    matches = everyone + chunk.sets.start * chunk.set_size
     agents_key = derive(derive(chunk.key, ARENA_AGENTS_STREAM), chunk.sets.start)
     agents = [AgentRunner(source, derive(agents_key, role)) for role, source in enumerate(chunk.sources)]
     always_asked = np.array([agent.may_remember for agent in agents])[roles] @ (1 << np.arange(chunk.rules.players))
 
-    rows = np.tile(empty_row(chunk.rules), (len(matches), 1))
-    seeds = [derive(derive(chunk.key, ARENA_SHUFFLES_STREAM), number) for number in chunk.sets]
-    start_all(rows, np.repeat(seeds, sides), np.zeros(sides, np.int64))
-    openings, decisions = rows.copy(), []
-    tallies = np.zeros((len(matches), sides, TALLIES), np.int64)
-    actions = np.full(len(matches), NO_ACTION)
-    with one_torch_thread():
-        while True:
-            advance_all(rows, actions, always_asked, chunk.max_deals, tallies)
-            legal = rows[:, s.LEGAL]
-            if not legal.any():
-                break
-            to_act = np.where(legal != 0, roles[everyone, rows[:, s.TURN]], s.NOBODY)
-            actions[:] = NO_ACTION
-            for role, agent in enumerate(agents):
-                if len(asked := np.flatnonzero(to_act == role)):
-                    views = views_of(rows[asked], rows[asked, s.TURN])
-                    actions[asked] = agent.choose(views, matches[asked])
-            if chunk.recorded:
-                decisions.append(np.where(legal & (legal - 1), actions, NO_ACTION).astype(np.int8))
+    tallies = np.zeros((len(rows), chunk.rules.sides, s.GOAL, TALLIES), np.int64)
+    ended, lengths = np.empty((len(rows), s.MAX_MOVES), np.int8), np.empty(len(rows), np.int64)
+    actions, moves = np.full(len(rows), NO_ACTION), [b""] * len(rows)
+    while True:
+        advance_all(rows, actions, always_asked, chunk.max_deals, tallies, ended, lengths)
+        for match in np.flatnonzero(lengths).tolist() if chunk.recorded else ():
+            moves[match] += ended[match, : lengths[match]].tobytes()
+        legal = rows[:, s.LEGAL]
+        if not legal.any():
+            return tallies, moves if chunk.recorded else []
+        to_act = np.where(legal != 0, roles[everyone, rows[:, s.TURN]], s.NOBODY)
+        actions[:] = NO_ACTION
+        for role, agent in enumerate(agents):
+            if len(asked := np.flatnonzero(to_act == role)):
+                actions[asked] = agent.choose(views_of(rows[asked], rows[asked, s.TURN]), matches[asked])
 
-    won = rows[:, s.WINNERS, None] >> np.arange(sides) & 1
+
+def play_chunk(chunk: Chunk) -> Played:
+    rules, sets, size = chunk.rules, len(chunk.sets), chunk.set_size
+    places = np.tile(SEATINGS[rules.players][:size], (sets, 1))
+    roles = np.array(chunk.lineup)[places]
+    rows = np.tile(empty_row(rules), (sets * size, 1))
+    seeds = [derive(derive(chunk.key, ARENA_SHUFFLES_STREAM), number) for number in chunk.sets]
+    start_all(rows, np.repeat(seeds, size), np.zeros(rules.sides, np.int64))
+    openings = rows.copy()
+    with one_torch_thread():
+        tallies, moves = _play(chunk, rows, roles)
+
+    sat_on = np.argsort(places, axis=1)[:, : rules.sides] % rules.sides  # for each of the line-up's sides
+    won = rows[:, s.WINNERS, None] >> sat_on & 1
     truncated = ~won.any(axis=1)
     won[truncated] = 1
-    own = tallies[everyone, side_of_a].sum(axis=0)
+    shares = won / won.sum(axis=1, keepdims=True)
+    by_set = tallies[np.arange(len(rows))[:, None], sat_on].reshape(sets, size, *tallies.shape[1:]).sum(axis=1)
+    names = [name_of(source) for source in chunk.sources]
     return Played(
-        shares=(won[everyone, side_of_a] / won.sum(axis=1)).reshape(-1, sides),
+        shares=shares.reshape(sets, size, rules.sides).mean(axis=1),
         truncated=int(truncated.sum()),
-        tallies=np.stack([own, tallies.sum(axis=(0, 1)) - own]),
-        records=_record_lines(chunk, openings, roles, np.stack(decisions)) if chunk.recorded else b"",
+        tallies=by_set.sum(axis=(0, 2)),
+        moments=moments_of(by_set),
+        records=[
+            Record(game_on(rules, openings[match]), played, [names[role] for role in roles[match]])
+            for match, played in enumerate(moves)
+        ],
+        repeats=len(moves) - len({(match // size, played) for match, played in enumerate(moves)}),
     )

@@ -3,8 +3,9 @@
 import os
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from ..agents.base import BatchAgent
 from ..agents.factories import Factory
@@ -17,6 +18,8 @@ from .matches import Chunk, Played, play_chunk
 # About what it costs to start workers that import torch.
 _STARTUP_SECONDS = 3.0
 _OUTSIDE_CHUNK_SETS = 64
+# Joblib never waits for its reader, so records are asked for in rounds of this many chunks a worker.
+_RECORDED_CHUNKS_AHEAD = 6
 
 
 def _travels(source: Source) -> bool:
@@ -39,17 +42,23 @@ def _in_workers(chunks: Iterator[Chunk], sources: tuple[Source, ...], count: int
 
     code = [id(source.function()) for source in sources if isinstance(source, Factory)]
     settings = {"initializer": _enter, "initargs": (os.getcwd(), code), "batch_size": 1, "max_nbytes": None}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", message=".*tasks .* have been cancelled")
-        yield from Parallel(count, "loky", "generator", **settings)(delayed(play_chunk)(chunk) for chunk in chunks)
+    results = Parallel(count, "loky", "generator", **settings)(delayed(play_chunk)(chunk) for chunk in chunks)
+    try:
+        for played in results:  # noqa: UP028, since `yield from` would close it before the warning is silenced
+            yield played
+    finally:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", message=".*adjusting the input task iterator")
+            results.close()
 
 
-def play_all(whole: Chunk, workers: int | None) -> Iterator[Played]:
+def play_all(whole: Chunk, workers: int | None) -> Generator[Played, None, None]:
     """Play `whole` in order, in chunks whose size depends only on the agents, since logits vary with batch size.
 
     With `workers` of None, play begins here and moves to all the cores once that is seen to pay.
     """
     size = min(each.chunk_sets if isinstance(each, BatchAgent) else _OUTSIDE_CHUNK_SETS for each in whole.sources)
+    size = max(size * whole.rules.sides // whole.set_size, 1)
     starts = range(0, len(whole.sets), size)
     chunks = (replace(whole, sets=whole.sets[start : start + size]) for start in starts)
     count = (workers or usable_cores()) if all(map(_travels, whole.sources)) else 1
@@ -60,5 +69,8 @@ def play_all(whole: Chunk, workers: int | None) -> Iterator[Played]:
         left -= 1
         worth_it = (time.perf_counter() - began) * left * (1 - 1 / count) > _STARTUP_SECONDS
         yield played
-    if left:
-        yield from _in_workers(chunks, whole.sources, min(count, left))
+    count = min(count, left)
+    while left:
+        taken = min(left, count * _RECORDED_CHUNKS_AHEAD) if whole.recorded else left
+        left -= taken
+        yield from _in_workers(islice(chunks, taken), whole.sources, count)

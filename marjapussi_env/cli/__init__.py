@@ -7,6 +7,7 @@ import typer
 
 from ..version import __version__
 from .analyze import analyze_command
+from .collect import collect_command
 from .compare import compare_command
 from .eval import eval_command
 from .exploit import exploit_command
@@ -23,6 +24,7 @@ app.command("eval")(eval_command)
 app.command("tournament")(tournament_command)
 app.command("compare")(compare_command)
 app.command("exploit")(exploit_command)
+app.command("collect")(collect_command)
 app.command("replay")(replay_command)
 app.command("analyze")(analyze_command)
 app.command("play")(play_command)

@@ -13,6 +13,7 @@ AGENT_STREAM = -3
 ARENA_SHUFFLES_STREAM, ARENA_AGENTS_STREAM = -4, -5
 OPPONENTS_STREAM = -5  # of a one-seat environment, which shares no game with the arena
 SESSION_AGENTS_STREAM = -6
+COLLECTION_STREAM = -20  # a key for the arena's two streams, so that no dataset holds an evaluation's shuffles
 # From an agent's key, for its next call.
 NEXT_KEY_STREAM = -1
 

@@ -5,23 +5,26 @@ from .bits import has
 from .compiler import kernel
 from .dealing import start_match
 from .moves import NO_ACTION
-from .state import Ints, Row, Rows
+from .state import Bytes, Ints, Row, Rows
 from .turns import advance, settle
 
-# The columns of a side's tally.
-DEALS, POINTS, TRUMPS, LAST_TRICKS, CARDS, OVERSHOOTS, PORVOOS, TALLIES = range(8)
+# The columns of a tally. A side has one for each score that it may start a deal on.
+DEALS, POINTS, TRUMPS, LAST_TRICKS, CARDS, OVERSHOOTS, PORVOOS, WINS, TALLIES = range(9)
 
 
 @kernel
-def _tally_deal(row: Row, tally: Ints) -> None:
+def _tally_deal(row: Row, tallies: Ints) -> None:
     for side in range(row[s.SIDES]):
-        tally[side, DEALS] += 1
-        tally[side, POINTS] += row[s.LAST_POINTS + side]
-        tally[side, TRUMPS] += side == row[s.LAST_TRUMPS_SIDE]
-        tally[side, LAST_TRICKS] += side == row[s.LAST_TRICK_SIDE]
-        tally[side, CARDS] += side == row[s.LAST_CARDS_SIDE]
-        tally[side, OVERSHOOTS] += row[s.LAST_SCORES + side] + row[s.LAST_POINTS + side] > s.GOAL
-        tally[side, PORVOOS] += has(row[s.LAST_PORVOO], side)
+        before = row[s.LAST_SCORES + side]
+        tally = tallies[side, before]
+        tally[DEALS] += 1
+        tally[POINTS] += row[s.LAST_POINTS + side]
+        tally[TRUMPS] += side == row[s.LAST_TRUMPS_SIDE]
+        tally[LAST_TRICKS] += side == row[s.LAST_TRICK_SIDE]
+        tally[CARDS] += side == row[s.LAST_CARDS_SIDE]
+        tally[OVERSHOOTS] += before + row[s.LAST_POINTS + side] > s.GOAL
+        tally[PORVOOS] += has(row[s.LAST_PORVOO], side)
+        tally[WINS] += has(row[s.WINNERS], side)
 
 
 @kernel(nogil=True)
@@ -31,15 +34,20 @@ def start_all(rows: Rows, seeds: Ints, scores: Ints) -> None:
 
 
 @kernel(nogil=True)
-def advance_all(rows: Rows, actions: Ints, always_asked: Ints, max_deals: int, tallies: Ints) -> None:
+def advance_all(
+    rows: Rows, actions: Ints, always_asked: Ints, max_deals: int, tallies: Ints, moves: Bytes, lengths: Ints
+) -> None:
     """Make each game's legal move, if it has one, and then the forced moves of all but the `always_asked` seats.
 
-    A match that reaches `max_deals` is left with no legal action, like one that is won.
+    A deal that ends leaves its actions in `moves` and their number in `lengths`, which is otherwise 0. Forced moves
+    never end a second one. A match that reaches `max_deals` is left with no legal action, like one that is won.
     """
     for i in range(len(rows)):
-        row, action = rows[i], actions[i]
+        row, action, lengths[i] = rows[i], actions[i], 0
         while advance(row, action, always_asked[i]):
-            action = NO_ACTION
+            action, lengths[i] = NO_ACTION, row[s.MOVE_COUNT]
+            for index in range(lengths[i]):
+                moves[i, index] = s.action_of_move(row, index)
             _tally_deal(row, tallies[i])
             _, truncated = settle(row, False, max_deals)
             if truncated:

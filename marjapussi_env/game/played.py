@@ -1,17 +1,40 @@
-"""A finished deal, as a record and its format both hold it."""
+"""Finished deals, as a record and its format both hold them."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from ..engine import state as s
+from ..engine.replay import apply_to_end_of_deal
 from .game import Game
+from .notation import IllegalActionError, action_id
 
 MAX_RECORD_DEALS = 10_000
 
 
-class PlayedDeal(NamedTuple):
-    start: Game
-    moves: list[int]
-    end: Game
+class PlayedDeals(NamedTuple):
+    rows: s.Rows  # the game before each deal's first move, and then after the last deal
+    moves: tuple[bytes, ...]  # each deal's action ids
+
+    @classmethod
+    def of(cls, deals: Sequence[tuple[s.Row, bytes]], end: s.Row) -> Self:
+        return cls(np.array([*(start for start, _ in deals), end]), tuple(moves for _, moves in deals))
+
+
+def leading_ids(actions: Iterable[object]) -> bytes:
+    """The actions' ids, up to the first value that is no action. The caller reports that one when play reaches it."""
+    ids = bytearray()
+    with suppress(IllegalActionError):
+        for action in actions:
+            ids.append(action_id(action))
+    return bytes(ids)
+
+
+def play_deal(game: Game, moves: bytes) -> tuple[int, bool]:
+    """Play until the deal ends or a move is illegal. Gives the number of moves made, and whether the deal ended."""
+    return apply_to_end_of_deal(game._row, np.frombuffer(moves, np.int8))
 
 
 def has_scored(game: Game, start: Game) -> bool:

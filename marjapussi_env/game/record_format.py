@@ -1,21 +1,25 @@
 """A record as JSON data, in both directions. It is imported on first use, because pydantic is slow to import."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from ..engine import state as s
+from ..engine.cards import ACTIONS, CARDS, DECKS
+from ..engine.dealing import open_deal
 from ..support.checks import InputError, shown
 from ..support.validation import Strict, validated
 from .game import Game
-from .notation import action_id, action_text, actions_text
-from .played import MAX_RECORD_DEALS, PlayedDeal, has_scored
-from .rows import set_dealer, set_hands
+from .notation import action_id, action_text, actions_text, members
+from .played import MAX_RECORD_DEALS, PlayedDeals, leading_ids, play_deal
+from .refusals import refusal
+from .rows import game_on, set_dealer, set_hands
 from .rules import Rules
 
 RECORD_VERSION = 1
+_ACTION_TEXTS = [action_text(action) for action in range(ACTIONS)]
+_CARD_SETS = {action_text(card): 1 << card for card in range(CARDS)}
 
 
 class _Deal(Strict):
@@ -36,31 +40,32 @@ class _Match(Strict):
     winners: list[int] | None = None
 
 
-def as_data(deals: Sequence[PlayedDeal], agents: Sequence[str] | None) -> dict[str, Any]:
-    opening = deals[0].start
-    written = [
-        _Deal(
-            hands=[actions_text(start.hand(seat)) for seat in range(opening.rules.players)],
-            moves=[action_text(action) for action in moves],
-            scores=list(end.scores),
-        )
-        for start, moves, end in deals
-    ]
-    return _Match(
-        version=RECORD_VERSION,
-        rules=asdict(opening.rules),
-        agents=None if agents is None else list(agents),
-        scores=list(opening.scores),
-        carry=opening.carry,
-        dealer=opening.dealer,
-        club_ace_rule=opening.club_ace_rule,
-        deals=written,
-        winners=list(deals[-1].end.winners),
-    ).model_dump(exclude_none=True)
+def as_data(rules: Rules, deals: PlayedDeals, agents: Sequence[str] | None) -> dict[str, Any]:
+    opening = game_on(rules, deals.rows[0])
+    hands = deals.rows[:-1, s.HANDS : s.HANDS + rules.players].tolist()
+    scores = deals.rows[1:, s.SCORES : s.SCORES + rules.sides].tolist()
+    return {
+        "version": RECORD_VERSION,
+        "rules": dict(vars(rules)),
+        **({} if agents is None else {"agents": list(agents)}),
+        "scores": list(opening.scores),
+        "carry": opening.carry,
+        "dealer": opening.dealer,
+        "club_ace_rule": opening.club_ace_rule,
+        "deals": [
+            {
+                "hands": [actions_text(members(hand)) for hand in dealt],
+                "moves": [_ACTION_TEXTS[action] for action in moves],
+                "scores": after,
+            }
+            for dealt, moves, after in zip(hands, deals.moves, scores, strict=True)
+        ],
+        "winners": members(deals.rows[-1, s.WINNERS]),
+    }
 
 
-def from_data(data: object) -> tuple[list[PlayedDeal], list[str] | None]:
-    """The deals, played out under the rules, and the agents' names."""
+def from_data(data: object) -> tuple[Rules, PlayedDeals, list[str] | None]:
+    """The rules, the deals played out under them, and the agents' names."""
     version = data.get("version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > RECORD_VERSION:
         raise InputError(f"record version {version} is newer than this package reads; upgrade marjapussi-env")
@@ -76,7 +81,7 @@ def from_data(data: object) -> tuple[list[PlayedDeal], list[str] | None]:
     if match.winners is not None and sorted(match.winners) != list(game.winners):
         cut = "" if game.winners else "; are deals missing?"
         raise InputError(f"the winners are given as {match.winners}, but the moves give {list(game.winners)}{cut}")
-    return deals, match.agents
+    return game.rules, PlayedDeals.of(deals, game._row), match.agents
 
 
 def _opening(match: _Match) -> Game:
@@ -91,24 +96,42 @@ def _opening(match: _Match) -> Game:
     return game
 
 
-def _play_deal(game: Game, deal: _Deal) -> PlayedDeal:
+def _set_written_hands(game: Game, hands: list[Any]) -> bool:
+    """Open the deal if the hands are sound and spelt as we write them. `set_hands` would take most of a read's time."""
+    rules, row = game.rules, game._row
+    try:
+        cards = [hand.split() for hand in hands]
+        sets = [sum(map(_CARD_SETS.__getitem__, each)) for each in cards]
+    except (AttributeError, KeyError):
+        return False
+    dealt = sum(sets) & DECKS[rules.deck]  # a repeated card carries, and so lowers the count of bits
+    if list(map(len, cards)) != [rules.hand_size] * rules.players or dealt.bit_count() != sum(map(len, cards)):
+        return False
+    row[s.HANDS : s.HANDS + rules.players], row[s.WIDOW] = sets, DECKS[rules.deck] ^ dealt
+    open_deal(row)
+    return True
+
+
+def _play_deal(game: Game, deal: _Deal) -> tuple[s.Row, bytes]:
+    """The row before the deal's first move, and its moves."""
     if game.winners:
         raise InputError("move 1: the match was won in the deal before (rule 6.5)")
     try:
-        set_hands(game, deal.hands)
+        if not _set_written_hands(game, deal.hands):
+            set_hands(game, deal.hands)
     except InputError as error:
         raise InputError(f"hands: {error}") from None
-    start, moves = game.clone(), []
-    for number, move in enumerate(deal.moves, 1):
+    start, moves = game._row.copy(), leading_ids(deal.moves)
+    made, scored = play_deal(game, moves)
+    if made < len(deal.moves):
         try:
-            if has_scored(game, start):
-                raise InputError(f"{shown(move)} comes after the deal's last card")
-            moves.append(action_id(move))
-            game.apply(moves[-1])
+            if scored:
+                raise InputError(f"{shown(deal.moves[made])} comes after the deal's last card")
+            raise refusal(game, action_id(deal.moves[made]))
         except InputError as error:
-            raise InputError(f"move {number}: {error}") from None
-    if not has_scored(game, start):
-        raise InputError(f"move {len(moves) + 1}: the moves stop before the deal's last card")
+            raise InputError(f"move {made + 1}: {error}") from None
+    if not scored:
+        raise InputError(f"move {made + 1}: the moves stop before the deal's last card")
     if deal.scores is not None and tuple(deal.scores) != game.scores:
         raise InputError(f"scores: they are given as {shown(deal.scores)}, but the moves give {list(game.scores)}")
-    return PlayedDeal(start, moves, game.clone())
+    return start, moves

@@ -9,7 +9,8 @@ from ..agents.runner import AgentRunner, Source
 from ..engine.randomness import SESSION_AGENTS_STREAM, derive
 from ..game.game import Game
 from ..game.notation import action_id
-from ..game.records import Record, has_scored
+from ..game.played import has_scored
+from ..game.records import Record
 from ..game.rows import finished_deal
 from ..game.rules import Rules
 from ..support.checks import InputError, seed_key

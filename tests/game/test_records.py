@@ -72,6 +72,16 @@ def test_an_unfinished_deal_is_left_out_and_a_record_needs_a_finished_one():
         mp.Record(opening, actions[1:])
 
 
+def test_a_record_refuses_the_first_bad_action():
+    opening, actions, _ = played(mp.Rules(), seed=1)
+    with pytest.raises(mp.IllegalActionError, match="yes is illegal for seat"):
+        mp.Record(opening, [*actions[:90], "yes", "11H"])
+    with pytest.raises(mp.IllegalActionError, match="'11H' is not an action"):
+        mp.Record(opening, [*actions[:90], "11H", "yes"])
+    with pytest.raises(mp.IllegalActionError, match="the match is over"):
+        mp.Record(opening, [*actions, 0])
+
+
 def test_format_1_reads_whole():
     assert [record.to_dict() for record in mp.read_records(DATA / "release1" / "records_v1.jsonl")] == [
         json.loads(FIRST),
@@ -127,6 +137,14 @@ def edited(change):
     return json.dumps(data)
 
 
+def with_card_twice(seat):
+    def change(data):
+        hands = data["deals"][0]["hands"]
+        hands[seat] = " ".join([hands[0].split()[-1], *hands[seat].split()[1:]])
+
+    return edited(change)
+
+
 def cut_in_deal_2_move_4():
     start = SECOND.index('"moves"', SECOND.index('"moves"') + 1)
     return SECOND[: [found.end() for found in re.finditer(",", SECOND) if found.start() > start][2] + 2]
@@ -148,6 +166,9 @@ def cut_in_deal_2_move_4():
         (edited(lambda data: data["deals"].append(data["deals"][0])), "won in the deal before"),
         (edited(lambda data: data["deals"][0].update(scores=[9, 9])), r"deal 1, scores: .* given as \[9, 9\]"),
         (edited(lambda data: data["deals"][0]["hands"].pop()), "deal 1, hands: .*4 entries"),
+        (with_card_twice(0), "deal 1, hands: .* is dealt twice"),
+        (with_card_twice(1), "deal 1, hands: .* is dealt twice, the second time to seat 1"),
+        (edited(lambda data: data["deals"][0]["moves"].insert(1, True)), "deal 1, move 2: True is not an action"),
         (edited(lambda data: data["deals"][0].update(move=[])), "did you mean 'moves'"),
         (edited(lambda data: data.update(dealer=4)), "dealer must be"),
         (edited(lambda data: data.update(agents=["a"])), "a name for each"),

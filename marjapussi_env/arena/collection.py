@@ -1,0 +1,46 @@
+"""Independent matches, to learn from."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from ..agents.loading import Spec
+from ..engine.randomness import COLLECTION_STREAM, derive
+from ..game.records import Record
+from ..game.rules import Rules, checked_rules
+from ..support.checks import seed_key
+from .duplicate import Progress, checked_max_deals, checked_progress, checked_workers, sets_for
+from .entrants import seated
+from .matches import Chunk
+from .workers import play_all
+
+
+def _records(whole: Chunk, workers: int | None, progress: Progress) -> Iterator[Record]:
+    done = 0
+    with closing(play_all(whole, workers)) as chunks:
+        for played in chunks:
+            done += len(played.records)
+            progress(done, len(whole.sets))
+            yield from played.records
+
+
+def collect(
+    agents: Spec | Sequence[Spec],
+    rules: Rules | None = None,
+    matches: int = 1000,
+    seed: int | None = 0,
+    *,
+    max_deals: int = 200,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Record]:
+    """The records of independent matches, played as they are asked for. Give one agent, or one for each seat.
+
+    Every match has shuffles of its own, which are never an evaluation's. The records are the same with any number of
+    `workers`.
+    """
+    rules = checked_rules(rules)
+    sets, key = range(sets_for(matches, 1)), derive(seed_key(seed), COLLECTION_STREAM)
+    max_deals, workers, progress = checked_max_deals(max_deals), checked_workers(workers), checked_progress(progress)
+    specs = list(agents) if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
+    sources, lineup = seated(specs * rules.players if len(specs) == 1 else specs, rules)
+    return _records(Chunk(sources, lineup, 1, rules, key, sets, max_deals, recorded=True), workers, progress)

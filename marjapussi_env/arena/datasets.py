@@ -1,0 +1,114 @@
+"""Records as arrays to learn from, in chunks of bounded size."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agents.loading import Spec, load_agent
+from ..engine import state as s
+from ..engine.layout import STATE_SIZE
+from ..engine.observation import encode_states
+from ..game.played import PlayedDeals
+from ..game.record_files import read_records
+from ..game.records import Record, deals_of
+from ..game.rules import Rules
+from ..game.trajectories import Stretch, Trajectory, replayed
+from ..support.checks import InputError, shown, whole_number
+
+MAX_CHUNK_ROWS = 1_000_000
+# The match's number, the stretch of it, and its number of moves.
+_Piece = tuple[int, Stretch, int]
+
+
+@dataclass(frozen=True, eq=False)
+class DatasetChunk(Trajectory):
+    """The moves of several matches. Only `state` holds anything that the seat could not see."""
+
+    match: s.Ints  # the record's place in the input, from 0
+    history: s.Bytes
+    state: s.Bytes
+    forced: NDArray[np.bool_]  # whether the move was the only legal one
+    probabilities: NDArray[np.float32] | None  # the policy's, if one was given
+
+    def __len__(self) -> int:
+        return len(self.action)
+
+
+def _pieces(number: int, match: PlayedDeals, limit: int) -> Iterator[_Piece]:
+    """The whole match, unless it must be cut between deals to fit the limit."""
+    first = size = 0
+    for deal, moves in enumerate(match.moves):
+        if size + len(moves) > limit:
+            yield number, (match, range(first, deal)), size
+            first, size = deal, 0
+        size += len(moves)
+    yield number, (match, range(first, len(match.moves))), size
+
+
+def _batches(records: Iterable[Record], limit: int) -> Iterator[tuple[Rules, list[_Piece]]]:
+    batch: list[_Piece] = []
+    rules, rows = Rules(), 0
+    for number, record in enumerate(records):
+        if not isinstance(record, Record):
+            raise InputError(f"expected a Record, not {shown(record)}; for several files, chain their read_records")
+        for piece in _pieces(number, deals_of(record), limit):
+            if batch and (rows + piece[2] > limit or record.rules != rules):
+                yield rules, batch
+                batch, rows = [], 0
+            batch.append(piece)
+            rules, rows = record.rules, rows + piece[2]
+    if batch:
+        yield rules, batch
+
+
+def _chunk(pieces: list[_Piece], policy: Any) -> DatasetChunk:
+    numbers, stretches, sizes = zip(*pieces, strict=True)
+    moves, rows, views = replayed(stretches)
+    state = np.empty((len(rows), STATE_SIZE), np.int8)
+    encode_states(rows, moves.seat, state)
+    legal = rows[:, s.LEGAL]
+    forced, probabilities = legal & (legal - 1) == 0, None
+    if policy is not None:
+        probabilities = moves.action_mask.astype(np.float32)
+        probabilities[~forced] = policy.probabilities(views.select(~forced))
+    return DatasetChunk(
+        **vars(moves),
+        match=np.repeat(numbers, sizes),
+        history=views.history,
+        state=state,
+        forced=forced,
+        probabilities=probabilities,
+    )
+
+
+def _policy_loader(spec: Spec | None) -> Callable[[Rules], Any]:
+    @cache
+    def load(rules: Rules) -> Any:
+        policy = None if spec is None else load_agent(spec, rules)
+        if policy is not None and not callable(getattr(policy, "probabilities", None)):
+            raise InputError(f"{shown(spec)} gives no probabilities; the policy must be a model or a PolicyAgent")
+        return policy
+
+    return load
+
+
+def dataset(
+    records: str | os.PathLike[str] | Iterable[Record], policy: Spec | None = None, *, rows: int = 16_384
+) -> Iterator[DatasetChunk]:
+    """The moves of a record file, or of any records, in order and in chunks of at most `rows`.
+
+    A chunk holds whole matches of one variant; only a match that is longer than `rows` is cut, between its deals. With
+    a `policy`, which is a model or a `PolicyAgent`, each row has its probabilities too.
+    """
+    rows = whole_number("rows", rows, s.MAX_MOVES, MAX_CHUNK_ROWS)
+    if isinstance(records, str | os.PathLike):
+        records = read_records(records)
+    elif not isinstance(records, Iterable):
+        raise InputError(f"records must be a file's path or a list of records, not {shown(records)}")
+    policy_for = _policy_loader(policy)
+    return (_chunk(pieces, policy_for(rules)) for rules, pieces in _batches(records, rows))

@@ -1,0 +1,29 @@
+"""Who took part, as results name them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from ..agents.loading import Spec, resolve
+from ..agents.runner import Source, name_of
+from ..game.rules import Rules
+from ..support.checks import sequence
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    sha256: str | None  # of its model file, if it has one
+
+    @classmethod
+    def of(cls, spec: Spec, source: Source) -> Self:
+        return cls(spec if isinstance(spec, str) else name_of(source), getattr(source, "sha256", None))
+
+
+def seated(agents: Sequence[Spec], rules: Rules) -> tuple[tuple[Source, ...], tuple[int, ...]]:
+    """The different agents, each loaded once, and the index of each seat's."""
+    specs = sequence("agents", agents, rules.players, "seat")
+    keys = [spec if isinstance(spec, str) else id(spec) for spec in specs]
+    different = dict(zip(keys, specs, strict=True))
+    sources = tuple(resolve(spec, rules, 0, {}) for spec in different.values())
+    return sources, tuple(list(different).index(key) for key in keys)

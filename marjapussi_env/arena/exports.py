@@ -1,0 +1,29 @@
+"""Results as data for other programs: JSON and CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+
+def plain_data(value: Any) -> Any:
+    """A result as dicts and lists, so that it equals its own JSON when that is read back."""
+    if isinstance(value, tuple):
+        return [each if type(each) is float else plain_data(each) for each in value]
+    if is_dataclass(value):
+        return {each.name: plain_data(getattr(value, each.name)) for each in fields(value)}
+    return value
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return round(value, 4)
+    # A spreadsheet would run a name that begins like a formula.
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+
+
+def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([headings, *([_cell(value) for value in row] for row in rows)])
+    return text.getvalue()

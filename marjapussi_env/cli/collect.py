@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..arena.collection import collect
+from ..game.record_files import replaceable, write_records
+from ..game.records import Record, deals_of
+from ..game.rules import Rules
+from ..render.text import printable
+from . import terminal
+
+
+@terminal.with_rule_flags
+def collect_command(
+    variant: dict[str, Any],
+    agents: Annotated[list[str], typer.Argument(help=f"One agent, or one for each seat: {terminal.AGENT_HELP}")],
+    out: Annotated[Path, typer.Option(help="The record file to write. End its name in .gz for gzip.")],
+    matches: Annotated[int, typer.Option(help="Each has shuffles of its own.")] = 1000,
+    seed: terminal.Seed = 0,
+    max_deals: Annotated[int, typer.Option(help="A match with no winner by then is left unfinished.")] = 200,
+    workers: terminal.Workers = None,
+) -> None:
+    """Play independent matches, and write their records to learn from."""
+    path, moves = replaceable(out), 0
+
+    def counted(records: Iterator[Record]) -> Iterator[Record]:
+        nonlocal moves
+        for record in records:
+            moves += sum(map(len, deals_of(record).moves))
+            yield record
+
+    with terminal.progress_bar("Playing") as show:
+        records = collect(agents, Rules(**variant), matches, seed, max_deals=max_deals, workers=workers, progress=show)
+        write_records(path, counted(records))
+    print(printable(f"Wrote {matches:,} {'match' if matches == 1 else 'matches'} of {moves:,} moves in all to {out}."))
