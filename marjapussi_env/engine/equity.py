@@ -53,17 +53,3 @@ def write_chances(equity: Floats, scores: Ints, carry: Ints, forehand: Ints, cha
         found = chances_at(equity, _three(scores[i]), scores.shape[1], carry[i], forehand[i])
         for side in range(scores.shape[1]):
             chances[i, side] = found[side]
-
-
-@kernel
-def write_changes(
-    equity: Floats, before: Ints, carry: Ints, forehand: Ints, after: Ints, next_carry: Ints, out: NDArray[np.float64]
-) -> None:
-    """What each deal did to the sides' chances. Here `forehand` is a seat."""
-    sides = before.shape[1]
-    for i in range(len(before)):
-        first = s.wrap(forehand[i], sides)
-        old = chances_at(equity, _three(before[i]), sides, carry[i], first)
-        new = chances_at(equity, _three(after[i]), sides, next_carry[i], s.wrap(first + 1, sides))
-        for side in range(sides):
-            out[i, side] = new[side] - old[side]

@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from . import state as s
 from .bits import count, has
 from .compiler import kernel
-from .state import Ints, Row
+from .equity import Floats, chances_at
+from .state import Ints, Row, Rows
 
 MAX_REWARD = float(np.finfo(np.float32).max)
 
@@ -34,18 +35,26 @@ def reward(row: Row, seat: int, by_points: bool) -> float:
 
 
 @kernel
-def first_unpayable(paid: NDArray[np.float64]) -> int:
-    """The first row with a NaN, or with a number too large for a reward. -1 if there is none."""
-    for deal in range(len(paid)):
-        for side in range(paid.shape[1]):
-            if not abs(paid[deal, side]) <= MAX_REWARD:
-                return deal
-    return -1
+def write_chance_changes(equity: Floats, rows: Rows, changes: NDArray[np.float64]) -> None:
+    """What each row's latest deal did to the sides' chances of winning the match."""
+    for i in range(len(rows)):
+        row, sides = rows[i], changes.shape[1]
+        first = s.side_of(row, row[s.FOREHAND] if row[s.WINNERS] else row[s.DEALER])
+        before = row[s.LAST_SCORES], row[s.LAST_SCORES + 1], row[s.LAST_SCORES + 2]
+        after = row[s.SCORES], row[s.SCORES + 1], row[s.SCORES + 2]
+        old = chances_at(equity, before, sides, row[s.LAST_CARRY], first)
+        new = chances_at(equity, after, sides, row[s.CARRY], s.wrap(first + 1, sides))
+        for side in range(sides):
+            changes[i, side] = new[side] - old[side]
 
 
 @kernel
-def pay_seats(paid: NDArray[np.float64], games: Ints, rewards: NDArray[np.float32]) -> None:
-    """Give each seat of `games` its side's entry in `paid`."""
+def pay_seats(paid: NDArray[np.float64], games: Ints, rewards: NDArray[np.floating]) -> int:
+    """Give each seat of `games` its side's entry in `paid`. Gives the first row that is not finite, or -1."""
     for deal in range(len(games)):
         for seat in range(rewards.shape[1]):
-            rewards[games[deal], seat] = paid[deal, s.wrap(seat, paid.shape[1])]
+            amount = paid[deal, s.wrap(seat, paid.shape[1])]
+            if not abs(amount) <= MAX_REWARD:
+                return deal
+            rewards[games[deal], seat] = amount
+    return -1

@@ -215,12 +215,13 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         table, episodes = self._table, self._episodes
         if episodes.function is None:
             return [reward_for(row, seat, episodes.by_points) for seat in range(table.players)]
+        first, rewards = np.zeros(1, np.int64), np.empty((1, table.players))
         try:
-            paid = episodes.function(Deals(table, row[None].copy(), np.zeros(1, np.intp)), table.sides)
+            episodes.function.pay(Deals(table, row[None].copy(), first), table.sides, first, rewards)
         except BaseException:
             row[:] = before
             raise
-        return [paid.item(seat % table.sides) for seat in range(table.players)]
+        return rewards[0].tolist()
 
     def _settle_deal(self, match_over: bool) -> None:
         game, episodes = self.game, self._episodes

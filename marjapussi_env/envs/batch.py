@@ -13,7 +13,6 @@ from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
 from ..engine.moves import NO_ACTION
 from ..engine.observation import encode_states
-from ..engine.rewards import pay_seats
 from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
 from ..game.notation import IllegalActionError, action_id
@@ -227,7 +226,7 @@ class BatchEnv(StartScores, Unseeded, Games):
         final = FinalGames(self._table, self._finals.take(ended, 0), ended)
         if self._reward and len(scored):
             self._started = False  # if the function fails, the games have moved on and their rewards are lost
-            pay_seats(self._reward(deals, self._table.sides), scored, rewards)
+            self._reward.pay(deals, scores.shape[1], scored, rewards)
             self._started = True
         history = self.views().history if self._history else None
         return BatchStep(

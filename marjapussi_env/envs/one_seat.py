@@ -192,8 +192,9 @@ class OneSeatGames(StartScores, Unseeded, Games):
         """Pay for the games in `which` that have left the deals `numbers`. One `play_on` ends one deal at most."""
         scored = np.sort(which[(self._rows[which, s.DEAL_NUMBER] != numbers) | (self._rows[which, s.WINNERS] != 0)])
         if len(scored):
-            paid = function(Deals(self._table, self._rows[scored], scored), self._table.sides)
-            rewards[scored] += paid[np.arange(len(scored)), self.seats[scored] % self._table.sides]
+            places, paid = np.arange(len(scored)), np.empty((len(scored), self._table.players))
+            function.pay(Deals(self._table, self._rows[scored], scored), self._table.sides, places, paid)
+            rewards[scored] += paid[places, self.seats[scored]]
 
     def _seats(self, seats: Any) -> s.Ints:
         return self.seats.copy() if seats is None else super()._seats(seats)

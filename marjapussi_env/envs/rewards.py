@@ -6,21 +6,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..engine.equity import write_changes
-from ..engine.rewards import MAX_REWARD, first_unpayable
+from ..engine import state as s
+from ..engine.rewards import MAX_REWARD, pay_seats, write_chance_changes
 from ..game.deals import Deals
 from ..game.equity import fixed_equity
+from ..game.rows import rows_behind
 from ..support.checks import InputError, shown
-from ..support.importing import UserCodeError, describe, import_function, names_function
+from ..support.importing import UserCodeError, import_function, names_function, users_code
 
 Reward = str | Callable[[Deals], ArrayLike]
 
 
 def chance(deals: Deals) -> NDArray[np.float64]:
     """The change in each side's chance of winning the match."""
-    before = deals.scores_before
-    table, changes = fixed_equity(before.shape[1]).ravel(), np.empty(before.shape)
-    write_changes(table, before, deals.carry, deals.forehand, deals.scores, deals.next_carry, changes)
+    rows = rows_behind(deals)
+    changes = np.empty((len(rows), rows.item(0, s.SIDES)))
+    write_chance_changes(fixed_equity(changes.shape[1]).ravel(), rows, changes)
     return changes
 
 
@@ -39,12 +40,14 @@ class RewardFunction:
             )
         self._name = reward if isinstance(reward, str) else getattr(reward, "__name__", type(reward).__name__)
 
-    def __call__(self, deals: Deals, sides: int) -> NDArray[np.float64]:
+    def pay(self, deals: Deals, sides: int, places: s.Ints, rewards: NDArray[np.floating]) -> None:
+        """Write what the seats get for each deal into the row of `rewards` that `places` names."""
         try:
             given = self._function(deals)
-        except Exception as error:
-            raise UserCodeError(f"the reward {self._name} raised {describe(error)}") from error
-        shape = (len(deals), sides)
+        except BaseException:
+            with users_code(f"the reward {self._name}"):  # around every call, it would slow a step by some percent
+                raise
+        shape = (len(places), sides)
         try:
             paid = np.asarray(given)
         except (TypeError, ValueError, RuntimeError) as error:
@@ -53,13 +56,11 @@ class RewardFunction:
             raise self._refusal(shape, shown(given))
         if paid.shape != shape:
             raise self._refusal(shape, f"shape {paid.shape}")
-        paid = paid.astype(np.float64, order="C")
-        if (bad := first_unpayable(paid)) >= 0:
+        if (bad := pay_seats(paid.astype(np.float64, order="C"), places, rewards)) >= 0:
             raise UserCodeError(
                 f"the reward {self._name} must return finite numbers, of size {MAX_REWARD:.1e} at most, "
                 f"not {paid[bad].tolist()} for game {deals.indices[bad]}"
             )
-        return paid
 
     def _refusal(self, shape: tuple[int, int], came: str) -> UserCodeError:
         return UserCodeError(

@@ -9,6 +9,7 @@ from ..engine import state as s
 from ..engine.legality import legal_actions
 from ..engine.moves import move
 from ..engine.views import blank_all
+from .deals import Deals
 from .game import Game, ViewBatch
 from .position import Position
 from .rules import Rules, rules_of
@@ -27,6 +28,11 @@ def rows_of(views: ViewBatch) -> s.Rows:
     rows = views._rows.view()
     rows.setflags(write=False)
     return rows
+
+
+def rows_behind(deals: Deals) -> s.Rows:
+    """Not a copy, and only to be read."""
+    return deals._rows
 
 
 def field_of(views: ViewBatch, field: int) -> s.Ints:
