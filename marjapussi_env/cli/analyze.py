@@ -25,7 +25,7 @@ def _row(decision: Decision) -> list[str]:
         action_text(decision.played),
         "" if agrees else action_text(decision.preferred),
         "" if agrees else f"{decision.cost:.1%} ± {decision.margin:.1%}",
-        "costly" * decision.costly,
+        "costly" if decision.costly else "" if agrees or decision.cost > decision.margin else "no clear loss",
     ]
 
 
@@ -36,9 +36,11 @@ def _print_match(number: int, record: Record, decisions: list[Decision], only_co
     print()
     for seat in sorted({each.seat for each in decisions}):
         own, name = [each for each in decisions if each.seat == seat], record.agents and record.agents[seat]
-        agreed, costly = sum(each.played == each.preferred for each in own), sum(each.costly for each in own)
+        agreed, costly = sum(each.played == each.preferred for each in own), [each for each in own if each.costly]
         print(printable(f"Seat {seat}{f' ({name})' if name else ''}: {len(own)} decisions, "), end="")
-        print(f"{agreed} as expert would play, {costly} costly.")
+        print(f"{agreed} as expert would play, {len(costly)} costly.")
+        if worst := max(costly, key=lambda each: each.cost, default=None):
+            print(f"  The costliest is deal {worst.deal}, move {worst.move}, at {worst.cost:.1%}.")
     print()
 
 

@@ -1,6 +1,7 @@
 """Record files: JSON Lines with a match a line, read and written one match at a time."""
 
 import gzip
+import io
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from ..support.files import as_text, is_undecoded, open_bytes, slow_atomic_file
 from .records import Record
 
 MAX_LINE = 16_000_000
+GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 _GZIP_MARK = b"\x1f\x8b"
 # How files that are not JSON Lines begin, and what to tell their owners.
 _OTHER_LAYOUTS = {
@@ -69,7 +71,7 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return table
 
 
-def match_lines(file: TextIO) -> Iterator[tuple[int, str]]:
+def _match_lines(file: TextIO) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
     lines = enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1)
     return ((number, line) for number, line in lines if line.strip("\ufeff").strip())
@@ -86,16 +88,20 @@ def _is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
+def lines_in(raw: io.BufferedReader, name: object, may_be_gzip: bool) -> Iterator[tuple[int, str]]:
+    """Each match's line of an open file, unread, with its line number."""
+    number, packed = 0, may_be_gzip and raw.peek(2).startswith(_GZIP_MARK)  # release 1 wrote plain text under any name
+    try:
+        with as_text(gzip.GzipFile(fileobj=raw) if packed else raw) as file:
+            for number, line in _match_lines(file):
+                yield number, line
+    except GZIP_ERRORS as error:
+        raise RecordError(f"{name}, line {number + 1}: the gzip data is cut off or damaged ({error})") from None
+
+
 def _lines_of(path: Path) -> Generator[tuple[int, str], None, None]:
-    number = 0
     with open_bytes(path) as raw:
-        packed = _is_gzip(path) and raw.peek(2).startswith(_GZIP_MARK)  # release 1 wrote plain text under any name
-        try:
-            with as_text(gzip.GzipFile(fileobj=raw) if packed else raw) as file:
-                for number, line in match_lines(file):
-                    yield number, line
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise RecordError(f"{path}, line {number + 1}: the gzip data is cut off or damaged ({error})") from None
+        yield from lines_in(raw, path, _is_gzip(path))
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
@@ -107,9 +113,9 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
 def chosen_records(path: Path, match: int | None) -> Iterator[tuple[int, Record]]:
     """All of a file's matches, or just one, with their numbers from 1. It is an error to find none."""
     number = 0
-    for number, record in enumerate(read_records(path), 1):
-        if match in (None, number):
-            yield number, record
+    for number, (place, line) in enumerate(_lines_of(path), 1):
+        if match in (None, number):  # a damaged line does not lock out the others
+            yield number, parse_line(line, f"{path}, line {place}")
         if number == match:
             return
     if number < (match or 1):

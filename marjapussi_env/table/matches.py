@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from ..game.game import Game
 from ..game.notation import action_text
 from ..game.record_files import record_line
 from ..game.rules import Rules
@@ -39,12 +40,14 @@ class Match:
         numbers = sequence("agents", usual if asked.agents is None else asked.agents, len(usual), "other seat")
         self._session = Session(rules, _SEAT, [roster.agent(number, rules) for number in numbers], seed)
         self._model, self._lock = roster.models[rules.players], threading.Lock()
+        self._just_finished: Game | None = None  # a deal that ended since the person's latest move
 
     def _state(self, moments: list[Moment]) -> Scene:
         session, rules = self._session, self._rules
         return {
             "rules": asdict(rules),
             "agents": session.names,
+            "seat": _SEAT,
             "seats": words.seat_names(rules, _SEAT),
             "sides": words.side_names(rules, _SEAT),
             "after": len(session.actions),
@@ -58,7 +61,8 @@ class Match:
 
     def state(self) -> Scene:
         with self._lock:
-            return self._state([])
+            finished = self._just_finished
+            return {**self._state([]), "justFinished": finished and scene(finished, _SEAT, _SEAT)}
 
     def move(self, data: object) -> Scene:
         move = validated(_Move, data)
@@ -68,7 +72,9 @@ class Match:
         try:
             if move.after != len(self._session.actions):
                 raise RefusalError(409, "the match has moved on, perhaps in another tab, so that move was not made")
-            return self._state(self._session.move(move.action))
+            moments = self._session.move(move.action)
+            self._just_finished = next((each.game for each in moments[:-1] if each.game.phase == "over"), None)
+            return self._state(moments)
         finally:
             self._lock.release()
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from ..engine.cards import CARDS, HIDDEN_DISCARD
 from ..game.game import Game, View
-from ..game.notation import SUIT_NAMES, IllegalActionError, action_id, action_text, actions_text
+from ..game.notation import RANK_NAMES, SUIT_NAMES, IllegalActionError, action_id, action_text, actions_text
 from ..game.refusals import reason
+from ..game.rules import Rules
 from ..render.text import hand_text, printable, rules_text
 from ..support.checks import shown
 from . import words
@@ -16,18 +17,38 @@ from .session import Moment, Session
 if TYPE_CHECKING:
     from ..agents.model import ModelAgent
 
-HELP = """\
-Land on exactly 12 points to win. Past 12 you drop to 7; with no trick, to 0.
-Trumps score 2. A later marriage, the last trick and the best cards score 1.
-Ranks run A 10 K Q J 9 8 7 6. Follow suit or else trump, and beat the trick
-if you can. After winning a trick you may declare a marriage, the K and Q of
-a suit, or ask a partner for one. The first marriage makes trumps.
-Type a move as listed, or hint, help or quit. Enter plays an only move."""
+_BEST_CARDS = {
+    "mattis": "most aces and tens, then court points (K 4, Q 3, J 2)",
+    "points": "most card points (A 11, 10 10, K 4, Q 3, J 2)",
+    "simple": "most simple points (A and 10 are 10; K, Q and J are 5)",
+}
+
+
+def _help(rules: Rules) -> str:
+    ranks = " ".join(RANK_NAMES[::-1][: rules.deck // 4])
+    lines = [
+        "Land on exactly 12 points to win. Past 12 you drop to 7; with no trick, to 0.",
+        "Sides that reach 12 in the same deal share the win.",
+        "Trumps score 2. A later marriage, the last trick and the best cards score 1.",
+        f"The best cards: {_BEST_CARDS[rules.counting]}.",
+        f"Ranks run {ranks}.",
+        "Follow suit or else trump, and beat the trick if you can."
+        if rules.must_trump
+        else "Follow suit and beat the trick if you can. Without the suit, play any card.",
+        *["A deal opens with an ace or, from a hand without one, a spade."] * rules.ace_spade_lead,
+        "After winning a trick you may declare a marriage, the K and Q of a suit.",
+        *["If you hold none, you may ask your partner for one."] * (rules.players == 4),
+        "The first marriage makes trumps.",
+        "Type a move as listed, or hint, help or quit. Enter plays an only move.",
+    ]
+    return "\n".join(lines)
 
 
 def _score_lines(finished: Game, sides: list[str]) -> Iterator[str]:
-    for name, account in zip(sides, words.accounts(finished), strict=True):
+    for side, (name, account) in enumerate(zip(sides, words.accounts(finished), strict=True)):
+        won, discards = words.counted(finished, side)
         yield f"\n{name}: from {account.before} to {account.after}. {account.haul}"
+        yield from (f"  {label} {hand_text(cards)}" for label, cards in (("Won", won), ("Discards", discards)) if cards)
         yield from (f"  +{points} {label}" for label, points in account.items)
         yield from [f"  {account.note}"] * bool(account.note)
     yield from (f"\n{line}" for line in words.verdicts(finished, sides))
@@ -73,7 +94,7 @@ def _ask(view: View, model: "ModelAgent") -> int | None:
             print(", ".join(f"{action_text(action)} {share:.0%}" for action, share in advice.probabilities.items()))
             print(printable(f"{model.name} puts your chance of winning the match at {advice.win_chance:.0%}."))
         elif typed in ("?", "help"):
-            print(HELP)
+            print(_help(view.rules))
         elif not typed:
             if len(legal) == 1:
                 return legal[0]
@@ -93,7 +114,7 @@ def play_at_prompt(session: Session, model: "ModelAgent", after_deal: Callable[[
     rules, moments = session.now.rules, session.first_moments
     others = zip(words.seat_names(rules, session.seat), session.names, strict=True)
     lineup = ", ".join(f"{place} is {name}" for place, name in others if place != "You")
-    print(printable(f"Marjapussi, {rules_text(rules)}. {lineup}."), HELP, sep="\n\n")
+    print(printable(f"Marjapussi, {rules_text(rules)}. {lineup}."), _help(rules), sep="\n\n")
     try:
         while True:
             if any(moment.game.phase == "over" for moment in moments):

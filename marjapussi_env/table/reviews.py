@@ -1,35 +1,28 @@
-"""A record under review in the browser."""
+"""A match under review in the browser."""
 
-import io
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..engine.cards import ACTIONS, CARDS
 from ..game.game import Game
 from ..game.notation import action_text
-from ..game.record_files import match_lines, parse_line
+from ..game.records import Record
 from ..game.rows import row_of, views_of
-from ..support.checks import InputError, whole_number
-from ..support.files import as_text
+from ..support.checks import whole_number
 from . import words
-from .limits import MAX_ANALYSIS_SECONDS, MAX_REVIEW_DEALS
-from .roster import Roster
+from .limits import MAX_ANALYSIS_SECONDS
 from .scenes import Scene, scene
 from .session import advance
 
+if TYPE_CHECKING:
+    from ..agents.model import ModelAgent
+
 
 class Review:
-    def __init__(self, roster: Roster, upload: bytes, match: int) -> None:
-        lines = list(match_lines(as_text(io.BufferedReader(io.BytesIO(upload)))))
-        if not 1 <= match <= len(lines):
-            raise InputError(f"the file has no match {match}; it holds {len(lines)}")
-        number, line = lines[match - 1]
-        # Counted in the text, so that a huge match is refused before it is played through.
-        if line.count('"hands"') > MAX_REVIEW_DEALS:
-            raise InputError(f"a review takes at most {MAX_REVIEW_DEALS} deals; use marjapussi analyze for more")
-        self.record = parse_line(line, f"line {number}")
-        self.deals, self._place = list(self.record.deals()), {"match": match, "matches": len(lines)}
-        self.model = roster.models[self.record.rules.players]
+    def __init__(self, record: Record, model: "ModelAgent") -> None:
+        self.record, self.deals, self.model = record, list(record.deals()), model
         self.analyses: dict[int, list[Scene]] = {}
         self.seconds_left: float = MAX_ANALYSIS_SECONDS
 
@@ -56,12 +49,12 @@ class Review:
     def summary(self) -> Scene:
         rules = self.record.rules
         return {
-            **self._place,
             "rules": asdict(rules),
             "agents": self.record.agents,
             "seats": words.seat_names(rules, None),
             "sides": words.side_names(rules, None),
             "model": self.model.name,
+            "calls": {action_text(action): words.call_name(action) for action in range(CARDS, ACTIONS)},
             "chances": [self._chances(index) for index in range(len(self.deals))],
         }
 
@@ -69,8 +62,9 @@ class Review:
         """Each with the move that comes `next`, unless that is a discard which the seat could not see."""
         index = self.deal_index(number)
         games, found = self._positions(index), []
-        for game, action in zip(games, [*self.deals[index][1], None], strict=True):
+        for game, action, after in zip(games, [*self.deals[index][1], None], [*games[1:], None], strict=True):
             hidden = game.phase == "discard" and seat not in (None, game.turn)
             move = None if action is None or hidden else action_text(action)
-            found.append({**scene(game, seat, None), "next": move})
+            said = words.speech(after, action) if after and action and action >= CARDS else None
+            found.append({**scene(game, seat, None), "next": move, "said": said})
         return found

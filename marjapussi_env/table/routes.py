@@ -1,14 +1,15 @@
 """The page and its requests. Work that computes runs on threads, so that one match never holds up another."""
 
+import asyncio
 import itertools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -17,10 +18,11 @@ from ..engine.randomness import derive
 from ..engine.state import FALLBACK, GOAL
 from ..support.checks import InputError, seed_key, shown
 from .analyst import Analyses
-from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, RefusalError, Shelf
+from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, BusyError, RefusalError, Shelf
 from .matches import Match
 from .reviews import Review
 from .roster import SIZES, Roster
+from .uploads import Upload
 
 # Stated here, because on Windows the registry may give scripts a type that browsers refuse.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -31,7 +33,10 @@ def _reply(data: object, status: int = 200) -> Response:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    return _reply({"error": str(error)}, getattr(error, "status", 400))
+    reply = _reply({"error": str(error)}, getattr(error, "status", 400))
+    if isinstance(error, BusyError):
+        reply.headers["Retry-After"] = "1"
+    return reply
 
 
 async def _body(request: Request, limit: int) -> bytes:
@@ -65,6 +70,21 @@ async def _computed(work: Callable[[], object]) -> Response:
     return await run_in_threadpool(one_torch_thread()(lambda: _reply(work())))
 
 
+async def _while_awaited(request: Request, work: Coroutine[Any, Any, object]) -> Response:
+    """The work is cancelled if the page hangs up."""
+
+    async def hang_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    task, watch = asyncio.create_task(work), asyncio.create_task(hang_up())
+    await asyncio.wait([task, watch], return_when=asyncio.FIRST_COMPLETED)
+    watch.cancel()
+    if task.cancel():
+        raise ClientDisconnect
+    return _reply(task.result())
+
+
 def _static(path: Path) -> Route:
     contents = path.read_bytes()
 
@@ -77,7 +97,7 @@ def _static(path: Path) -> Route:
 class Table:
     def __init__(self, roster: Roster, analyses: Analyses, seed: int | None) -> None:
         self._roster, self._analyses = roster, analyses
-        self._matches, self._reviews = Shelf[Match]("match", MAX_MATCHES), Shelf[Review]("review", MAX_REVIEWS)
+        self._matches, self._reviews = Shelf[Match]("match", MAX_MATCHES), Shelf[Upload]("review", MAX_REVIEWS)
         self._key, self._count = None if seed is None else seed_key(seed), itertools.count()
 
     def app(self) -> Starlette:
@@ -97,13 +117,19 @@ class Table:
             Route("/api/reviews/{key}/analysis", self._analysis),
             *map(_static, files),
         ]
-        return Starlette(routes=routes, exception_handlers={InputError: _refuse, RefusalError: _refuse})
+        refused = dict.fromkeys((InputError, RefusalError, ClientDisconnect), _refuse)
+        return Starlette(routes=routes, exception_handlers=refused)
 
     def _match(self, request: Request) -> Match:
         return self._matches.get(request.path_params["key"])
 
-    def _review(self, request: Request) -> Review:
-        return self._reviews.get(request.path_params["key"])
+    def _place(self, request: Request) -> tuple[Upload, int]:
+        upload, match = self._reviews.get(request.path_params["key"]), _number(request, "match")
+        return upload, upload.first if match is None else match
+
+    async def _review(self, request: Request) -> Review:
+        upload, match = self._place(request)
+        return await run_in_threadpool(upload.review, match)
 
     async def _setup(self, request: Request) -> Response:
         agents = {players: self._roster.names(players) for players in SIZES}
@@ -142,17 +168,21 @@ class Table:
         return _reply({})
 
     async def _new_review(self, request: Request) -> Response:
-        match, upload = _number(request, "match"), await _body(request, MAX_UPLOAD)
-        return await _computed(
-            lambda: {"key": self._reviews.add(Review(self._roster, upload, 1 if match is None else match))}
-        )
+        match, contents = _number(request, "match"), await _body(request, MAX_UPLOAD)
+
+        def begin() -> object:
+            upload = Upload(self._roster, contents, match)
+            return {"key": self._reviews.add(upload), "skipped": upload.skipped}
+
+        return await _computed(begin)
 
     async def _summary(self, request: Request) -> Response:
-        return await _computed(self._review(request).summary)
+        upload, match = self._place(request)
+        return await _computed(lambda: {"match": match, "matches": upload.matches, **upload.review(match).summary()})
 
     async def _scenes(self, request: Request) -> Response:
-        review = self._review(request)
+        review = await self._review(request)
         return await _computed(lambda: review.scenes(_number(request, "deal"), _number(request, "seat")))
 
     async def _analysis(self, request: Request) -> Response:
-        return _reply(await self._analyses.of(self._review(request), _number(request, "deal")))
+        return await _while_awaited(request, self._analyses.of(await self._review(request), _number(request, "deal")))

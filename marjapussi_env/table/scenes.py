@@ -41,10 +41,16 @@ def choices(view: View) -> Scene | None:
     }
 
 
+def _account(account: words.Account, won: list[int], discards: list[int]) -> Scene:
+    by_rank = sorted(won, key=lambda card: -(card % RANKS))
+    return {**account._asdict(), "won": [action_text(card) for card in by_rank], "discards": _cards(discards)}
+
+
 def result(finished: Game, person: int | None) -> Scene:
+    accounts = enumerate(words.accounts(finished))
     return {
         "deal": finished.deal_number + 1,
-        "accounts": [account._asdict() for account in words.accounts(finished)],
+        "accounts": [_account(account, *words.counted(finished, side)) for side, account in accounts],
         "verdicts": words.verdicts(finished, words.side_names(finished.rules, person)),
         "winners": finished.winners,
     }

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ..engine import state as s
-from ..engine.cards import ASK_HALF, ASK_WHOLE, CARDS, MARRY, MATTIS, NO, YES, court_points
+from ..engine.cards import ASK_HALF, ASK_WHOLE, CARDS, JACK, MARRY, MATTIS, NO, RANKS, YES, court_points
 from ..engine.scoring import haul_of, haul_value
 from ..game.game import Game
-from ..game.notation import SUIT_NAMES, action_text
+from ..game.notation import SUIT_NAMES, action_text, members
 from ..game.position import Position
 from ..game.rows import row_of
 from ..game.rules import COUNTINGS, Rules
@@ -63,6 +63,17 @@ def offer(position: Position, action: int) -> str:
     return "Say yes" if action == YES else "Say no"
 
 
+def call_name(action: int) -> str:
+    """A declaration, question or answer, as a thing to prefer."""
+    if action < ASK_WHOLE:
+        return f"the marriage in {SUIT_NAMES[action - MARRY]}"
+    if action == ASK_WHOLE:
+        return "asking for a marriage"
+    if action < NO:
+        return f"asking for the other half in {SUIT_NAMES[action - ASK_HALF]}"
+    return "saying yes" if action == YES else "saying no"
+
+
 def task(position: Position) -> str:
     """What the seat to act is asked for."""
     phase, may_speak = position.phase, position.legal_actions()[-1] >= CARDS
@@ -96,7 +107,14 @@ def _haul(finished: Game, side: int) -> str:
     cards, counting = haul_of(row_of(finished), side), finished.rules.counting
     if counting == "mattis":
         return f"Aces and tens: {(cards & MATTIS).bit_count()}. Court points: {court_points(cards)}."
-    return f"Card points: {haul_value(COUNTINGS.index(counting), cards)}."
+    return f"{'Card' if counting == 'points' else 'Simple'} points: {haul_value(COUNTINGS.index(counting), cards)}."
+
+
+def counted(finished: Game, side: int) -> tuple[list[int], list[int]]:
+    """The cards behind a side's haul: those of its tricks that count for something, and its discards."""
+    won = finished.won(side)
+    discards = [card for card in members(haul_of(row_of(finished), side)) if card not in won]
+    return [card for card in won if card % RANKS >= JACK], discards
 
 
 def accounts(finished: Game) -> list[Account]:
@@ -123,5 +141,8 @@ def verdicts(finished: Game, sides: list[str]) -> list[str]:
     if not finished.winners:
         tied = finished.last_deal.cards is None
         return [f"The cards are tied, so their point is carried: {finished.carry} now."] * tied
-    shared = len(finished.winners) > 1
-    return [f"{'; '.join(sides[side] for side in finished.winners)} {'shared the win' if shared else 'won the match'}."]
+    *others, last = sorted((sides[side] for side in finished.winners), key=lambda name: name != "You")
+    if not others:
+        return [f"{last} won the match."]
+    who = "Both sides" if finished.rules.players == 4 else f"{', '.join(others)} and {last}"
+    return [f"{who} reached {s.GOAL} in the same deal, and shared the win."]

@@ -1,6 +1,7 @@
 """The parts of the table that need no server: matches, what they show, the terminal, and analysis."""
 
 import builtins
+import gzip
 import json
 import random
 import re
@@ -14,9 +15,9 @@ import marjapussi_env as mp
 from marjapussi_env.arena.analysis import Analyst
 from marjapussi_env.table import limits, scenes, words
 from marjapussi_env.table.matches import Match
-from marjapussi_env.table.reviews import Review
 from marjapussi_env.table.roster import Roster
 from marjapussi_env.table.session import Session, advance
+from marjapussi_env.table.uploads import Upload
 
 RECORDS = DATA / "release1" / "records_v1.jsonl"
 
@@ -115,13 +116,13 @@ def test_a_full_shelf_refuses_until_something_is_idle(monkeypatch):
         shelf.add(3)
     monkeypatch.setattr(limits, "IDLE_SECONDS", 0)
     assert (shelf.get(first), shelf.get(shelf.add(3)), shelf.get(first)) == (1, 3, 1)
-    with pytest.raises(limits.RefusalError, match="no longer open"):
+    with pytest.raises(limits.RefusalError, match="no longer open: it was idle"):
         shelf.get(second)
 
 
 def test_a_review_from_one_seat_hides_the_discards_and_ends_on_the_result(roster):
     number, record = next((n, each) for n, each in enumerate(mp.read_records(RECORDS), 1) if each.rules.players == 3)
-    review = Review(roster, RECORDS.read_text(encoding="utf-8").encode("utf-16"), number)
+    review = Upload(roster, RECORDS.read_text(encoding="utf-8").encode("utf-16"), number).review(number)
     opened = review.scenes(1, None)
     taker = opened[3]["widow"]["taker"]
     assert [scene["next"] for scene in opened[:-1]] == list(map(mp.action_text, next(record.deals())[1]))
@@ -132,6 +133,16 @@ def test_a_review_from_one_seat_hides_the_discards_and_ends_on_the_result(roster
     chances = review.summary()["chances"]
     assert len(chances[0]) == len(opened)
     assert chances[-1][-1][0] == [(side in record.winners) / len(record.winners) for side in range(3)]
+
+
+def test_damage_locks_out_no_other_match(roster, marjapussi, tmp_path):
+    upload = Upload(roster, gzip.compress(b"{\n" + RECORDS.read_bytes()) + gzip.compress(b"{}")[:12], None)
+    assert (upload.first, upload.matches, len(upload.skipped)) == (2, 4, 1)
+    assert upload.review(3).record.to_dict() == list(mp.read_records(RECORDS))[1].to_dict()
+    with pytest.raises(mp.InputError, match="line 4: the gzip data is cut off"):
+        upload.review(4)
+    (tmp_path / "damaged.jsonl").write_text("{\n" + json.dumps(overshoot().to_dict()), encoding="utf-8")
+    assert "The costliest is deal 1, move " in marjapussi("analyze", "damaged.jsonl", "--match", 2, "--worlds", 16).out
 
 
 def typing(monkeypatch, capsys, lines, then):
@@ -163,6 +174,13 @@ def test_play_explains_mistakes_gives_hints_and_saves_the_match(players, marjapu
     assert record.winners
     assert record.agents[:2] == ("heuristic", "human")
     assert "exists already" in marjapussi("play", "--record", "mine.jsonl").err
+
+
+def test_play_explains_the_variant_that_is_played(marjapussi, monkeypatch, capsys):
+    screen = typing(monkeypatch, capsys, ["quit"], None)
+    marjapussi("play", "random", "--players", 3, "--deck", 28, "--counting", "simple", "--no-must-trump")
+    assert all(text in screen[0] for text in ("J 9 8.", "simple points", "play any card"))
+    assert "partner" not in screen[0]
 
 
 @pytest.mark.parametrize(("lines", "then"), [([], EOFError), ([], KeyboardInterrupt), (["quit"], None)])

@@ -26,11 +26,43 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 
 export const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}${/[.!?]$/.test(text) ? "" : "."}`;
 
+export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 export function notify(text) {
-  byId("notice").hidden = !text;
-  byId("notice").textContent = text ? sentence(text) : "";
+  const notice = byId("notice");
+  if (text && notice.textContent === sentence(text)) return; // a screen reader would say it again
+  notice.hidden = !text;
+  fill(notice, text && [sentence(text), el("button", { class: "dismiss", "aria-label": "Dismiss", click: () => notify(null) })]);
 }
 
-/** Shortcuts leave dialogs, form fields and the browser's own keys alone. */
+/** Takes this notice down, and leaves any other. */
+export function retract(text) {
+  if (byId("notice").textContent === sentence(text)) notify(null);
+}
+
+/** A node as it is read aloud, with its cards by name. */
+export function spoken(node) {
+  if (!(node instanceof Element)) return node.textContent;
+  const text = node.getAttribute("aria-label") ?? [...node.childNodes].map(spoken).join("");
+  return node.matches("b, .chip") ? text : ` ${text} `;
+}
+
+export function say(...texts) {
+  const text = texts.filter(Boolean).join(" ").replace(/\s+/g, " ").trim();
+  if (byId("spoken").textContent !== text) byId("spoken").textContent = text;
+}
+
+/** Shortcuts leave dialogs, the browser's own keys and fields alone, except for fields marked `data-shortcuts`. */
 export const isShortcut = (event) =>
-  !(event.ctrlKey || event.metaKey || event.altKey || event.target.closest("select, input, dialog"));
+  !(
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey ||
+    document.querySelector("dialog[open]") ||
+    event.target.closest(":is(select, input):not([data-shortcuts])")
+  );
+
+/** The second half of a double click, which lands on whatever the first half has put under the pointer. */
+export const isEcho = (event) => event.detail > 1;

@@ -1,25 +1,35 @@
 // Draws a scene. It knows no rules: what is legal, and why not, comes from the server.
 import { SUITS, backs, card, cardName, pip } from "./cards.js";
-import { byId, classes, el, fill } from "./dom.js";
+import { byId, classes, el, fill, plural } from "./dom.js";
+import { shortName } from "./names.js";
 
 const PLACES = { 3: ["south", "west", "east"], 4: ["south", "west", "north", "east"] };
-const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const takenText = (table, trick) => `Trick to ${table.seats[trick.winner].replace("You", "you")}`;
 
-function plate(table, scene, seat) {
+function plate(table, scene, seat, offered) {
   const agent = table.agents?.[seat];
+  const others = [...(table.agents ?? []), ...Object.values(offered?.[table.seats.length] ?? {})];
   return el(
     "div",
     { class: classes("plate", `side-${seat % table.sides.length}`, scene.turn === seat && "to-act") },
     el("b", {}, table.seats[seat]),
-    agent && table.seats[seat] !== "You" && el("span", { class: "agent", title: agent }, agent),
+    agent && table.seats[seat] !== "You" && el("span", { class: "agent", title: agent }, el("bdi", {}, shortName(agent, others))),
     el("span", {}, plural(scene.tricksWon[seat], "trick"), scene.dealer === seat && ", dealer"),
   );
 }
 
-function bubbles(scene, seat, bottom) {
-  const said = scene.talk.filter((each) => each.seat === seat).map((each) => each.text);
-  if (scene.widow.exchanging && scene.widow.taker === seat && seat !== bottom) said.push("I take the widow, and discard.");
-  return said.length > 0 && el("div", { class: "bubble" }, said.map((text) => el("p", {}, text)));
+function talk({ talk: said, widow: { exchanging, taker } }, bottom) {
+  return exchanging && taker !== bottom ? [{ seat: taker, text: "I take the widow, and discard." }] : said;
+}
+
+function bubble(said) {
+  return said.length > 0 && el("div", { class: "bubble" }, said.map(({ text }) => el("p", {}, text)));
+}
+
+/** A small screen has no room for bubbles, so there the talk has a place of its own. */
+function transcript(table, said) {
+  const line = ({ seat, text }) => el("span", {}, el("b", {}, `${table.seats[seat]}: `), `${text} `);
+  return el("div", { id: "talk" }, said.length > 0 && el("p", {}, said.map(line)));
 }
 
 function trickCards(trick, place, fresh) {
@@ -37,7 +47,7 @@ function centre(table, scene, place, fresh) {
     "div",
     { class: classes("centre", finished && "finished") },
     trickCards(trick, place, fresh),
-    finished && el("span", { class: "taken" }, `Trick to ${table.seats[trick.winner].replace("You", "you")}`),
+    finished && el("span", { class: "taken" }, takenText(table, trick)),
   );
 }
 
@@ -70,9 +80,10 @@ function lastTrick(table, scene) {
 
 /**
  * `bottom` is the seat nearest to the reader, `cardOf(text, seat)` draws a card in a hand, `bar` goes above the hand,
- * and `fresh` says that the trick's latest card has just been played.
+ * `fresh` says that the trick's latest card has just been played, and `offered` has the server's agents by table size.
  */
-export function drawFelt(table, scene, { bottom, cardOf = (text) => card(text), bar, fresh = false }) {
+export function drawFelt(table, scene, { bottom, cardOf = (text) => card(text), bar, fresh = false, offered }) {
+  const said = talk(scene, bottom);
   const players = table.seats.length;
   const place = (seat) => PLACES[players][(seat - bottom + players) % players];
   const hand = (seat) => {
@@ -86,9 +97,9 @@ export function drawFelt(table, scene, { bottom, cardOf = (text) => card(text), 
     el(
       "div",
       { class: `seat ${place(seat)}` },
-      plate(table, scene, seat),
+      plate(table, scene, seat, offered),
       seat !== bottom && el("div", { class: classes("small-cards", !scene.hands[seat] && "hidden-hand") }, hand(seat)),
-      bubbles(scene, seat, bottom),
+      bubble(said.filter((each) => each.seat === seat)),
     );
   fill(
     byId("felt"),
@@ -96,6 +107,7 @@ export function drawFelt(table, scene, { bottom, cardOf = (text) => card(text), 
     widow(scene, table),
     table.seats.map(seated),
     centre(table, scene, place, fresh),
+    transcript(table, said),
     el("div", { id: "bar" }, bar),
     el("div", { id: "hand", role: "group", "aria-label": `Hand: ${table.seats[bottom]}` }, hand(bottom)),
   );
@@ -104,7 +116,8 @@ export function drawFelt(table, scene, { bottom, cardOf = (text) => card(text), 
 }
 
 /** The latest card or words, for screen readers. */
-export function announce(table, scene, played) {
-  const last = played ? (scene.trick.cards.length ? scene.trick : scene.lastTrick).cards.at(-1) : scene.talk.at(-1);
-  byId("spoken").textContent = last ? `${table.seats[last.seat]}: ${last.text ?? cardName(last.card)}` : "";
+export function latestMove(table, scene, played) {
+  const finished = played && !scene.trick.cards.length;
+  const { seat, text, card: name } = played ? (finished ? scene.lastTrick : scene.trick).cards.at(-1) : scene.talk.at(-1);
+  return `${table.seats[seat]}: ${text ?? `${cardName(name)}.`}${finished ? ` ${takenText(table, scene.lastTrick)}.` : ""}`;
 }

@@ -1,6 +1,19 @@
 import { svg } from "./dom.js";
 
 const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM, RIGHT] = [340, 150, 34, 8, 18, 6];
+const [RADIUS, APART, REACH] = [4, 10, 14];
+
+/** Gives each mark a `top` at which it covers no earlier one, as near to its own height as there is room. */
+function spread(marks) {
+  const shifts = Array.from({ length: (2 * HEIGHT) / APART }, (_, index) => Math.ceil(index / 2) * APART * (-1) ** index);
+  const placed = [];
+  for (const mark of marks) {
+    const near = placed.filter((other) => Math.abs(other.x - mark.x) < APART);
+    const free = (top) => top >= RADIUS && top <= HEIGHT - BOTTOM && near.every((other) => Math.hypot(other.x - mark.x, other.top - top) >= APART);
+    placed.push({ ...mark, top: shifts.map((shift) => mark.y + shift).find(free) ?? mark.y });
+  }
+  return placed;
+}
 
 /** `points` has each side's chance at each step, `starts` the steps that begin deals, and `marks` the costly moves. */
 export function graph({ points, starts, marks, at, go }) {
@@ -16,17 +29,15 @@ export function graph({ points, starts, marks, at, go }) {
     index % every === 0 && [upright(step, "grid"), svg("text", { x: x(step) + 2, y: HEIGHT - 5 }, index + 1)];
   const line = (_, side) =>
     svg("polyline", { class: `chance side-${side}`, points: points.map((each, step) => `${x(step)},${y(each[side])}`).join(" ") });
-  const mark = ({ step, side, title }) => {
-    const click = (event) => {
-      event.stopPropagation();
-      go(step);
-    };
-    return svg("circle", { class: "mark", cx: x(step), cy: y(points[step][side]), r: 4, click }, svg("title", {}, title));
-  };
+  const placed = spread(marks.map((mark) => ({ ...mark, x: x(mark.step), y: y(points[mark.step][mark.side]) })));
+  const stem = (mark) => svg("line", { class: "stem", x1: mark.x, x2: mark.x, y1: mark.y, y2: mark.top });
+  const dot = (mark) => svg("circle", { class: "mark", cx: mark.x, cy: mark.top, r: RADIUS }, svg("title", {}, mark.title));
   const click = (event) => {
     const box = event.currentTarget.getBoundingClientRect();
-    const across = ((event.clientX - box.left) / box.width) * WIDTH;
-    go(Math.round(((across - LEFT) / (WIDTH - LEFT - RIGHT)) * (points.length - 1)));
+    const [across, down] = [event.clientX - box.left, event.clientY - box.top].map((offset) => (offset / box.width) * WIDTH);
+    const distance = (mark) => Math.hypot(mark.x - across, mark.top - down);
+    const [nearest] = placed.filter((mark) => distance(mark) < REACH).sort((a, b) => distance(a) - distance(b));
+    go(nearest?.step ?? Math.round(((across - LEFT) / (WIDTH - LEFT - RIGHT)) * (points.length - 1)));
   };
   return svg(
     "svg",
@@ -36,6 +47,7 @@ export function graph({ points, starts, marks, at, go }) {
     starts.map(deal),
     points[0].map(line),
     upright(at, "cursor"),
-    marks.map(mark),
+    placed.map(stem),
+    placed.map(dot),
   );
 }

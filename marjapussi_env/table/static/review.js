@@ -1,69 +1,110 @@
-import { Refusal, get, keep, post } from "./api.js";
-import { card, inline, isCard } from "./cards.js";
-import { byId, classes, el, fill, isShortcut, notify, percent } from "./dom.js";
+import { Refusal, insist, keep, post, report } from "./api.js";
+import { card } from "./cards.js";
+import { Chooser } from "./chooser.js";
+import { byId, classes, el, fill, isShortcut, notify, percent, plural, say, spoken } from "./dom.js";
 import { drawFelt } from "./felt.js";
 import { graph } from "./graph.js";
+import { drawRules } from "./rules.js";
 import { accounts, drawTrack } from "./scores.js";
+import { briefly, comment, costText, placeText } from "./verdicts.js";
 
-let opened = null; // the file stays here, so that another of its matches can be chosen
+let latest = null; // the file that was chosen last, and what the server said of it
 
-export async function openRecord(file, { maxUpload }, match = 1) {
+export async function openRecord(file, { maxUpload }) {
   if (file.size > maxUpload) {
     throw new Refusal(`a record may have at most ${maxUpload.toLocaleString("en")} bytes; keep fewer of its lines`, 413);
   }
-  const { key } = await post(`reviews?match=${match}`, file);
-  await keep("reviews", key);
-  opened = { file, key };
-  location.hash = `review/${key}`;
+  const opened = (latest = {});
+  // Read first: a fetch that fails on the file looks just like one that fails on the server.
+  const contents = await file.arrayBuffer().catch(() => {
+    throw new Refusal("the file could not be read; it may have been changed or moved, so choose it again", 400);
+  });
+  Object.assign(opened, await post("reviews", new Blob([contents])));
+  await keep("reviews", opened.key);
+  if (opened === latest) location.hash = `review/${opened.key}`;
 }
 
-const costText = ({ cost, ci_high }) => [cost, ci_high - cost].map((chance) => `${(100 * chance).toFixed(1)}%`).join(" ± ");
+const clamp = (value, most) => Math.min(Math.max(value, 0), most);
 
-/** A step is a position: before a move, or at a deal's end. */
+/** One of a file's matches. A step is a position: before a move, or at a deal's end. */
 export class Review {
   constructor(setup, key, signal) {
-    Object.assign(this, { setup, key, signal, path: `reviews/${encodeURIComponent(key)}`, at: 0, seat: null });
-    this.decisions = new Map(); // by step
-    this.scenes = new Map(); // by deal and seat
+    Object.assign(this, { setup, key, signal, path: `reviews/${encodeURIComponent(key)}`, seat: null });
   }
 
-  async begin() {
+  async begin(reveal, address) {
     const { signal } = this;
-    const table = (this.table = await get(this.path));
-    this.steps = table.chances.flatMap((each, deal) => each.map((chances, move) => ({ deal, move, chances })));
-    this.starts = this.steps.flatMap(({ move }, step) => (move ? [] : [step]));
+    const number = (name) => (/^\d+$/.test(address.get(name)) ? Number(address.get(name)) : null);
+    const table = await insist(`${this.path}?${address.has("match") ? new URLSearchParams({ match: address.get("match") }) : ""}`, signal).catch((error) => {
+      if (error.status !== 400) throw error;
+      report(error);
+      return insist(this.path, signal);
+    });
+    if (latest?.key === this.key && latest.skipped.length) {
+      notify(`${plural(latest.skipped.length, "unreadable line")} came before this match; ${latest.skipped.splice(0)[0]}`);
+    }
+    const choose = (chosen) => {
+      history.pushState(null, "", `#review/${this.key}?match=${chosen.match}`);
+      this.open(chosen, 0, 0);
+    };
+    this.chooser = new Chooser(this.path, choose, signal);
+    this.listen();
+    this.seat = number("seat");
+    await this.open(table, (number("deal") ?? 1) - 1, (number("move") ?? 1) - 1);
+    if (!signal.aborted) reveal();
+  }
+
+  listen() {
+    const { signal } = this;
     const on = (id, type, work) => byId(id).addEventListener(type, work, { signal });
     on("previous", "click", () => this.go(this.at - 1));
     on("next", "click", () => this.go(this.at + 1));
     on("previous-deal", "click", () => this.goDeal(-1));
     on("next-deal", "click", () => this.goDeal(1));
+    on("next-costly", "click", () => this.goCostly());
     on("viewer", "change", ({ target }) => {
       this.seat = target.value === "" ? null : Number(target.value);
       this.go(this.at);
     });
-    on("match-number", "change", ({ target }) => openRecord(opened.file, this.setup, target.value).catch((error) => notify(error.message)));
     document.addEventListener("keydown", (event) => this.press(event), { signal });
+    document.addEventListener("keyup", () => this.held && this.writeAddress(), { signal });
+    signal.addEventListener("abort", () => this.leave.abort());
+  }
 
+  async open(table, deal, move) {
+    this.leave?.abort();
+    this.leave = new AbortController();
+    this.table = table;
+    this.steps = table.chances.flatMap((each, deal) => each.map((chances, move) => ({ deal, move, chances })));
+    this.starts = this.steps.flatMap(({ move }, step) => (move ? [] : [step]));
+    this.decisions = new Map(); // by step
+    this.scenes = new Map(); // by deal and seat
+    this.analysed = 0; // deals
+    this.stopped = null; // why the analysis is not going on
+    if (!table.seats[this.seat]) this.seat = null;
+    this.chooser.settle(table);
     fill(byId("viewer"), el("option", { value: "" }, "Open cards"), table.seats.map((name, seat) => el("option", { value: seat }, name)));
-    byId("match-choice").hidden = table.matches === 1 || opened?.key !== this.key;
-    Object.assign(byId("match-number"), { max: table.matches, value: table.match });
-    await this.go(0);
+    byId("viewer").value = this.seat ?? "";
+    drawRules(table);
+    const within = clamp(deal, this.starts.length - 1);
+    const shown = this.go(this.starts[within] + clamp(move, table.chances[within].length - 1));
     this.analyse();
+    await shown;
   }
 
   async analyse() {
-    const deals = this.starts.length;
+    const { signal } = this.leave;
     try {
-      for (const [deal, start] of this.starts.entries()) {
-        byId("progress").textContent = `Expert is looking at deal ${deal + 1} of ${deals}…`;
-        for (const each of await get(`${this.path}/analysis?deal=${deal + 1}`, this.signal)) {
-          this.decisions.set(start + each.move - 1, each);
-        }
-        await this.go(this.at);
+      while (this.analysed < this.starts.length) {
+        const found = await insist(`${this.path}/analysis?match=${this.table.match}&deal=${this.analysed + 1}`, signal);
+        for (const each of found) this.decisions.set(this.starts[this.analysed] + each.move - 1, each);
+        this.analysed += 1;
+        this.show();
       }
-      byId("progress").textContent = `Expert has looked at every decision, with ${this.table.model}. Costly moves:`;
     } catch (error) {
-      if (!this.signal.aborted) byId("progress").textContent = `The analysis has stopped: ${error.message}.`;
+      if (!(error instanceof Refusal)) return report(error);
+      this.stopped = error;
+      this.show();
     }
   }
 
@@ -73,8 +114,15 @@ export class Review {
     return this.seat === null || found?.seat === this.seat ? found : undefined;
   }
 
+  /** Their steps, the costliest first. */
   costly() {
-    return [...this.decisions.keys()].filter((step) => this.decision(step)?.costly);
+    const cost = (step) => this.decisions.get(step).cost;
+    return [...this.decisions.keys()].filter((step) => this.decision(step)?.costly).sort((a, b) => cost(b) - cost(a));
+  }
+
+  goCostly() {
+    const steps = this.costly();
+    if (steps.length) this.visit(steps[(steps.indexOf(this.at) + 1) % steps.length]);
   }
 
   goDeal(direction) {
@@ -82,81 +130,114 @@ export class Review {
     this.go(this.starts[Math.max(deal + (direction < 0 && move ? 0 : direction), 0)] ?? this.steps.length);
   }
 
-  async go(step) {
-    const at = (this.at = Math.min(Math.max(step, 0), this.steps.length - 1));
-    const { seat } = this;
-    const { deal, move } = this.steps[at];
-    const query = `deal=${deal + 1}${seat === null ? "" : `&seat=${seat}`}`;
-    if (!this.scenes.has(query)) this.scenes.set(query, get(`${this.path}/scenes?${query}`));
-    try {
-      const scenes = await this.scenes.get(query);
-      if (at === this.at && seat === this.seat && !this.signal.aborted) this.draw(scenes[move]);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      this.scenes.delete(query);
-      notify(error.message);
-    }
+  /** On a phone the list and the graph lie below the table, which must then be brought into sight. */
+  async visit(step) {
+    await this.go(step);
+    byId("felt").scrollIntoView({ block: "nearest" });
   }
 
-  comment(scene, decision) {
-    if (scene.result) return accounts(this.table, scene.result);
-    const verb = scene.widow.exchanging ? "discards" : isCard(scene.next) ? "plays" : "says";
-    const made = [`${this.table.seats[scene.turn]} ${verb} `, scene.next ? inline(scene.next) : "a card", ". "];
-    if (!decision) return el("p", {}, made);
-    const opinion =
-      decision.played === decision.preferred
-        ? "So would expert."
-        : ["Expert prefers ", inline(decision.preferred), `, which adds ${costText(decision)} to the chance of winning.`];
-    return el("p", { class: classes(decision.costly && "costly") }, decision.costly && el("b", {}, "Costly: "), made, opinion);
+  go(step) {
+    this.at = clamp(step, this.steps.length - 1);
+    if (!this.held) this.writeAddress();
+    return this.show();
+  }
+
+  writeAddress() {
+    const { deal, move } = this.steps[this.at];
+    const seat = this.seat === null ? "" : `&seat=${this.seat}`;
+    history.replaceState(null, "", `#review/${this.key}?match=${this.table.match}&deal=${deal + 1}&move=${move + 1}${seat}`);
+    this.held = false;
+  }
+
+  async show() {
+    const { at, seat, scenes } = this;
+    const { signal } = this.leave;
+    const { deal, move } = this.steps[at];
+    const query = `match=${this.table.match}&deal=${deal + 1}${seat === null ? "" : `&seat=${seat}`}`;
+    this.drawAnalysis();
+    if (!scenes.has(query)) scenes.set(query, insist(`${this.path}/scenes?${query}`, signal));
+    try {
+      const scene = (await scenes.get(query))[move];
+      if (at === this.at && seat === this.seat && !signal.aborted) this.draw(scene);
+    } catch (error) {
+      scenes.delete(query);
+      report(error);
+    }
   }
 
   draw(scene) {
     const { table, at } = this;
     const decision = this.decision(at);
     const cardOf = (text) => {
-      const preferred = text === decision?.preferred && text !== scene.next;
+      const preferred = text === decision?.preferred && text !== scene.next && decision.ci_low > 0;
       return card(text, { class: classes(text === scene.next && "chosen", preferred && "preferred") });
     };
+    const bar = scene.result ? accounts(table, scene.result) : comment(table, scene, decision);
+    const place = `Deal ${scene.deal}, ${scene.result ? "score" : `move ${this.steps[at].move + 1}`}`;
     drawTrack(this.setup, table, scene);
-    drawFelt(table, scene, { bottom: this.seat ?? 0, cardOf, bar: this.comment(scene, decision) });
-    byId("place").textContent = `Deal ${scene.deal}, ${scene.result ? "score" : `move ${this.steps[at].move + 1}`}`;
-    byId("spoken").textContent = byId("bar").textContent;
-    this.drawChances();
+    drawFelt(table, scene, { bottom: this.seat ?? 0, cardOf, bar, offered: this.setup.agents });
+    byId("place").textContent = place;
+    say(`${place}.`, spoken(byId("bar")));
   }
 
-  drawChances() {
+  progress(found) {
+    const deals = this.starts.length;
+    const again = () => {
+      this.stopped = null;
+      this.drawAnalysis();
+      this.analyse();
+    };
+    if (this.stopped) {
+      const retry = this.stopped.status >= 500 && el("button", { class: "link", click: again }, "Try again");
+      return [`The analysis has stopped at deal ${this.analysed + 1}: ${this.stopped.message}. `, retry];
+    }
+    if (this.analysed < deals) return `Expert is looking at deal ${this.analysed + 1} of ${deals}…`;
+    return `Expert has looked at every decision. ${found ? `${plural(found, "costly move")}, the costliest first:` : ""}`;
+  }
+
+  drawAnalysis() {
     const { table, seat, at, starts } = this;
     const mean = (views) => views[0].map((_, side) => views.reduce((sum, view) => sum + view[side], 0) / views.length);
     const chances = this.steps.map((step) => (seat === null ? mean(step.chances) : step.chances[seat]));
     const marks = this.costly().map((step) => {
       const each = this.decisions.get(step);
-      return { step, each, side: each.seat % table.sides.length, title: `Deal ${each.deal}, ${table.seats[each.seat]}` };
+      return { step, each, side: each.seat % table.sides.length, title: placeText(table, each) };
     });
-    const go = (step) => this.go(step);
+    const go = (step) => this.visit(step);
     fill(byId("graph"), graph({ points: chances, starts, marks, at, go }));
     fill(
       byId("graph-caption"),
-      el("b", {}, `Winning chances, ${seat === null ? "averaged over the seats' views" : `as ${table.seats[seat].toLowerCase()} sees them`}`),
+      el("b", { title: table.model }, `Winning chances, ${seat === null ? "averaged over the seats' views" : `as ${table.seats[seat].toLowerCase()} sees them`}`),
       table.sides.map((name, side) => el("span", { class: `key side-${side}` }, `${name}: ${percent(chances[at][side])}`)),
     );
     const item = ({ step, each, title }) =>
       el(
         "li",
         {},
-        el("button", { class: "link", "data-step": step, "aria-current": step === at && "step", click: () => go(step) }, title),
-        inline(each.played),
-        costText(each),
+        el(
+          "button",
+          { "data-step": step, "aria-current": step === at && "step", click: () => go(step) },
+          el("span", {}, title),
+          el("span", { class: "played" }, briefly(each.played)),
+          el("span", {}, costText(each)),
+        ),
       );
     const focused = document.activeElement.dataset.step;
-    fill(byId("costly"), marks.length ? marks.map(item) : el("li", {}, "None found."));
-    if (focused) byId("costly").querySelector(`[data-step="${focused}"]`)?.focus();
+    const finished = this.analysed === starts.length;
+    fill(byId("progress"), this.progress(marks.length));
+    fill(byId("costly"), marks.map(item), finished && !marks.length && el("li", {}, "No costly move was found."));
+    byId("next-costly").disabled = !marks.length;
+    byId("costly").querySelector(`[data-step="${focused}"]`)?.focus({ preventScroll: true });
   }
 
   press(event) {
     if (!isShortcut(event)) return;
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (step && event.shiftKey) this.goDeal(step);
-    else if (step) this.go(this.at + step);
-    else if (event.key.toLowerCase() === "c") this.go(this.costly().find((each) => each > this.at) ?? this.costly()[0] ?? this.at);
+    if (!step && event.key.toLowerCase() !== "c") return;
+    event.preventDefault();
+    this.held = event.repeat; // browsers limit how fast the address may change, so it waits for the key to rise
+    if (!step) this.goCostly();
+    else if (event.shiftKey) this.goDeal(step);
+    else this.go(this.at + step);
   }
 }

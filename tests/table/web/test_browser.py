@@ -1,49 +1,13 @@
 """Real matches in Chromium. Screenshots are left in each test's temporary folder."""
 
 import json
-import shutil
-from contextlib import contextmanager
 
 import pytest
+from browsing import DESKTOP, PHONE, WAITING, fits, hand, opened
 from helpers import DATA
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import marjapussi_env as mp
-
-DESKTOP, PHONE = {"width": 1280, "height": 760}, {"width": 375, "height": 667}
-# The page's pauses are noted with what was on the table, and then skipped.
-HURRY = """
-window.pauses = [];
-const wait = window.setTimeout;
-window.setTimeout = (work, ms) => {
-  if (document.querySelector(".finished .fresh")) pauses.push(ms);
-  return wait(work, 0);
-};
-"""
-WAITING = "#score[open] button, #felt button.legal, #felt button.call"
-expect.set_options(timeout=120_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.fail("install Chromium, on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@contextmanager
-def opened(browser, server, size, address="", expected_errors=()):
-    context = browser.new_context(viewport=size, reduced_motion="reduce")
-    page, errors = context.new_page(), []
-    page.set_default_timeout(120_000)
-    page.add_init_script(HURRY)
-    page.on("console", lambda message: message.type in ("error", "warning") and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("request", lambda request: request.url.startswith((server.url, "blob:")) or errors.append(request.url))
-    page.goto(server.url + address)
-    yield page
-    context.close()
-    assert [error for error in errors if not any(each in error for each in expected_errors)] == []
 
 
 def sit_down(page, players, **variant):
@@ -53,14 +17,6 @@ def sit_down(page, players, **variant):
         page.select_option(f"[name={name}]", value)
     page.click("#deal")
     page.wait_for_selector("#room:not([hidden]) :is(button.legal, button.call)")
-
-
-def hand(page):
-    return page.eval_on_selector_all("#hand .card", "cards => cards.map(card => card.dataset.action)")
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def play_match(page, shots):
@@ -81,7 +37,7 @@ def play_match(page, shots):
             best: (document.querySelector(".call") ?? document.querySelector(".best")?.parentNode)?.dataset.action,
             order: [...document.querySelectorAll("#hand button"), ...document.querySelectorAll(".call")]
                 .map(each => each.dataset.action),
-            at: document.activeElement.dataset.action,
+            first: (document.querySelector("button.legal") ?? document.querySelector(".call"))?.dataset.action,
             talk: document.querySelectorAll(".bubble").length,
             trick: document.querySelectorAll(".centre:not(.finished) .card").length,
         })""")
@@ -100,7 +56,8 @@ def play_match(page, shots):
         )
         if state["talk"] and state["trick"] > 1:
             shoot("talk")
-        distance = state["order"].index(state["best"]) - state["order"].index(state["at"])
+        distance = state["order"].index(state["best"]) - state["order"].index(state["first"])
+        page.keyboard.press("ArrowRight")
         for _ in range(abs(distance)):
             page.keyboard.press("ArrowRight" if distance > 0 else "ArrowLeft")
         page.keyboard.press("Enter")
@@ -129,7 +86,7 @@ def test_a_whole_match_and_its_review(browser, server, players, size, needed, tm
 
         page.click("#review-match")
         expect(page.locator("#progress")).to_contain_text("every decision")
-        page.keyboard.press("ArrowRight")
+        page.press("#next", "ArrowRight")
         expect(page.locator("#place")).to_have_text("Deal 1, move 2")
         expect(page.locator(".hidden-hand")).to_have_count(0)
         page.select_option("#viewer", "1")
@@ -149,8 +106,10 @@ def test_a_review_marks_costly_moves_and_keeps_names_as_text(browser, server, tm
         "\n".join(json.dumps({**line, "agents": [name] * 4}) for line in lines), "utf-8"
     )
     with opened(browser, server, DESKTOP) as page:
+        page.wait_for_selector("#deal")
         page.set_input_files("#record-file", tmp_path / "two.jsonl")
         expect(page.locator("#progress")).to_contain_text("every decision")
+        page.wait_for_selector(".agent")
         assert page.locator(".agent").all_inner_texts() == [name] * 4
         assert page.locator("#graph .mark").count() == page.locator("#costly button").count() > 0
         page.keyboard.press("c")

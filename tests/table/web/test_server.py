@@ -1,4 +1,6 @@
 import asyncio
+import gzip
+import http.client
 import json
 import socket
 import subprocess
@@ -13,8 +15,8 @@ import marjapussi_env as mp
 from marjapussi_env.table import limits
 from marjapussi_env.table.analyst import Analyses
 from marjapussi_env.table.guard import Guard
-from marjapussi_env.table.reviews import Review
 from marjapussi_env.table.roster import Roster
+from marjapussi_env.table.uploads import Upload
 
 RECORDS = (DATA / "release1" / "records_v1.jsonl").read_bytes()
 
@@ -66,6 +68,17 @@ def test_twenty_matches_stay_separate_and_go_on_while_an_analysis_runs():
         answered = [each.result() for each in asked if each.done()]
         assert len(answered) < len(asked)
         assert (429, {"error": "4 analyses are waiting already; reload in a while"}) in answered
+
+
+def test_an_abandoned_analysis_gives_up_its_place(server):
+    """Were they to stay in the queue, it would be full when the last is asked for."""
+    key = server.ask("/api/reviews", RECORDS.splitlines(keepends=True)[0] * 40)[1]["key"]
+    for match in range(1, 40):
+        connection = http.client.HTTPConnection("127.0.0.1", server.port)
+        connection.request("GET", f"/api/reviews/{key}/analysis?match={match}&deal=1")
+        assert server.ask(f"/api/reviews/{key}?match={match}")[0] == 200
+        connection.close()
+    assert server.ask(f"/api/reviews/{key}/analysis?match=40&deal=1")[0] == 200
 
 
 def test_a_double_click_a_stale_tab_and_an_illegal_move_change_nothing(server):
@@ -120,6 +133,9 @@ def test_bad_and_huge_uploads_are_refused_with_the_cause(server):
         ("?match=x", RECORDS, "whole number"),
         ("", RECORDS[:400], "line 1: deal"),
         ("", b"\xff\x00", "not UTF-8"),
+        ("?match=1", b"{\n" + RECORDS, "line 1: "),
+        ("", gzip.compress(RECORDS)[:60], "the gzip data is cut off"),
+        ("", gzip.compress(b"\n" * (limits.MAX_UNPACKED + 1), 1), "unpack to at most"),
         ("", long, "at most 200 deals"),
     ):
         status, reply = server.ask(f"/api/reviews{query}", upload)
@@ -127,7 +143,7 @@ def test_bad_and_huge_uploads_are_refused_with_the_cause(server):
     assert server.ask("/api/reviews", b"", Content_Length=str(limits.MAX_UPLOAD + 1))[0] == 413
     assert server.ask("/api/matches", iter([b" " * limits.MAX_REQUEST, b"{}"]))[0] == 413
     path = f"/api/reviews/{server.ask('/api/reviews', RECORDS)[1]['key']}"
-    for query in ("scenes", "scenes?deal=0", "scenes?deal=1&seat=4", "analysis?deal=999"):
+    for query in ("scenes", "scenes?deal=0", "scenes?deal=1&seat=4", "analysis?deal=999", "scenes?deal=1&match=3"):
         assert server.ask(f"{path}/{query}")[0] == 400
 
 
@@ -143,7 +159,7 @@ def test_open_matches_are_limited(server):
 
 
 def test_a_review_is_analysed_as_the_command_does_until_its_time_is_up():
-    review, analyses = Review(Roster(["random"], "pretrained"), RECORDS, 1), Analyses(2)
+    review, analyses = Upload(Roster(["random"], "pretrained"), RECORDS, 1).review(1), Analyses(2)
 
     async def analyse():
         first = await analyses.of(review, 1)

@@ -1,0 +1,28 @@
+// What expert makes of a move, in words.
+import { inline, isCard } from "./cards.js";
+import { classes, el } from "./dom.js";
+
+const tenths = (chance) => `${(100 * chance).toFixed(1)}%`;
+
+export const costText = ({ cost, ci_high }) => `${tenths(cost)} ± ${tenths(ci_high - cost)}`;
+
+export const briefly = (action) => (isCard(action) ? inline(action) : action.startsWith("ask") ? "asks" : "marries");
+
+/** The cost is measured afresh after expert has chosen, so it need not bear that choice out. */
+function opinion(table, decision) {
+  const preferred = isCard(decision.preferred) ? inline(decision.preferred) : table.calls[decision.preferred];
+  if (decision.played === decision.preferred) return "So would expert.";
+  if (decision.ci_low > 0) return ["Expert prefers ", preferred, `, which adds ${costText(decision)} to the chance of winning.`];
+  if (decision.ci_high < 0) return ["Expert first thought of ", preferred, ", but found this better."];
+  return ["Expert thought of ", preferred, ", but found no clear difference."];
+}
+
+export function comment(table, scene, decision) {
+  const who = table.seats[scene.turn];
+  const made = scene.said
+    ? `${who}: “${scene.said}” `
+    : [`${who} ${scene.widow.exchanging ? "discards" : "plays"} `, scene.next ? inline(scene.next) : "a card", ". "];
+  return el("p", { class: classes(decision?.costly && "costly") }, decision?.costly && el("b", {}, "Costly: "), made, decision && opinion(table, decision));
+}
+
+export const placeText = (table, { deal, move, seat }) => `Deal ${deal}, move ${move}, ${table.seats[seat].toLowerCase()}`;

@@ -1,0 +1,134 @@
+"""Nothing is lost or played unasked, and the page tells the truth about this match."""
+
+import json
+
+from browsing import DESKTOP, PHONE, WAITING, hand, opened
+from playwright.sync_api import expect
+from staging import Expert, match_at, moves, record_where, review_of
+
+import marjapussi_env as mp
+
+
+def moves_sent(page):
+    """From now on. They are noted in the page, so that none is still on its way when the test looks."""
+    page.evaluate("""() => {
+        const send = fetch;
+        window.sent = [];
+        window.fetch = (path, options) => (path.endsWith("/moves") && sent.push(options.body), send(path, options));
+    }""")
+    return lambda: [json.loads(body)["action"] for body in page.evaluate("sent")]
+
+
+def test_deal_asks_before_it_ends_a_match_and_the_lobby_remembers(browser, server):
+    with opened(browser, server, DESKTOP) as page:
+        page.select_option("[name=players]", "3")
+        page.locator("[name=agent]").last.select_option("heuristic")
+        page.click("summary")
+        page.select_option("[name=deck]", "28")
+        page.uncheck("[name=must_trump]")
+        page.click("#deal")
+        page.wait_for_selector(WAITING)
+        address, cards = page.url, hand(page)
+        page.click("nav a")
+        page.reload()
+        expect(page.locator("[name=deck]")).to_be_visible()
+        chosen = page.eval_on_selector("#setup", "form => [...new FormData(form).values()]")
+        assert chosen == ["3", "0", "1", "28", "mattis"]
+
+        page.press("#deal", "Enter")
+        expect(page.locator("#abandon")).to_contain_text("deal 1: You 0, West 0, East 0")
+        page.keyboard.press("Enter")
+        page.click("#resume")
+        page.wait_for_selector(WAITING)
+        assert (page.url, hand(page)) == (address, cards)
+        page.click("nav a")
+        page.click("#deal")
+        page.click("[value=abandon]")
+        page.wait_for_selector(WAITING)
+        assert page.url != address
+
+
+def test_a_second_enter_plays_nothing(browser, server):
+    address, state = match_at(server, lambda state: "Discard 3" in state["choices"]["task"], players=3)
+    with opened(browser, server, DESKTOP, address) as page:
+        page.wait_for_selector(WAITING)
+        sent = moves_sent(page)
+        page.keyboard.press("Enter")
+        page.press("#hints", "Enter")
+        page.wait_for_selector(".badge")
+        page.keyboard.press("Enter")
+        expect(page.locator(".badge")).to_have_count(0)
+        assert sent() == []
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("Enter")
+        expect(page.locator("#why")).to_contain_text("Discard 2")
+        page.keyboard.press("Enter")
+        assert len(sent()) == 1
+        assert sent()[0] in state["choices"]["cards"]
+
+
+def test_play_waits_behind_the_rules(browser, server):
+    address, _ = match_at(server, lambda state: not state["scenes"][-1]["trick"]["cards"] and state["choices"]["cards"])
+    with opened(browser, server, DESKTOP, address) as page:
+        page.evaluate("window.held = []")
+        page.locator("button.legal").first.click()
+        expect(page.locator(".centre:not(.finished) .card")).to_have_count(1)
+        page.click("#open-rules")
+        for _ in range(3):
+            page.evaluate("endPauses()")
+        assert page.locator(".centre .card").count() == 1
+        page.evaluate("window.held = null")
+        page.keyboard.press("Escape")
+        page.wait_for_selector(WAITING)
+
+
+def test_the_table_and_the_rules_name_the_variant(browser, server):
+    address, _ = match_at(server, bool, players=3, deck=28, counting="simple", must_trump=False, ace_spade_lead=True)
+    with opened(browser, server, DESKTOP, address) as page:
+        expect(page.locator("#variant")).to_contain_text("28 cards, simple points, no duty to trump, an ace or a spade")
+        page.click("#open-rules")
+        variant = page.inner_text("#rules")
+        assert page.locator("#ranks .card").count() == 7
+        page.goto(server.url + "#new")
+        page.click("#learn")
+        usual = page.inner_text("#rules")
+        assert page.locator("#ranks .card").count() == 9
+    for text in ("play any card", "opens with an ace", "simple points", "The widow"):
+        assert (text in variant, text in usual) == (True, False)
+    for text in ("play a trump if you can", "most aces and tens", "partner"):
+        assert (text in variant, text in usual) == (False, True)
+    assert "share the win" in usual
+
+
+def test_the_score_shows_the_cards_behind_it_and_a_shared_win(browser, server):
+    def telling(found):
+        return found.winners == (0, 2) and any(card[0] in "KQJ" for card in moves(found)[3:6])
+
+    found = record_where(telling, mp.Rules(3, counting="simple"), scores=[11, 0, 11])
+    with opened(browser, server, DESKTOP, review_of(server, found) + "?move=99", before=Expert()) as page:
+        expect(page.locator(".verdict")).to_have_text(
+            "Seat 0 and Seat 2 reached 12 in the same deal, and shared the win."
+        )
+        for account in page.locator(".account").all():
+            ranks = account.locator(".chip").all_text_contents()
+            total = sum(10 * (rank in ("A", "10")) + 5 * (rank in ("K", "Q", "J")) for rank in ranks)
+            assert account.locator(".haul").inner_text() == f"Simple points: {total}."
+        assert page.locator(".counted", has_text="Discards").locator(".chip").count() == 3
+
+
+def test_long_names_keep_the_part_where_they_differ(browser, server):
+    folder = "experiments/a-long-sweep-over-the-learning-rate"
+    names = [f"{folder}/seed{number}/snapshots/model.safetensors" for number in (1, 2)]
+    names += [f"{folder}/seed{number},network=my_networks:make" for number in (3, 4)]
+    with opened(browser, server, PHONE, review_of(server, record_where(bool, agents=names)), before=Expert()) as page:
+        page.wait_for_selector("#hand .card")
+        shown = page.locator(".agent").evaluate_all("""agents => agents.map(agent => {
+            const text = agent.firstChild.firstChild, range = new Range();
+            range.setStart(text, text.data.indexOf("seed"));
+            range.setEnd(text, text.length);
+            const [part, whole] = [range, agent].map(each => each.getBoundingClientRect());
+            return part.left >= whole.left && part.right <= whole.right + 1 && range.toString();
+        })""")
+        assert shown == ["seed1…", "seed2…", "seed3…", "seed4…"]
+        page.click("#open-rules")
+        assert all(name in page.inner_text("#rules") for name in names)

@@ -1,0 +1,85 @@
+"""A review leads to the mistake."""
+
+import re
+
+from browsing import DESKTOP, in_sight, opened
+from playwright.sync_api import expect
+from staging import Expert, as_file, free_moves, longest_talk, record, review_of
+
+
+def test_the_costliest_move_comes_first_and_close_marks_can_each_be_clicked(browser, server):
+    found = record(deals=8)
+    places = list(free_moves(found))[10:18]
+    costs = dict(zip(places, (0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.3, 0.09), strict=True))
+    names = [f"Deal {deal}, move {move}" for deal, move in sorted(costs, key=costs.get, reverse=True)]
+    expert = Expert(found, costs, slow=True)
+    with opened(browser, server, DESKTOP, review_of(server, found), before=expert) as page:
+        expect(page.locator("#progress")).to_contain_text("looking at deal 1 of")
+        page.wait_for_selector("#hand .card")
+        assert page.inner_text("#costly") == ""
+        expert.finish()
+        expect(page.locator("#progress")).to_contain_text("8 costly moves")
+        assert [row.partition(", seat")[0] for row in page.locator("#costly li").all_inner_texts()] == names
+        assert in_sight(page, "#costly li:nth-child(-n + 5)")
+        for name in names[:2]:
+            page.keyboard.press("c")
+            expect(page.locator("#place")).to_have_text(name)
+        for index, name in enumerate(names):
+            page.locator(".mark").nth(index).click()
+            expect(page.locator("#place")).to_have_text(name)
+
+
+def test_a_verdict_claims_no_more_than_was_measured_and_calls_are_in_words(browser, server):
+    found, answer = longest_talk()
+    first, second = list(free_moves(found))[:2]
+    expert = Expert(found, {first: -0.027, second: -0.004, (1, answer - 1): 0.05})
+    address = review_of(server, found)
+    with opened(browser, server, DESKTOP, address, before=expert) as page:
+        expect(page.locator("#costly")).to_contain_text("asks")
+        for move, verdict in (
+            (first[1], r"but found this better\.$"),
+            (second[1], r"but found no clear difference\.$"),
+            (answer - 3, r"^Seat \d: “Partner, have you a marriage\?”"),
+            (answer - 1, r"^Costly: Seat \d: “Have you the other half in \w+\?” Expert prefers .* adds 5\.0% ± 1\.0%"),
+        ):
+            page.goto(f"{server.url}{address}?move={move}")
+            expect(page.locator("#bar")).to_have_text(re.compile(verdict))
+        page.select_option("#viewer", str((expert.decisions[-1]["seat"] + 1) % 4))
+        expect(page.locator("#costly")).to_have_text("No costly move was found.")
+
+
+def test_the_match_box_counts_keeps_up_and_steps_over_damage(browser, server):
+    lines = ["{damaged", *(record(seed=seed) for seed in range(4)), "{damaged", record(seed=5)]
+    with opened(browser, server, DESKTOP, "", ["status of 400"], Expert()) as page:
+        box, notice = page.locator("#match-number"), page.locator("#notice")
+        page.wait_for_selector("#deal")
+        page.set_input_files("#record-file", {"name": "seven", "mimeType": "text/plain", "buffer": as_file(*lines)})
+        expect(notice).to_contain_text("line 1: ")
+        expect(page.locator("#match-count")).to_have_text("of 7")
+        expect(box).to_have_value("2")
+        page.wait_for_selector("#hand .card")
+        page.eval_on_selector("#next-match", "button => [1, 2, 3].map(() => button.click())")
+        page.wait_for_url("**match=5&*")
+        box.press("ArrowUp")
+        page.wait_for_url("**match=7&*")
+        expect(notice).to_contain_text("Match 6 cannot be opened: line 6")
+        for typed, refusal in (("8", "from 1 to 7"), ("1", "Match 1 cannot be opened"), ("x", "from 1 to 7")):
+            box.fill(typed)
+            box.press("Enter")
+            expect(notice).to_contain_text(refusal)
+            expect(box).to_have_value("7")
+        for field, move in ((box, 2), (page.locator("#viewer"), 3)):
+            field.press("ArrowRight")
+            expect(page.locator("#place")).to_have_text(f"Deal 1, move {move}")
+        assert page.input_value("#viewer") == ""
+
+
+def test_leaving_a_match_hangs_up_on_its_analysis(browser, server):
+    """The server's tests show that this frees its place in the queue."""
+    expert = Expert(slow=True)
+    with opened(browser, server, DESKTOP, review_of(server, record(), record()), before=expert) as page:
+        page.wait_for_selector("#hand .card")
+        with page.expect_event("requestfailed", lambda request: "analysis?match=1" in request.url):
+            page.click("#next-match")
+        page.wait_for_url("**match=2&*")
+        expect(page.locator("#notice")).to_be_hidden()
