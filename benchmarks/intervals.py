@@ -1,29 +1,157 @@
-"""How often the arena's 95% interval covers the true rate, and how much duplicate play narrows it."""
+"""How often each of the arena's 95% intervals covers the truth, and how much duplicate play narrows it.
+
+A pool of real sets stands for the truth, and short experiments are drawn from it with replacement.
+"""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from itertools import combinations_with_replacement
+from pathlib import Path
 
 import numpy as np
 
 import marjapussi_env as mp
-from marjapussi_env.arena.intervals import rate_interval
+from marjapussi_env.agents.base import BatchAgent
+from marjapussi_env.arena.cross_play import summary
+from marjapussi_env.arena.groups import difference_of
+from marjapussi_env.arena.intervals import (
+    margin_of,
+    mean_interval_over_seeds,
+    mean_over_seeds,
+    rate_interval,
+    ratio_interval,
+    seed_margin,
+)
 from marjapussi_env.cli.terminal import print_table
 
-MATCHES = 300_000
-SIZES = (12, 120, 1200)
+TRIALS = 10_000
+POOL = 3072  # matches
+SIZES = (120, 1200)
+FOUR, THREE = mp.Rules(), mp.Rules(players=3)
+Row = list[str]
+rng = np.random.default_rng(0)
 
 
-def study(a: str, b: str, rules: mp.Rules, matches: int = MATCHES) -> list[str]:
-    """One long evaluation stands for the truth, and short ones are drawn from its sets."""
-    result, rng = mp.evaluate(a, b, rules, matches), np.random.default_rng(0)
-    outcomes, truth, coverage = np.array(result.outcomes), result.win_rate, []
-    for size in SIZES:
-        intervals = [rate_interval(rng.choice(outcomes, size // rules.sides)) for _ in range(10_000)]
-        coverage.append(f"{np.mean([low <= truth <= high for low, high in intervals]):.1%}")
-    # Independent matches are nearly all won or lost outright, so their variance is that of a coin.
-    narrowing = 1 - np.sqrt(outcomes.var() * rules.sides / (truth * (1 - truth)))
-    return [f"{a} against {b}", str(rules.players), f"{truth:.1%}", *coverage, f"{narrowing:.0%}"]
+class Careless(BatchAgent):
+    """`heuristic` with a share of random moves: a fast agent of any strength."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self._share, self._careful = share, mp.load_agent("heuristic")
+
+    def _choose(self, views: mp.ViewBatch, key: int) -> np.ndarray:
+        luck = np.random.default_rng(key % 2**64)
+        at_random = (luck.random(views.action_mask.shape) * views.action_mask).argmax(axis=1)
+        return np.where(luck.random(len(views)) < self._share, at_random, self._careful.act_batch(views))
+
+
+def pool(a: object, b: object = "heuristic", rules: mp.Rules = FOUR, partner: object = None) -> np.ndarray:
+    return np.array(mp.evaluate(a, b, rules, POOL, partner=partner, workers=1).outcomes)
+
+
+def drawn(outcomes: np.ndarray, sets: int) -> np.ndarray:
+    """The same sets for every row, as when several agents play the same shuffles."""
+    return outcomes[..., rng.integers(outcomes.shape[-1], size=sets)]
+
+
+def covered(truth: float, experiment: Callable[..., tuple[float, ...]], *arguments: object) -> str:
+    """The experiment's last two figures are its interval."""
+    intervals = (experiment(*arguments)[-2:] for _ in range(TRIALS))
+    return f"{np.mean([low <= truth <= high for low, high in intervals]):.1%}"
+
+
+def by_size(name: str, truth: float, set_size: int, experiment: Callable[[int], tuple[float, ...]]) -> Row:
+    return [name, f"{truth:.1%}", *(covered(truth, experiment, size // set_size) for size in SIZES)]
+
+
+def rate_row(name: str, outcomes: np.ndarray, set_size: int) -> Row:
+    return by_size(name, outcomes.mean(), set_size, lambda sets: rate_interval(drawn(outcomes, sets)))
+
+
+def until_precise(values: np.ndarray, chances: np.ndarray, precision: float) -> tuple[float, float]:
+    """As `evaluate` stops, with a look after each chunk."""
+    total = squares = sets = 0.0
+    while True:
+        counts = rng.multinomial(BatchAgent.chunk_sets, chances)
+        total, squares, sets = total + counts @ values, squares + counts @ values**2, sets + BatchAgent.chunk_sets
+        interval = ratio_interval(total, sets, squares, total, sets)
+        if margin_of(total / sets, *interval) <= precision:
+            return interval
+
+
+def evaluations() -> Iterator[Row]:
+    for rules in (FOUR, THREE):
+        for name, a, b in (("close", Careless(0.05), "heuristic"), ("lopsided", "heuristic", "random")):
+            outcomes = pool(a, b, rules)
+            truth, (values, counts) = outcomes.mean(), np.unique(outcomes, return_counts=True)
+            stopped = [covered(truth, until_precise, values, counts / counts.sum(), each) for each in (0.02, 0.01)]
+            # Independent matches are nearly all won or lost outright, so their variance is that of a coin.
+            narrowing = 1 - np.sqrt(outcomes.var() * rules.sides / (truth * (1 - truth)))
+            yield [*rate_row(f"{name}, {rules.players} players", outcomes, rules.sides), *stopped, f"{narrowing:.0%}"]
+
+
+def lineups() -> Iterator[Row]:
+    agents = [Careless(0.05), "heuristic", Careless(0.1), Careless(0.2)]
+    for rules, set_size in ((FOUR, 4), (THREE, 6)):
+        side = mp.lineup(agents[: rules.players], rules, POOL, workers=1).sides[0]
+        yield rate_row(f"a side of a line-up, {rules.players} players", np.array(side.outcomes), set_size)
+
+
+def breakdown() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        mp.evaluate("heuristic", Careless(0.1), FOUR, POOL, workers=1, record=Path(folder, "pool.jsonl"))
+        counts = np.zeros((2, POOL // 2))  # overshoots from 10, and deals from 10
+        for number, record in enumerate(mp.read_records(Path(folder, "pool.jsonl"))):
+            scores = [*(game.scores[number % 2] for game, _ in record.deals()), record.scores[number % 2]]
+            after = [scores[deal + 1] for deal, score in enumerate(scores[:-1]) if score == 10]
+            counts[:, number // 2] += after.count(7), len(after)
+
+    def experiment(sets: int) -> tuple[float, float]:
+        hits, deals = drawn(counts, sets)
+        return ratio_interval(hits.sum(), deals.sum(), hits @ hits, hits @ deals, deals @ deals)
+
+    yield by_size("breakdown: past 12 from 10", counts[0].sum() / counts[1].sum(), 2, experiment)
+
+
+def cross_play() -> Iterator[Row]:
+    agents = [Careless(share) for share in (0.02, 0.1, 0.3)]
+    pairs = sorted(combinations_with_replacement(range(3), 2), key=lambda pair: pair[0] != pair[1])
+    cells = np.array([pool(agents[i], partner=agents[j]) for i, j in pairs])  # the diagonal is first
+    for index, name in enumerate(("self-play", "cross-play", "their gap")):
+        truth = summary(cells[:3], cells[3:])[index][0]
+        yield by_size(name, truth, 2, lambda sets, index=index: summary(*np.split(drawn(cells, sets), [3]))[index])
+
+
+def comparisons() -> Iterator[Row]:
+    from scipy.stats import norm
+
+    # Seven models stand for a method's seeds, with strengths spread as a bell.
+    models = np.array([pool(Careless(share)) for share in norm.ppf((np.arange(7) + 0.5) / 7, 0.06, 0.025)])
+    single, truth = pool(Careless(0.02))[None], models.mean()
+
+    def seeds(count: int) -> np.ndarray:
+        return models[rng.integers(len(models), size=count)]
+
+    def difference(ours: np.ndarray, theirs: np.ndarray, sets: int) -> tuple[float, ...]:
+        return difference_of(*np.split(drawn(np.concatenate([ours, theirs]), sets), [len(ours)]), 2)
+
+    def group(sets: int) -> tuple[float, ...]:
+        outcomes = drawn(seeds(3), sets)
+        return mean_interval_over_seeds(outcomes.mean(axis=0), seed_margin(outcomes.mean(axis=1)))
+
+    def band(sets: int) -> tuple[float, ...]:
+        return mean_over_seeds([drawn(each, sets).mean() for each in seeds(3)])
+
+    pair = single.mean() - models[-1].mean()
+    yield by_size("one model less another", pair, 2, lambda sets: difference(single, models[-1:], sets))
+    yield by_size("a learning curve's band, 3 seeds", truth, 2, band)
+    yield by_size("a group of 3 seeds", truth, 2, group)
+    yield by_size("a group less another", 0, 2, lambda sets: difference(seeds(3), seeds(3), sets))
+    yield by_size("a group less one model", truth - single.mean(), 2, lambda sets: difference(seeds(3), single, sets))
 
 
 if __name__ == "__main__":
-    tables = (mp.Rules(), mp.Rules(players=3))
-    rows = [study(a, "random", rules) for a in ("random", "heuristic") for rules in tables]
-    rows += [study("rollout", "heuristic", rules, 2400) for rules in tables]
-    print_table(["", "players", "won", *(f"covered, {size:,} matches" for size in SIZES), "narrowed by"], rows)
+    sizes = [f"{size:,} matches" for size in SIZES]
+    print_table(["evaluation", "truth", *sizes, "precision 2", "precision 1", "narrowed by"], list(evaluations()))
+    print()
+    print_table(["interval", "truth", *sizes], [*lineups(), *breakdown(), *cross_play(), *comparisons()])

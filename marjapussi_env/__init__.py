@@ -8,6 +8,7 @@ from .agents.loading import load_agent
 from .agents.policy import PolicyAgent
 from .arena.analysis import Decision, analyze
 from .arena.collection import collect
+from .arena.cross_play import crossplay
 from .arena.datasets import dataset
 from .arena.evaluation import Evaluation, evaluate
 from .arena.groups import compare
@@ -50,6 +51,7 @@ __all__ = [
     "analyze",
     "collect",
     "compare",
+    "crossplay",
     "dataset",
     "env",
     "evaluate",

@@ -1,6 +1,9 @@
 import re
 import runpy
 import shlex
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, blocks, run_examples
@@ -43,6 +46,21 @@ def test_commands_run(page, marjapussi):
         name, *arguments = shlex.split(command, comments=True)[1:]
         shorter = SHORT.get(name, "--matches 2")
         assert marjapussi(name, *arguments, *shorter.split()).status == 0, command
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="it needs a shell")
+def test_the_ablation_runs(marjapussi):
+    """The shell expands the page's lines, and the commands then run in this process with a smaller budget."""
+    (script,) = blocks(ROOT / "docs" / "ablation.md", "sh")
+    assert len(script.splitlines()) < 10
+    echo = 'marjapussi() { printf "%s\\t" "$@"; echo; }'
+    for line in subprocess.check_output(["bash", "-ec", f"{echo}\n{script}"], encoding="utf-8").splitlines():
+        name, *arguments = line.rstrip("\t").split("\t")
+        result = marjapussi(name, *arguments, *SHORT.get(name, "--matches 2").split())
+        assert result.status == 0, line
+    assert ("bonus less no bonus" in result.out, "decisions" in result.out) == (True, True)
+    assert Path("ablation.csv").read_text(encoding="utf-8").count("\nmodel,") == 6
+    assert Path("ablation.pdf").read_bytes().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize("page", PAGES + FRAMEWORK_PAGES, ids=page_id)

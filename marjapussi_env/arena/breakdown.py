@@ -1,5 +1,6 @@
 """How an evaluation's deals ended, by the score that a side started them on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,3 +59,16 @@ def by_score(moments: s.Ints) -> tuple[FromScore, ...]:
             }
             found.append(FromScore(score, deals, counts[tally.POINTS] / deals, **rates))
     return tuple(found)
+
+
+def clearest_differences(
+    a: Sequence[FromScore], b: Sequence[FromScore], endings: Sequence[str]
+) -> list[tuple[int, str, float, float]]:
+    """The score, the ending and both rates, wherever the two intervals do not meet. The widest gap is first."""
+    theirs, found = {each.score: each for each in b}, []
+    for ours in (each for each in a if each.score in theirs):
+        for name in endings:
+            (rate, low, high), (other, other_low, other_high) = getattr(ours, name), getattr(theirs[ours.score], name)
+            if (gap := max(low - other_high, other_low - high)) > 0:
+                found.append((gap, (ours.score, name, rate, other)))
+    return [difference for _, difference in sorted(found, reverse=True)]

@@ -12,10 +12,10 @@ from ..engine.state import Ints
 from ..game.rules import Rules, checked_rules
 from ..support.checks import InputError, seed_key
 from ..version import __version__
-from .breakdown import FromScore, by_score
+from .breakdown import ENDINGS, FromScore, by_score
 from .duplicate import Progress, checked_max_deals, checked_precision, play_sets, sets_for
 from .entrants import Entrant  # pickles of release 1 look for it here
-from .exports import plain_data
+from .exports import csv_text, plain_data
 from .matches import Chunk
 
 A, B, PARTNER = range(3)
@@ -65,9 +65,24 @@ class Evaluation:
     a_by_score: tuple[FromScore, ...] = field(default=(), repr=False)
     b_by_score: tuple[FromScore, ...] = field(default=(), repr=False)
 
+    @property
+    def a_side(self) -> str:
+        """A's name, and its partner's."""
+        return self.a.name + (f" with {self.partner.name}" if self.partner else "")
+
     def to_dict(self) -> dict[str, Any]:
         """As `eval --json` prints it."""
         return plain_data(self)
+
+    def breakdown_csv(self) -> str:
+        """`a_by_score` and `b_by_score`, with a row for each side and score."""
+        rates = [name + end for name in ENDINGS for end in ("", "_low", "_high")]
+        rows = (
+            [side, agent, each.score, each.deals, each.points, *(x for name in ENDINGS for x in getattr(each, name))]
+            for side, agent, scores in (("a", self.a_side, self.a_by_score), ("b", self.b.name, self.b_by_score))
+            for each in scores
+        )
+        return csv_text(["side", "agent", "score", "deals", "points", *rates], rows)
 
 
 def count_sets(matches: object, rules: Rules) -> int:

@@ -1,7 +1,8 @@
-"""Comparing groups of models, such as algorithms with several training seeds each."""
+"""Comparing models, or groups of them, such as algorithms with several training seeds each."""
 
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import Any
 
@@ -10,18 +11,25 @@ from numpy.typing import NDArray
 
 from ..agents.loading import Spec
 from ..game.rules import Rules, checked_rules
-from ..support.checks import InputError, sequence, shown
+from ..support.checks import InputError, flag, sequence, shown
 from .duplicate import Progress
 from .entrants import Entrant
-from .intervals import mean_interval_over_seeds, seed_margin
-from .series import play_series
+from .evaluation import Evaluation
+from .exports import csv_text, plain_data
+from .intervals import Rate, mean_interval_over_seeds, paired_difference, seed_margin
+from .learning import CurvePoint, RunLog, Training, run_log
+from .series import load_all, play_series
 
 MAX_MODELS = 1000
+SHUFFLES, SEEDS_AND_SHUFFLES, SOME_SEEDS = "shuffles", "seeds and shuffles", "one group's seeds, and shuffles"
 
 
 @dataclass(frozen=True)
 class Group:
-    """The interval is for the mean of all the models that this method could train, on all possible shuffles."""
+    """The interval is for the mean of all the models that this method could train, on all possible shuffles.
+
+    With a single model, it is for that model alone.
+    """
 
     name: str
     win_rate: float
@@ -29,6 +37,8 @@ class Group:
     ci_high: float
     models: tuple[Entrant, ...]
     win_rates: tuple[float, ...]
+    covers: str = SEEDS_AND_SHUFFLES  # the luck that the interval allows for; `shuffles` with a single model
+    runs: tuple[Training | None, ...] = ()  # for each model; None if it is not a run folder's
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,7 @@ class Difference:
     difference: float
     ci_low: float
     ci_high: float
+    covers: str = SEEDS_AND_SHUFFLES  # the luck that the interval allows for
 
 
 @dataclass(frozen=True)
@@ -51,51 +62,144 @@ class Comparison:
     rules: Rules
     seed: int
     version: str
+    unfinished: tuple[str, ...] = ()  # a sentence on each run that has not spent its budget; it still counts
 
     def to_dict(self) -> dict[str, Any]:
         """As `compare --json` prints it."""
-        return asdict(self)
+        return plain_data(self)
+
+    def to_csv(self) -> str:
+        """A row for each group, difference and model, as the column `kind` says. A group's budget is its runs' mean."""
+        rows: list[dict[str, object]] = []
+        for group in self.groups:
+            figures = {key: getattr(group, key) for key in ("win_rate", "ci_low", "ci_high", "covers")}
+            budget = _budget([run for run in group.runs if run])
+            unfinished = "; ".join(_unfinished(group))
+            rows.append({"kind": "group", "group": group.name, **figures, **budget, "unfinished": unfinished})
+        for each in self.differences:
+            figures = {key: getattr(each, key) for key in ("difference", "ci_low", "ci_high", "covers")}
+            rows.append({"kind": "difference", "group": each.first, "less": each.second, **figures})
+        for group in self.groups:
+            for model, rate, run in zip(group.models, group.win_rates, group.runs, strict=True):
+                budget = _budget([run] if run else [])
+                rows.append({"kind": "model", "group": group.name, "model": model.name, "win_rate": rate, **budget})
+        headings = ["kind", "group", "less", "model", "win_rate", "difference", "ci_low", "ci_high", "covers"]
+        headings += ["steps", "seconds", "progress", "unfinished"]
+        cells = ([*map(row.get, headings), self.opponent.name, self.matches] for row in rows)
+        return csv_text([*headings, "opponent", "matches"], cells)
 
 
-def _difference(first: str, second: str, outcomes: Mapping[str, NDArray[np.float64]]) -> Difference:
-    ours, theirs = outcomes[first], outcomes[second]
-    # Both played the same shuffles, so the difference is paired. Halved and shifted, it lies between 0 and 1.
-    paired = (ours.mean(axis=0) - theirs.mean(axis=0) + 1) / 2
-    margin = seed_margin(ours.mean(axis=1), theirs.mean(axis=1)) / 2
-    return Difference(first, second, *(2 * value - 1 for value in mean_interval_over_seeds(paired, margin)))
+def _budget(runs: Sequence[Training]) -> dict[str, object]:
+    if not runs:
+        return {}
+    steps, seconds, progress = np.mean([(run.steps, run.seconds, run.progress) for run in runs], axis=0).tolist()
+    return {"steps": round(steps), "seconds": seconds, "progress": progress}
+
+
+def _unfinished(group: Group) -> list[str]:
+    return [
+        f"{model.name} in {group.name} stopped at {min(run.progress, 0.99):.0%} of its budget"
+        for model, run in zip(group.models, group.runs, strict=True)
+        if run and run.progress < 1
+    ]
+
+
+def difference_of(ours: NDArray[np.float64], theirs: NDArray[np.float64], sides: int) -> Rate:
+    """From each group's outcomes as (models, sets). Both played the same shuffles, so the difference is paired."""
+    paired = ours.mean(axis=0) - theirs.mean(axis=0)
+    seeds = [each.mean(axis=1) for each in (ours, theirs) if len(each) > 1]
+    if not seeds:
+        return paired_difference(paired, 1 / sides)
+    # Halved and shifted, it lies between 0 and 1.
+    mean, low, high = mean_interval_over_seeds((paired + 1) / 2, seed_margin(*seeds) / 2)
+    return 2 * mean - 1, 2 * low - 1, 2 * high - 1
+
+
+def _members(groups: object) -> dict[str, list[Spec]]:
+    if isinstance(groups, list | tuple) and all(isinstance(each, str | os.PathLike) for each in groups):
+        groups = {os.fspath(each): each for each in groups}
+    if not isinstance(groups, Mapping) or not groups:
+        raise InputError(
+            f"groups must be a dict from names to lists of agents, or a list of agents' names, not {shown(groups)}"
+        )
+    members: dict[str, list[Spec]] = {}
+    for name, specs in groups.items():
+        alone = isinstance(specs, str | os.PathLike) or hasattr(specs, "act") or hasattr(specs, "act_batch")
+        members[str(name)] = [specs] if alone else sequence(f"the group {shown(name)}", specs)
+        if not members[str(name)]:
+            raise InputError(f"the group {shown(name)} has no models")
+    if (count := sum(map(len, members.values()))) > MAX_MODELS:
+        raise InputError(f"a comparison takes at most {MAX_MODELS:,} models, not {count:,}")
+    return members
+
+
+def _group(name: str, results: Sequence[Evaluation], runs: Sequence[Training | None]) -> Group:
+    rates, models = tuple(result.win_rate for result in results), tuple(result.a for result in results)
+    if len(results) == 1:
+        return Group(name, rates[0], results[0].ci_low, results[0].ci_high, models, rates, SHUFFLES, tuple(runs))
+    figures = mean_interval_over_seeds(np.mean([each.outcomes for each in results], axis=0), seed_margin(rates))
+    return Group(name, *figures, models, rates, SEEDS_AND_SHUFFLES, tuple(runs))
+
+
+def _ending_in(curve: list[CurvePoint], log: RunLog, result: Evaluation) -> list[CurvePoint]:
+    end = log.training(())
+    return (
+        curve
+        if curve and curve[-1].steps == end.steps
+        else [*curve, CurvePoint(end.steps, end.seconds, result.win_rate)]
+    )
 
 
 def compare(
-    groups: Mapping[str, Sequence[Spec]],
+    groups: Mapping[str, Sequence[Spec] | Spec] | Sequence[Spec],
     opponent: Spec,
     rules: Rules | None = None,
     matches: int = 1000,
     seed: int | None = 0,
     *,
+    curves: bool = False,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Every model plays `opponent` on the same shuffles. Intervals cover both the training seeds and the shuffles."""
-    rules = checked_rules(rules)
-    if not isinstance(groups, Mapping) or not groups:
-        raise InputError(f"groups must be a dict from names to lists of agents, not {shown(groups)}")
-    members = {str(name): sequence(f"the group {shown(name)}", specs) for name, specs in groups.items()}
-    for name in (name for name, specs in members.items() if len(specs) < 2):
-        raise InputError(
-            f"the group {name!r} needs at least two models for an interval over seeds; evaluate a single one"
-        )
+    """Every model plays `opponent` on the same shuffles. A list of agents' names is a group for each.
+
+    A group's interval covers both the training seeds and the shuffles, and a single model's only the shuffles. With
+    `curves`, each run folder gets a learning curve: from its log if it measured this opponent, or else by playing its
+    snapshots too.
+    """
+    rules, members, curves = checked_rules(rules), _members(groups), flag("curves", curves)
     specs = [spec for each in members.values() for spec in each]
-    if len(specs) > MAX_MODELS:
-        raise InputError(f"a comparison takes at most {MAX_MODELS:,} models, not {len(specs):,}")
-    pairs = [(index, len(specs)) for index in range(len(specs))]
-    results = play_series([*specs, opponent], pairs, rules, matches, seed, workers, progress)
+    *models, against = load_all([*specs, opponent], rules)
+    logs = [run_log(model) for model in models]
+    points = [log.logged_curve(opponent, rules) if log and curves else [] for log in logs]
+    snapshots = [
+        (index, *snapshot)
+        for index, log in enumerate(logs)
+        if log and curves and not points[index]
+        for snapshot in log.snapshots(specs[index])
+    ]
+    players = models + load_all([agent for *_, agent in snapshots], rules)
+    results = play_series([(each, against, None) for each in players], rules, matches, seed, workers, progress)
+    for (index, steps, seconds, _), result in zip(snapshots, results[len(models) :], strict=True):
+        points[index].append(CurvePoint(steps, seconds, result.win_rate))
+    runs = (
+        log.training(_ending_in(curve, log, result) if curves else ()) if log else None
+        for log, curve, result in zip(logs, points, results, strict=False)
+    )
 
     summaries, outcomes, remaining = [], {}, iter(results)
     for name, each in members.items():
         own = list(islice(remaining, len(each)))
-        outcomes[name], rates = np.array([result.outcomes for result in own]), tuple(result.win_rate for result in own)
-        figures = mean_interval_over_seeds(outcomes[name].mean(axis=0), seed_margin(rates))
-        summaries.append(Group(name, *figures, tuple(result.a for result in own), rates))
-    differences = tuple(_difference(first, second, outcomes) for first, second in combinations(members, 2))
-    last = results[-1]
-    return Comparison(tuple(summaries), differences, last.b, last.matches, rules, last.seed, last.version)
+        outcomes[name] = np.array([result.outcomes for result in own])
+        summaries.append(_group(name, own, list(islice(runs, len(each)))))
+    differences = tuple(
+        Difference(
+            first.name,
+            second.name,
+            *difference_of(outcomes[first.name], outcomes[second.name], rules.sides),
+            first.covers if first.covers == second.covers else SOME_SEEDS,
+        )
+        for first, second in combinations(summaries, 2)
+    )
+    last, unfinished = results[-1], tuple(note for group in summaries for note in _unfinished(group))
+    return Comparison(tuple(summaries), differences, last.b, last.matches, rules, last.seed, last.version, unfinished)

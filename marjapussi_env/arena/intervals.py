@@ -32,21 +32,27 @@ def ratio_interval(
 def rate_interval(samples: ArrayLike) -> tuple[float, float]:
     """An interval for the mean of independent samples that lie between 0 and 1."""
     values = np.asarray(samples, np.float64)
-    return ratio_interval(values.sum(), len(values), values @ values, values.sum(), len(values))
+    return ratio_interval(values.sum(), len(values), float(values @ values), values.sum(), len(values))
 
 
-def paired_difference(differences: ArrayLike, step: float) -> Rate:
-    """The mean of the sets' differences between two win rates, with Student's interval.
+def mean_over_sets(samples: ArrayLike, step: float, lowest: float = 0.0) -> Rate:
+    """Student's interval for samples that each combine several results of a set, and so vary far less than a coin.
 
-    `step` is what one match changes a set's difference by. Two imagined sets that differ by that much, one each way,
-    keep a width when the real ones are all alike.
+    `step` is what one match changes a sample by. Two imagined sets that lie so far from the mean, one each way, keep a
+    width when the real ones are all alike.
     """
     from scipy.special import stdtrit
 
-    values = np.asarray(differences, np.float64)
-    mean, padded = float(values.mean()), np.append(values, [step, -step])
-    half = float(stdtrit(len(padded) - 1, 0.975) * padded.std(ddof=1) / math.sqrt(len(values)))
-    return mean, max(mean - half, -1.0), min(mean + half, 1.0)
+    values = np.asarray(samples, np.float64)
+    mean, freedom = float(values.mean()), len(values) + 1
+    variance = (((values - mean) ** 2).sum() + 2 * step**2) / freedom
+    half = float(stdtrit(freedom, 0.975) * math.sqrt(variance / len(values)))
+    return mean, max(mean - half, lowest), min(mean + half, 1.0)
+
+
+def paired_difference(differences: ArrayLike, step: float) -> Rate:
+    """From each set's difference between two win rates."""
+    return mean_over_sets(differences, step, lowest=-1.0)
 
 
 def seed_margin(*groups: ArrayLike) -> float:
@@ -59,6 +65,12 @@ def seed_margin(*groups: ArrayLike) -> float:
         return 0.0
     freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
     return float(stdtrit(freedom, 0.975) * np.sqrt(variances.sum()))
+
+
+def mean_over_seeds(rates: ArrayLike) -> Rate:
+    """Student's interval. It covers the shuffles too if each rate was measured on shuffles of its own."""
+    mean, margin = float(np.mean(np.asarray(rates))), seed_margin(rates)
+    return mean, max(mean - margin, 0.0), min(mean + margin, 1.0)
 
 
 def mean_interval_over_seeds(samples: ArrayLike, margin: float) -> tuple[float, float, float]:

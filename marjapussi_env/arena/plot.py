@@ -1,38 +1,182 @@
-"""A tournament's picture: the ratings beside the cross table."""
+"""The arena's figures. Each fits a paper's column, and tells its parts apart by shape and shade as well as colour."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from matplotlib.colors import TwoSlopeNorm
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from ..render.figures import plain_label, save_figure
+from ..engine.state import GOAL
+from ..render.figures import COLUMN, paper_figure, plain_label
 from ..render.text import rules_text
+from .breakdown import ENDINGS
+from .cross_play import CrossPlay
+from .evaluation import Evaluation
+from .groups import SHUFFLES, Comparison, Group
+from .intervals import Rate
+from .learning import mean_curve
 from .round_robin import Tournament
+
+_COLOURS = ("#12355b", "#e07b00", "#1b8a6b", "#b0245a", "#56a8d9", "#6b6b6b")
+_LINES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
+_MARKERS = "os^DvP*"
+_CELL = 0.55  # inches across, for a rate over its interval
+_NAMES = 0.9  # inches at the left
+
+
+def _style(index: int) -> dict[str, Any]:
+    cycles = {"color": _COLOURS, "linestyle": _LINES, "marker": _MARKERS}
+    return {key: choices[index % len(choices)] for key, choices in cycles.items()}
+
+
+def _caption(axes: Axes, lines: Sequence[str], below: float, x: float = 0) -> None:
+    """Small print, so many points under the axes."""
+    place: dict[str, Any] = {"xycoords": ("figure fraction", "axes fraction"), "textcoords": "offset points"}
+    axes.annotate("\n".join(lines), (x, 0), (2, -below), **place, va="top", size=6, annotation_clip=False)
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    return [f"{plain_label(name, 28)}  ({number})" for number, name in enumerate(names, 1)]
+
+
+def _heat_map(axes: Axes, names: Sequence[str], cells: Sequence[Sequence[Rate | None]]) -> None:
+    """Darker is more wins. The shades span these cells, and at least ten points, so that noise stays faint."""
+    rates = np.array([[cell[0] if cell else np.nan for cell in row] for row in cells])
+    middle, span = (np.nanmin(rates) + np.nanmax(rates)) / 2, max(np.nanmax(rates) - np.nanmin(rates), 0.1)
+    shades = 0.5 + 0.85 * (rates - middle) / span
+    axes.imshow(shades, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
+    for (row, column), shade in np.ndenumerate(shades):
+        if cell := cells[row][column]:
+            rate, low, high = (100 * value for value in cell)
+            look: dict[str, Any] = {"ha": "center", "color": "white" if shade > 0.62 else "black"}
+            axes.text(column, row + 0.02, f"{rate:.1f}", va="bottom", size=7.5, **look)
+            axes.text(column, row + 0.1, f"{low:.1f}–{high:.1f}", va="top", size=6, **look)
+    axes.set_yticks(range(len(names)), _numbered(names))
+    axes.set_xticks(range(len(names)), [f"({number})" for number in range(1, len(names) + 1)])
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _matrix_width(agents: int) -> float:
+    return max(COLUMN, _NAMES + _CELL * agents)
 
 
 def plot_tournament(result: Tournament, path: Path) -> None:
-    order = result.ranking()
+    order, width = result.ranking(), _matrix_width(len(result.standings))
     standings, places = [result.standings[index] for index in order], np.arange(len(order))
-    figure = Figure(figsize=(8 + 0.5 * len(order), 2 + 0.45 * len(order)), layout="constrained")
-    ratings, table = figure.subplots(1, 2, sharey=True, width_ratios=[4, 1.5 + 0.5 * len(order)])
+    names, heights = [each.name for each in standings], [0.2 + 0.15 * len(order), 0.34 * len(order)]
+    with paper_figure(path, sum(heights) + 0.6, width) as figure:
+        grid = {"left": _NAMES / width, "right": 0.98, "top": 1, "bottom": 0, "hspace": 1.2 / sum(heights)}
+        ratings, table = figure.subplots(2, height_ratios=heights, gridspec_kw=grid)
+        lows, highs = [each.ci_low for each in standings], [each.ci_high for each in standings]
+        ratings.hlines(places, lows, highs, color=_COLOURS[0])
+        ratings.plot([each.rating for each in standings], places, "o", color=_COLOURS[0])
+        ratings.set_yticks(places, _numbered(names))
+        ratings.set(title="Rating, with its 95% interval", xlabel="Elo", ylim=(len(order) - 0.4, -0.6))
+        ratings.grid(alpha=0.25)
+        _heat_map(table, names, [[result.cross_table[a][b] for b in order] for a in order])
+        table.set(title="Matches won, %", xlabel="against two of" if result.rules.players == 3 else "against")
+        _caption(table, [f"{rules_text(result.rules)}; {result.matches:,} matches a pairing"], 28)
 
-    ratings.hlines(places, [each.ci_low for each in standings], [each.ci_high for each in standings], color="#33506b")
-    ratings.plot([each.rating for each in standings], places, "o", color="#33506b", markersize=4)
-    ratings.set_yticks(places, [plain_label(each.name) + f"  ({place + 1})" for place, each in enumerate(standings)])
-    ratings.set(title="Rating, with its 95% interval", xlabel="Elo")
-    ratings.grid(alpha=0.25)
-    ratings.spines[["top", "right"]].set_visible(False)
 
-    rates = np.array([[(result.cross_table[a][b] or [np.nan])[0] for b in order] for a in order])
-    norm = TwoSlopeNorm(1 / result.rules.sides, 0, 1)
-    table.imshow(rates, cmap="RdBu", norm=norm, aspect="auto")
-    for a, b in np.argwhere(~np.isnan(rates)):
-        colour = "white" if abs(norm(rates[a, b]) - 0.5) > 0.3 else "black"
-        table.text(b, a, f"{100 * rates[a, b]:.1f}", ha="center", va="center", color=colour)
-    table.set_xticks(places, [f"({place + 1})" for place in places])
-    table.set(title="Matches won, %", xlabel="against")
-    table.tick_params(length=0)
-    table.spines[:].set_visible(False)
-    figure.suptitle(f"{rules_text(result.rules)}; {result.matches:,} matches a pairing")
-    save_figure(figure, path)
+def plot_crossplay(result: CrossPlay, path: Path) -> None:
+    everyone, width = range(len(result.agents)), _matrix_width(len(result.agents))
+    with paper_figure(path, 0.42 * len(everyone), width) as figure:
+        axes = figure.subplots(gridspec_kw={"left": _NAMES / width, "right": 0.98, "top": 1, "bottom": 0})
+        _heat_map(
+            axes, [each.name for each in result.agents], [[result.cell(i, j) for j in everyone] for i in everyone]
+        )
+        axes.set(title=f"Matches won against {plain_label(result.opponent.name, 24)}, %", xlabel="with the partner")
+        gap, low, high = (100 * value for value in result.gap)
+        played = f"{rules_text(result.rules)}; {result.matches:,} matches a pair; 95% intervals"
+        _caption(axes, [f"Self-play less cross-play: {gap:+.1f} points ({low:+.1f} to {high:+.1f})", played], 28)
+
+
+def plot_breakdown(result: Evaluation, path: Path) -> None:
+    with paper_figure(path, 3.3) as figure:
+        grid = {"left": 0.12, "right": 0.98, "top": 1, "bottom": 0, "hspace": 0.32, "wspace": 0.25}
+        panels = figure.subplots(3, 2, sharex=True, gridspec_kw=grid)
+        for axes, (name, (_, title)) in zip(panels.T.flat, ENDINGS.items(), strict=True):
+            for index, side in enumerate((result.a_by_score, result.b_by_score)):
+                rates = np.full((GOAL, 3), np.nan)
+                rates[[each.score for each in side]] = [getattr(each, name) for each in side]
+                axes.plot(100 * rates[:, 0], **_style(index), markersize=2.4)
+                axes.fill_between(range(GOAL), *(100 * rates.T[1:]), color=_COLOURS[index], alpha=0.2, linewidth=0)
+            axes.set_title(title, pad=3)
+            axes.set_xticks(range(0, GOAL, 2))
+            axes.set_ylim(max(axes.get_ylim()[0], 0), min(axes.get_ylim()[1], 100))
+            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.grid(alpha=0.25)
+        panels[1, 0].set_ylabel("share of the side's deals, %")
+        for axes in panels[-1]:
+            axes.set_xlabel("its score before the deal")
+        names = [plain_label(result.a_side, 40), plain_label(result.b.name, 40)]
+        _legend(panels[-1, 0], [f"A: {names[0]}", f"B: {names[1]}"])
+        _caption(panels[-1, 0], [f"{rules_text(result.rules)}; {result.matches:,} matches; 95% intervals"], 54)
+
+
+def _legend(axes: Axes, labels: list[str]) -> None:
+    """Under the axes, ten points a line."""
+    handles = [Line2D([], [], **_style(index)) for index in range(len(labels))]
+    look: dict[str, Any] = {"borderpad": 0, "borderaxespad": 0, "labelspacing": 0.4, "handlelength": 3}
+    inches = axes.get_position().height * axes.get_figure().get_figheight()  # type: ignore[union-attr]
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(0, -0.42 / inches), **look)
+
+
+def _draw_curve(axes: Axes, group: Group, index: int, by_time: bool) -> None:
+    runs, axis, unit = [run for run in group.runs if run], "seconds" if by_time else "steps", 60 if by_time else 1
+    if runs:
+        places, means, lows, highs = mean_curve(runs, axis).T
+        axes.plot(places / unit, 100 * means, **_style(index), markevery=-(-len(places) // 12))
+        axes.fill_between(places / unit, 100 * lows, 100 * highs, color=_style(index)["color"], alpha=0.18, linewidth=0)
+    for end in (run.curve[-1] for run in runs if run.progress < 1):
+        axes.plot(getattr(end, axis) / unit, 100 * end.win_rate, "x", color=_style(index)["color"])
+
+
+def _draw_result(axes: Axes, group: Group, index: int) -> None:
+    style = {**_style(index), "linestyle": "none"}
+    axes.vlines(index + 1, 100 * group.ci_low, 100 * group.ci_high, color=style["color"])
+    axes.plot(index + 1, 100 * group.win_rate, **style, markersize=4)
+    for rate, run in zip(group.win_rates, group.runs, strict=True) if len(group.models) > 1 else ():
+        axes.plot(index + 1.25, 100 * rate, "x" if run and run.progress < 1 else ".", color=style["color"])
+
+
+def plot_comparison(result: Comparison, path: Path, by_time: bool = False) -> None:
+    """The result must have its curves."""
+    groups, has_curves = result.groups, any(run for group in result.groups for run in group.runs)
+    with paper_figure(path, 1.9, max(COLUMN, 2.2 * has_curves + 0.22 * len(groups))) as figure:
+        grid = {"left": 0.13, "right": 0.98, "top": 1, "bottom": 0, "wspace": 0.1}
+        widths = [2.0] * has_curves + [max(0.65, 0.22 * len(groups))]
+        panels = figure.subplots(1, len(widths), sharey=True, squeeze=False, width_ratios=widths, gridspec_kw=grid)[0]
+        curves, ends = panels[0], panels[-1]
+        for index, group in enumerate(groups):
+            _draw_curve(curves, group, index, by_time)
+            _draw_result(ends, group, index)
+        if has_curves:
+            curves.set(title="In training", xlabel="minutes" if by_time else "decisions")
+            curves.set_xlim(left=0)
+            curves.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            if not by_time:
+                curves.xaxis.set_major_formatter(EngFormatter(sep=""))
+        numbers = range(1, len(groups) + 1)
+        ends.set_xticks(numbers, [f"({number})" for number in numbers])
+        ends.set(title="At the end" if has_curves else "", xlim=(0.5, len(groups) + 0.6))
+        ends.set_ylim(max(ends.get_ylim()[0], -1), min(ends.get_ylim()[1], 101))
+        curves.set_ylabel(f"won against {plain_label(result.opponent.name, 20)}, %")
+        for axes in panels:
+            axes.grid(axis="y", alpha=0.25)
+
+        labels = [
+            f"({number}) {plain_label(group.name, 32)}" + f", {len(group.models)} models" * (len(group.models) > 1)
+            for number, group in enumerate(groups, 1)
+        ]
+        _legend(curves, labels)
+        notes = [f"{rules_text(result.rules)}; {result.matches:,} matches a model at the end; 95% intervals"]
+        notes += ["A single model's interval covers shuffles, and not training seeds."] * any(
+            group.covers == SHUFFLES for group in groups
+        )
+        notes += [f"× {plain_label(note, 200)}" for note in result.unfinished]
+        _caption(curves, notes, 34 + 10 * len(groups))

@@ -1,7 +1,5 @@
 """A round robin with ratings."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations, permutations
@@ -12,12 +10,13 @@ import numpy as np
 from ..agents.loading import Spec
 from ..game.rules import Rules, checked_rules
 from ..support.checks import InputError, sequence
-from .evaluation import Progress
+from .duplicate import Progress
+from .exports import csv_text
+from .intervals import Rate
 from .ratings import rate
-from .series import play_series
+from .series import load_all, play_series
 
 MAX_AGENTS = 64
-Rate = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -52,23 +51,14 @@ class Tournament:
 
     def to_csv(self) -> str:
         """A row for each agent and opponent."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(
-            ["agent", "rating", "rating_low", "rating_high", "opponent", "win_rate", "ci_low", "ci_high", "matches"]
+        headings = ["agent", "rating", "rating_low", "rating_high", "opponent", "win_rate", "ci_low", "ci_high"]
+        rows = (
+            [own.name, *(round(value, 1) for value in (own.rating, own.ci_low, own.ci_high)), other.name, *cell]
+            for own, row in zip(self.standings, self.cross_table, strict=True)
+            for other, cell in zip(self.standings, row, strict=True)
+            if cell
         )
-        for own, row in zip(self.standings, self.cross_table, strict=True):
-            ratings = [round(value, 1) for value in (own.rating, own.ci_low, own.ci_high)]
-            for other, cell in zip(self.standings, row, strict=True):
-                if cell:
-                    rates = [round(value, 4) for value in cell]
-                    writer.writerow([_as_text(own.name), *ratings, _as_text(other.name), *rates, self.matches])
-        return text.getvalue()
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet would run a name that begins like a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+        return csv_text([*headings, "matches"], ([*row, self.matches] for row in rows))
 
 
 def tournament(
@@ -86,7 +76,8 @@ def tournament(
         raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(specs)}")
     everyone = range(len(specs))
     pairs = [(a, b) for a, b in (combinations if rules.sides == 2 else permutations)(everyone, 2)]
-    results = play_series(specs, pairs, rules, matches, seed, workers, progress)
+    loaded = load_all(specs, rules)
+    results = play_series([(loaded[a], loaded[b], None) for a, b in pairs], rules, matches, seed, workers, progress)
 
     cells, entrants = {}, {}
     for (a, b), result in zip(pairs, results, strict=True):

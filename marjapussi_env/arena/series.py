@@ -1,34 +1,46 @@
-"""Several evaluations on the same shuffles, as tournaments and comparisons need."""
+"""Several evaluations on the same shuffles, as tournaments, comparisons and cross-play need."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..agents.loading import Spec, resolve
+from ..agents.runner import Source
 from ..game.rules import Rules
 from ..support.checks import seed_key
-from .evaluation import Entrant, Evaluation, Progress, count_sets, evaluate
+from .duplicate import Progress, checked_progress
+from .entrants import Entrant
+from .evaluation import Evaluation, count_sets, evaluate
+
+
+class Loaded(NamedTuple):
+    source: Source
+    entrant: Entrant
+
+
+def load_all(specs: Sequence[Spec], rules: Rules) -> list[Loaded]:
+    """Every agent is loaded once and first, so a bad one fails at once and a changing file cannot change an agent."""
+    sources = [resolve(spec, rules, 0, {}) for spec in specs]
+    return [Loaded(source, Entrant.of(spec, source)) for spec, source in zip(specs, sources, strict=True)]
 
 
 def play_series(
-    specs: Sequence[Spec],
-    pairs: Sequence[tuple[int, int]],
+    pairings: Sequence[tuple[Loaded, Loaded, Loaded | None]],
     rules: Rules,
     matches: int,
     seed: int | None,
     workers: int | None,
     progress: Progress | None,
 ) -> list[Evaluation]:
-    """Every agent is loaded once and first, so a bad one fails at once and a changing file cannot change an agent."""
-    each_pair, seed = count_sets(matches, rules) * rules.sides, seed_key(seed) % 2**64
-    sources = [resolve(spec, rules, 0, {}) for spec in specs]
-    entrants = [Entrant.of(spec, source) for spec, source in zip(specs, sources, strict=True)]
+    """A pairing is A, B and A's partner."""
+    each, seed, show = count_sets(matches, rules) * rules.sides, seed_key(seed) % 2**64, checked_progress(progress)
     results: list[Evaluation] = []
 
     def overall(done: int, _: int) -> None:
-        if progress:
-            progress(len(results) * each_pair + done, len(pairs) * each_pair)
+        show(len(results) * each + done, len(pairings) * each)
 
-    for a, b in pairs:
-        result = evaluate(sources[a], sources[b], rules, matches, seed, workers=workers, progress=overall)
-        results.append(replace(result, a=entrants[a], b=entrants[b]))
+    for a, b, partner in pairings:
+        beside = partner.source if partner else None
+        result = evaluate(a.source, b.source, rules, matches, seed, beside, workers=workers, progress=overall)
+        results.append(replace(result, a=a.entrant, b=b.entrant, partner=partner.entrant if partner else None))
     return results

@@ -9,8 +9,10 @@ from ..version import __version__
 from .analyze import analyze_command
 from .collect import collect_command
 from .compare import compare_command
+from .crossplay import crossplay_command
 from .eval import eval_command
 from .exploit import exploit_command
+from .lineup import lineup_command
 from .play import play_command
 from .replay import replay_command
 from .serve import serve_command
@@ -21,8 +23,10 @@ from .train import train_command
 app = new_app()
 app.command("train")(train_command)
 app.command("eval")(eval_command)
+app.command("lineup")(lineup_command)
 app.command("tournament")(tournament_command)
 app.command("compare")(compare_command)
+app.command("crossplay")(crossplay_command)
 app.command("exploit")(exploit_command)
 app.command("collect")(collect_command)
 app.command("replay")(replay_command)

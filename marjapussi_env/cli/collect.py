@@ -7,9 +7,8 @@ import typer
 from ..arena.collection import collect
 from ..game.record_files import replaceable, write_records
 from ..game.records import Record, deals_of
-from ..game.rules import Rules
 from ..render.text import printable
-from . import terminal
+from . import results, terminal
 
 
 @terminal.with_rule_flags
@@ -23,7 +22,7 @@ def collect_command(
     workers: terminal.Workers = None,
 ) -> None:
     """Play independent matches, and write their records to learn from."""
-    path, moves = replaceable(out), 0
+    rules, path, moves = results.rules_for_seats(variant, agents), replaceable(out), 0
 
     def counted(records: Iterator[Record]) -> Iterator[Record]:
         nonlocal moves
@@ -32,6 +31,6 @@ def collect_command(
             yield record
 
     with terminal.progress_bar("Playing") as show:
-        records = collect(agents, Rules(**variant), matches, seed, max_deals=max_deals, workers=workers, progress=show)
+        records = collect(agents, rules, matches, seed, max_deals=max_deals, workers=workers, progress=show)
         write_records(path, counted(records))
     print(printable(f"Wrote {matches:,} {'match' if matches == 1 else 'matches'} of {moves:,} moves in all to {out}."))

@@ -1,45 +1,80 @@
-import glob
 import os
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
-from ..arena.groups import Comparison, compare
+from ..agents.loading import resolve
+from ..arena.groups import SEEDS_AND_SHUFFLES, Comparison, Group, compare
 from ..game.rules import Rules
 from ..render.text import printable, rules_text
-from ..support.checks import InputError
-from . import terminal
+from ..support.checks import InputError, one_of
+from ..support.files import write_atomically
+from . import results, terminal
+from .patterns import expanded
 
 
-def _groups(entries: list[str]) -> dict[str, list[str]]:
+def _is_agent(entry: str, rules: Rules) -> bool:
+    """Its `=` may belong to a path, as in `runs/lr=0.1`, or to an option, as in `expert,worlds=8`."""
+    head = entry.partition(",")[0]
+    if "=" not in entry or os.path.exists(entry) or (head != entry and os.path.exists(head)):
+        return True
+    if "=" in head:
+        return False
+    try:
+        return "*" in head or resolve(head, rules, 0, {}) is not None
+    except InputError:
+        return False
+
+
+def _groups(entries: list[str], rules: Rules) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for entry in entries:
+        if _is_agent(entry, rules):
+            groups[entry] = expanded(entry)
+            continue
         name, _, pattern = entry.partition("=")
         if not (name and pattern):
             raise InputError(f"write a group as NAME=AGENT or NAME=PATTERN, such as 'ppo=runs/ppo-*', not {entry!r}")
-        found = [] if os.path.exists(pattern) else sorted(glob.glob(os.path.expanduser(pattern)))
-        if "*" in pattern and not found:
-            raise InputError(f"no file or folder matches {pattern!r}")
-        groups.setdefault(name, []).extend(found or [pattern])
+        groups.setdefault(name, []).extend(expanded(pattern))
+    if sum(map(len, groups.values())) == 1:
+        raise InputError("name two or more models, or groups of them as NAME=PATTERN, such as 'ppo=runs/ppo-*'")
     return groups
+
+
+def _steps_text(steps: float) -> str:
+    return f"{steps / 1e6:,.1f}M" if steps >= 1e6 else f"{steps / 1e3:.0f}k" if steps >= 1e4 else f"{steps:,.0f}"
+
+
+def _span(group: Group, field: str, text: Callable[[float], str]) -> str:
+    """The least and the most among a group's runs, or one figure if they read the same."""
+    values = [getattr(run, field) for run in group.runs if run]
+    return "-".join(dict.fromkeys([text(min(values)), text(max(values))])) if values else "-"
+
+
+def _print_groups(groups: tuple[Group, ...]) -> None:
+    columns: dict[str, Callable[[Group], str]] = {
+        "group": lambda each: each.name,
+        "models": lambda each: str(len(each.models)),
+        "matches won": lambda each: terminal.percent(each.win_rate, each.ci_low, each.ci_high),
+        "worst": lambda each: f"{min(each.win_rates):.1%}",
+        "best": lambda each: f"{max(each.win_rates):.1%}",
+    }
+    if any(run for each in groups for run in each.runs):
+        columns["decisions"] = lambda each: _span(each, "steps", _steps_text)
+        columns["minutes"] = lambda each: _span(each, "seconds", lambda seconds: f"{seconds / 60:,.1f}")
+    terminal.print_table(list(columns), [[text(each) for text in columns.values()] for each in groups])
 
 
 def _print_comparison(result: Comparison) -> None:
     played = f"{result.matches:,} matches a model against {printable(result.opponent.name)}"
-    print(
-        f"{rules_text(result.rules)}; {played}; seed {result.seed}\n95% intervals, over training seeds and shuffles\n"
-    )
-    rows = [
-        [
-            each.name,
-            str(len(each.models)),
-            terminal.percent(each.win_rate, each.ci_low, each.ci_high),
-            f"{min(each.win_rates):.1%}",
-            f"{max(each.win_rates):.1%}",
-        ]
-        for each in result.groups
-    ]
-    terminal.print_table(["group", "models", "matches won", "worst", "best"], rows)
+    print(f"{rules_text(result.rules)}; {played}; seed {result.seed}")
+    over_seeds = [each.covers == SEEDS_AND_SHUFFLES for each in result.groups]
+    print("95% intervals" + ", over training seeds and shuffles" * any(over_seeds))
+    if not all(over_seeds):
+        print("For a single model they cover shuffles, and not training seeds: another seed may do better or worse.")
+    print()
+    _print_groups(result.groups)
     if result.differences:
         print()
         rows = [
@@ -51,22 +86,39 @@ def _print_comparison(result: Comparison) -> None:
             for each in result.differences
         ]
         terminal.print_table(["difference", "points", "interval"], rows)
+    if result.unfinished:
+        print("\nThese runs are unfinished, and count like the others:")
+        print("\n".join(f"  {printable(note)}" for note in result.unfinished))
 
 
 @terminal.with_rule_flags
 def compare_command(
     variant: dict[str, Any],
-    groups: Annotated[list[str], typer.Argument(help="NAME=PATTERN, such as 'ppo=runs/ppo-*'. A name may repeat.")],
+    groups: Annotated[
+        list[str], typer.Argument(help="An agent, or a group as NAME=PATTERN: 'ppo=runs/ppo-*'. A name may repeat.")
+    ],
     against: Annotated[str, typer.Option(help="The agent that every model plays.")] = "heuristic",
     matches: Annotated[int, typer.Option(help="For each model.")] = 1000,
     seed: terminal.Seed = 0,
     workers: terminal.Workers = None,
     as_json: terminal.Json = False,
+    csv: results.Csv = None,
+    plot: results.Plot = None,
+    axis: Annotated[str, typer.Option(help="Of the plot's learning curves: decisions or time.")] = "decisions",
 ) -> None:
-    """Compare groups of models, with intervals over their training seeds."""
+    """Compare models against one opponent, or groups of them with intervals over their training seeds."""
+    rules, by_time = Rules(**variant), one_of("--axis", axis, ("decisions", "time")) == "time"
+    results.check_outputs(csv, plot)
+    members = _groups(groups, rules)
     with terminal.progress_bar("Playing") as show:
-        result = compare(_groups(groups), against, Rules(**variant), matches, seed, workers=workers, progress=show)
+        result = compare(members, against, rules, matches, seed, curves=bool(plot), workers=workers, progress=show)
     if as_json:
         terminal.print_json(result.to_dict())
     else:
         _print_comparison(result)
+    if csv:
+        write_atomically(csv, result.to_csv())
+    if plot:
+        from ..arena.plot import plot_comparison
+
+        plot_comparison(result, plot, by_time)

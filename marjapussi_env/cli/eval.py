@@ -1,50 +1,67 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from ..arena.breakdown import ENDINGS, clearest_differences
 from ..arena.evaluation import Evaluation, evaluate
+from ..arena.intervals import margin_of
 from ..game.rules import Rules
-from ..render.text import printable, rules_text
-from . import terminal
+from ..render.text import printable
+from ..support.files import write_atomically
+from . import results, terminal
 
-_ROWS = {
-    "trumps": "trumps made",
-    "last_trick": "last trick",
-    "cards": "cards",
-    "overshoot": "past 12",
-    "porvoo": "Porvoo",
-}
+_SHOWN = ("win", "overshoot", "porvoo")
 
 
 def print_evaluation(result: Evaluation) -> None:
-    side = result.a.name + (f" with {result.partner.name}" if result.partner else "")
     interval = f"95% interval {result.ci_low:.1%} to {result.ci_high:.1%}; par {result.par:.1%}"
-    print(printable(f"{side} won {result.win_rate:.1%} against {result.b.name} ({interval})"))
-    played = f"{result.matches:,} matches, {result.deals:,} deals, {result.truncation_rate:.1%} truncated"
-    print(f"{played}; {rules_text(result.rules)}; seed {result.seed}\n")
-    a, b = asdict(result.a_per_deal), asdict(result.b_per_deal)
-    rows = [[label, f"{a[name]:.1%}", f"{b[name]:.1%}"] for name, label in _ROWS.items()]
-    terminal.print_table(
-        ["a deal", side, result.b.name], [["points", f"{a['points']:.2f}", f"{b['points']:.2f}"], *rows]
-    )
+    print(printable(f"{result.a_side} won {result.win_rate:.1%} against {result.b.name} ({interval})"))
+    print(results.played_text(result), end="\n\n")
+    results.print_per_deal([result.a_side, result.b.name], [result.a_per_deal, result.b_per_deal])
+
+
+def _print_breakdown(result: Evaluation) -> None:
+    print("\nHow deals end, by the side's score before them: % of those deals, with 95% intervals")
+    print(printable(f"A is {result.a_side}, and B is {result.b.name}."), end="\n\n")
+    sides = [("A", each) for each in result.a_by_score] + [("B", each) for each in result.b_by_score]
+    rows = [
+        [
+            f"{each.score:2} {side}",
+            f"{each.deals:,}",
+            f"{each.points:.2f}",
+            *("{:.1f} ({:.1f}-{:.1f})".format(*(100 * value for value in getattr(each, name))) for name in _SHOWN),
+        ]
+        for side, each in sorted(sides, key=lambda pair: pair[1].score)
+    ]
+    terminal.print_table(["from", "deals", "points", *(ENDINGS[name][1] for name in _SHOWN)], rows)
+    clearest = clearest_differences(result.a_by_score, result.b_by_score, _SHOWN)[:5]
+    print("\nThe widest gaps between A's interval and B's:" if clearest else "\nA's and B's intervals all overlap.")
+    for score, name, a, b in clearest:
+        print(f"  from {score}, {ENDINGS[name][1]}: A {a:.1%}, B {b:.1%}")
 
 
 @terminal.with_rule_flags
 def eval_command(
     variant: dict[str, Any],
+    context: typer.Context,
     a: Annotated[str, typer.Argument(metavar="A", help=terminal.AGENT_HELP)],
     b: Annotated[str, typer.Argument(metavar="B", help="The agent on the other sides.")],
-    matches: Annotated[int, typer.Option(help="Rounded up to whole sets of duplicate matches.")] = 1000,
+    matches: results.Matches = 1000,
+    precision: results.Precision = None,
     seed: terminal.Seed = 0,
     partner: Annotated[str | None, typer.Option(help="A's partner, with four players.", show_default="A")] = None,
-    max_deals: Annotated[int, typer.Option(help="A match with no winner by then is shared.")] = 200,
+    max_deals: results.MaxDeals = 200,
     workers: terminal.Workers = None,
-    record: Annotated[Path | None, typer.Option(help="Write the matches to this file.")] = None,
+    record: results.RecordFile = None,
+    breakdown: Annotated[bool, typer.Option("--breakdown", help="Show how deals end from each score.")] = False,
+    csv: Annotated[Path | None, typer.Option(help="Write that breakdown to this CSV file.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw that breakdown in this PNG, SVG or PDF file.")] = None,
     as_json: terminal.Json = False,
 ) -> None:
     """Play A against B in duplicate matches, and report A's share of the wins."""
+    matches, precision = results.stopping(context, matches, precision)
+    results.check_outputs(csv, plot)
     with terminal.progress_bar("Playing") as show:
         result = evaluate(
             a,
@@ -53,6 +70,7 @@ def eval_command(
             matches,
             seed,
             partner,
+            precision=precision,
             max_deals=max_deals,
             workers=workers,
             record=record,
@@ -62,3 +80,12 @@ def eval_command(
         terminal.print_json(result.to_dict())
     else:
         print_evaluation(result)
+        if breakdown:
+            _print_breakdown(result)
+    results.print_notes(result, margin_of(result.win_rate, result.ci_low, result.ci_high), as_json)
+    if csv:
+        write_atomically(csv, result.breakdown_csv())
+    if plot:
+        from ..arena.plot import plot_breakdown
+
+        plot_breakdown(result, plot)

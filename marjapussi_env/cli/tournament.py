@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -8,8 +7,8 @@ from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
 from ..game.rules import Rules
 from ..render.text import rules_text
 from ..support.checks import InputError
-from ..support.files import check_writable, write_atomically
-from . import terminal
+from ..support.files import write_atomically
+from . import results, terminal
 
 
 def _print_tournament(result: Tournament) -> None:
@@ -22,19 +21,8 @@ def _print_tournament(result: Tournament) -> None:
     ]
     terminal.print_table(["", "agent", "Elo", "interval"], rows, left=2)
 
-    roomy = len(order) <= 3 or terminal.console().width >= 20 * len(order) + 6
     print(f"\nMatches won by the row against {'two of ' * (result.rules.players == 3)}the column, %\n")
-
-    def cell(a: int, b: int) -> str:
-        if (rate := result.cross_table[a][b]) is None:
-            return "-"
-        won, low, high = (100 * value for value in rate)
-        return f"{won:.1f} ({low:.1f}-{high:.1f})" if roomy else f"{won:.0f}±{max(won - low, high - won):.0f}"
-
-    places = [place for place, _ in ranked]
-    terminal.print_table(
-        ["", *places], [[place, *(cell(a, b) for b in order)] for place, a in zip(places, order, strict=True)]
-    )
+    results.print_matrix(len(order), lambda a, b: result.cross_table[order[a]][order[b]])
 
 
 @terminal.with_rule_flags
@@ -48,8 +36,8 @@ def tournament_command(
     seed: terminal.Seed = 0,
     workers: terminal.Workers = None,
     as_json: terminal.Json = False,
-    csv: Annotated[Path | None, typer.Option(help="Also write the result to this CSV file.")] = None,
-    plot: Annotated[Path | None, typer.Option(help="Also draw it in this PNG, SVG or PDF file.")] = None,
+    csv: results.Csv = None,
+    plot: results.Plot = None,
 ) -> None:
     """Play a round robin, and rate the agents on the Elo scale."""
     if snapshots or len(agents) == 1:
@@ -58,14 +46,7 @@ def tournament_command(
         raise InputError(
             f"a tournament takes 2 to {MAX_AGENTS} agents; name more, or a run folder with several snapshots"
         )
-    if csv:
-        check_writable(csv)
-        if csv.suffix.lower() != ".csv" and csv.exists():
-            raise InputError(f"{csv} exists and is not a .csv file; write to another name")
-    if plot:
-        from ..render.figures import check_figure_path
-
-        check_figure_path(plot)
+    results.check_outputs(csv, plot)
     with terminal.progress_bar("Playing") as show:
         result = tournament(agents, Rules(**variant), matches, seed, workers=workers, progress=show)
     if as_json:

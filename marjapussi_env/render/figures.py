@@ -1,20 +1,56 @@
 """What the plots share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+from matplotlib import font_manager, rc_context
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from ..support.checks import InputError
 from ..support.files import atomic_file, check_writable
 from .text import printable
 
 _FORMATS = (".png", ".svg", ".pdf")
+_FONT = "DejaVu Sans"  # it comes with matplotlib
+_LEAST_PIXELS = 1200
+COLUMN = 3.3  # inches: one of a paper's two
+_PAPER: Any = {
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "font.size": 7,
+    "axes.titlesize": 7.5,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.2,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+}
 
 
-def plain_label(text: str) -> str:
-    """A user's text as a label: never a formula, and short enough to leave room for the plot."""
-    plain = printable(text)
-    return (plain if len(plain) <= 48 else "…" + plain[-47:]).replace("$", r"\$")
+@cache
+def _font_with(character: str) -> str | None:
+    upright = [each for each in font_manager.fontManager.ttflist if each.style == "normal" and each.weight == 400]
+    for font in sorted(upright, key=lambda each: (each.name != _FONT, each.name)):
+        with suppress(OSError, RuntimeError):  # a font that has been removed, or cannot be scaled
+            # Last Resort has a box for every character.
+            if "Last Resort" not in font.name and font_manager.get_font(font.fname).get_char_index(ord(character)):
+                return font.name
+    return None
+
+
+def plain_label(text: str, longest: int = 48) -> str:
+    """A user's text as a label: never a formula, and short enough to leave room for the plot.
+
+    A character that no installed font has is written as its escape, so that names stay apart.
+    """
+    plain = "".join(each if _font_with(each) else ascii(each)[1:-1] for each in printable(text))
+    return (plain if len(plain) <= longest else "…" + plain[1 - longest :]).replace("$", r"\$")
 
 
 def check_figure_path(path: Path) -> None:
@@ -24,6 +60,20 @@ def check_figure_path(path: Path) -> None:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
+    """A figure without a layout engine grows round its labels, so that long names never squeeze its axes."""
     check_figure_path(path)
+    for text in figure.findobj(Text):
+        if fonts := {font for each in text.get_text() if not each.isascii() and (font := _font_with(each))}:
+            text.set_fontfamily([*text.get_fontfamily(), *sorted(fonts)])
+    dpi, box = max(110, _LEAST_PIXELS / figure.get_figwidth()), None if figure.get_layout_engine() else "tight"
     with atomic_file(path) as file:
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=110)
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=dpi, bbox_inches=box, pad_inches=0.03)
+
+
+@contextmanager
+def paper_figure(path: Path, height: float, width: float = COLUMN) -> Iterator[Figure]:
+    """A figure whose text reads at its printed size. It is saved when the block ends."""
+    with rc_context(_PAPER):
+        figure = Figure(figsize=(width, height))
+        yield figure
+        save_figure(figure, path)

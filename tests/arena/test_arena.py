@@ -159,6 +159,7 @@ def test_a_failing_batch_agent_is_named_too(act_batch, message):
     [
         ({"matches": 0}, "matches must be"),
         ({"matches": 10**9}, "10,000,000"),
+        ({"precision": 0.5}, "0.005 for half a point"),
         ({"workers": 0}, "workers must be"),
         ({"rules": mp.Rules(players=3), "partner": "random"}, "plays alone"),
         ({"record": "no/such/folder.jsonl"}, "does not exist"),
@@ -205,8 +206,8 @@ def test_groups_are_compared_over_their_members():
     unclear, _, clear = result.differences
     assert unclear.ci_low < 0 < unclear.ci_high
     assert (clear.first, clear.second, clear.ci_low > 0.4) == ("steady", "weak", True)
-    with pytest.raises(mp.InputError, match="at least two models"):
-        mp.compare({"one": ["random"]}, "random")
+    with pytest.raises(mp.InputError, match="has no models"):
+        mp.compare({"none": []}, "random")
 
 
 @pytest.mark.parametrize("sides", [2, 3])

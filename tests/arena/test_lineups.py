@@ -1,3 +1,4 @@
+import json
 from itertools import permutations
 
 import numpy as np
@@ -49,3 +50,10 @@ def test_every_side_reaches_the_precision():
 def test_a_lineup_needs_an_agent_for_each_seat():
     with pytest.raises(mp.InputError, match="4 entries, one for each seat, not 3"):
         mp.lineup(["random"] * 3)
+
+
+def test_the_command_seats_three_agents_as_three_players(marjapussi):
+    agents = "heuristic", "random", "random"
+    printed = marjapussi("lineup", *agents, "--matches", 12, "--json").out
+    assert json.loads(printed) == mp.lineup(agents, mp.Rules(players=3), matches=12).to_dict()
+    assert "heuristic with random" in marjapussi("lineup", *agents, "random", "--matches", 4).out

@@ -60,6 +60,13 @@ def test_a_tournament_of_snapshots_in_every_form(marjapussi, runs):
     assert json.loads(printed.out) == mp.tournament(["random", "heuristic"], matches=10).to_dict()
 
 
+def test_a_narrow_terminal_gets_intervals_that_stay_in_range(marjapussi, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("COLUMNS", "50")
+    printed = marjapussi("tournament", "heuristic", "random", "random", "random", "--matches", 4).out
+    assert ("29-100" in printed, "0-71" in printed, "±" in printed) == (True, True, False)
+
+
 def test_compare_takes_patterns(marjapussi, runs):
     arguments = "compare", f"ppo={runs[4].folder}/snapshots/*", "base=random", "base=heuristic", "--matches", 6
     assert "ppo less base" in marjapussi(*arguments).out
@@ -92,6 +99,12 @@ def test_compare_takes_patterns(marjapussi, runs):
         ("tournament random random --csv own_agents.py", "not a .csv file"),
         ("compare random", "NAME=PATTERN"),
         ("compare a=runs/*", "no file or folder matches"),
+        ("compare random heuristic --axis steps", "'decisions' or 'time'"),
+        ("crossplay random", "2 to 32 agents"),
+        ("crossplay random random --players 3", "plays alone"),
+        ("lineup random random", "one for each seat"),
+        ("eval random random --precision 0", "in points"),
+        ("eval random random --plot a.bmp", "end its name in .png"),
         ("replay missing.jsonl", "cannot read missing.jsonl"),
         ("replay .", "cannot read"),
         ("replay own_agents.py", "line 1"),

@@ -1,0 +1,54 @@
+from typing import Annotated, Any
+
+import typer
+
+from ..arena.cross_play import CrossPlay, crossplay
+from ..game.rules import Rules
+from ..render.text import printable, rules_text
+from ..support.files import write_atomically
+from . import results, terminal
+from .patterns import expanded
+
+
+def _print_crossplay(result: CrossPlay) -> None:
+    print(f"{rules_text(result.rules)}; {result.matches:,} matches a pair; seed {result.seed}")
+    print("95% intervals, over shuffles\n")
+    terminal.print_table(["", "agent"], [[str(n), each.name] for n, each in enumerate(result.agents, 1)], left=2)
+    print(f"\nMatches won against {printable(result.opponent.name)} by the row, with the column as partner, %\n")
+    results.print_matrix(len(result.agents), result.cell)
+    print(f"\nSelf-play {terminal.percent(*result.self_play)}; cross-play {terminal.percent(*result.cross_play)}")
+    print(f"The gap is {results.points_text(*result.gap)} points.")
+    if len(result.agents) > 2:
+        print()
+        gaps = [(i, j, gap) for i, row in enumerate(result.pair_gaps) for j, gap in enumerate(row) if gap and i < j]
+        rows = [[f"{i + 1} with {j + 1}", results.points_text(*gap)] for i, j, gap in gaps]
+        terminal.print_table(["pair", "gap, points"], rows)
+
+
+@terminal.with_rule_flags
+def crossplay_command(
+    variant: dict[str, Any],
+    agents: Annotated[list[str], typer.Argument(help=terminal.AGENT_HELP)],
+    against: Annotated[str, typer.Option(help="The agent that every pair plays.")] = "heuristic",
+    matches: Annotated[int, typer.Option(help="For each pair.")] = 1000,
+    seed: terminal.Seed = 0,
+    workers: terminal.Workers = None,
+    as_json: terminal.Json = False,
+    csv: results.Csv = None,
+    plot: results.Plot = None,
+) -> None:
+    """Play every pair of agents as partners, to see whether their conventions carry over."""
+    results.check_outputs(csv, plot)
+    specs = [spec for agent in agents for spec in expanded(agent)]
+    with terminal.progress_bar("Playing") as show:
+        result = crossplay(specs, against, Rules(**variant), matches, seed, workers=workers, progress=show)
+    if as_json:
+        terminal.print_json(result.to_dict())
+    else:
+        _print_crossplay(result)
+    if csv:
+        write_atomically(csv, result.to_csv())
+    if plot:
+        from ..arena.plot import plot_crossplay
+
+        plot_crossplay(result, plot)
