@@ -14,6 +14,7 @@ from .arena.evaluation import Evaluation, evaluate
 from .arena.groups import compare
 from .arena.lineups import lineup
 from .arena.round_robin import tournament
+from .engine.insight_layout import INSIGHT_VERSION, insight_layout
 from .engine.layout import OBSERVATION_VERSION, observation_layout, state_layout
 from .envs.aec import env
 from .envs.batch import BatchEnv, BatchStep
@@ -29,6 +30,7 @@ from .support.checks import InputError
 from .version import __version__
 
 __all__ = [
+    "INSIGHT_VERSION",
     "OBSERVATION_VERSION",
     "AgentError",
     "BatchEnv",
@@ -55,6 +57,7 @@ __all__ = [
     "dataset",
     "env",
     "evaluate",
+    "insight_layout",
     "lineup",
     "load_agent",
     "observation_layout",

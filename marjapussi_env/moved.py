@@ -7,7 +7,10 @@ from types import ModuleType
 # The old module, and for each of its classes the module and the name that it has now.
 MOVED = {
     "agents.model_file": {"Model": "nn.model_file.Model"},
-    "agents.network": {name: f"nn.network.{name}" for name in ("ActionHead", "Block", "Network", "ValueHead")},
+    "agents.network": {
+        "Network": "nn.observation_network.ObservationNetwork",
+        **{name: f"nn.layers.{name}" for name in ("ActionHead", "Block", "ValueHead")},
+    },
     "agents.seating": {"Seated": "agents.runner.AgentRunner"},
     "envs.company": {"Company": "envs.opponents.Opponents"},
 }

@@ -11,15 +11,19 @@ import tomli_w
 from pydantic import Field, field_validator, model_validator
 
 from marjapussi_env.game.rules import Rules
-from marjapussi_env.nn.architecture import Blocks, Width
-from marjapussi_env.support.checks import MAX_SEED, InputError, nearest
+from marjapussi_env.nn.architecture import BUILT_IN, Architecture, Blocks, Width
+from marjapussi_env.support.checks import MAX_SEED, InputError, nearest, shown
 from marjapussi_env.support.files import is_undecoded, open_text
+from marjapussi_env.support.importing import names_function
 from marjapussi_env.support.validation import Strict, validated
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
+# Format 1 had none of these keys, and meant these values.
+_IN_FORMAT_1 = {"network": {"factory": "observation"}, "ppo": {"barrier_start": 0.0, "barrier_end": 0.0}}
 MAX_CONFIG_SIZE = 100_000
 MAX_BATCH = 2**20
 DEFAULT_MINUTES = 2.0
+REWARDS = ("chance", "points", "win")
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
 Rate = Annotated[float, Field(gt=0, le=1)]
@@ -31,10 +35,22 @@ def merge(data: dict[str, Any], key: str, value: Any) -> None:
     data[key] = {**data[key], **value} if both_tables else value
 
 
-class NetworkConfig(Strict):
+def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
+    tables = {
+        name: {**keys, **given} for name, keys in _IN_FORMAT_1.items() if isinstance(given := data.get(name, {}), dict)
+    }
+    return {**data, **tables, "version": CONFIG_VERSION}
+
+
+class NetworkConfig(Architecture):
     width: Width = 64
     blocks: Blocks = 3
     critic_blocks: Blocks = 1
+
+    @property
+    def architecture(self) -> Architecture:
+        size = {"width": self.width, "blocks": self.blocks}
+        return Architecture(factory=self.factory, options=size if self.factory in BUILT_IN else self.options)
 
 
 class PlayConfig(Strict):
@@ -45,6 +61,16 @@ class PlayConfig(Strict):
     past_snapshots: Share = 0.0
     fixed_opponents: Share = 0.0
     opponents: list[str] = Field(default_factory=list, max_length=100)
+    fixed_partners: Share = 0.0
+    partners: list[str] = Field(default_factory=list, max_length=100)
+    reward: str = "chance"
+
+    @field_validator("reward")
+    @classmethod
+    def _check_reward(cls, reward: str) -> str:
+        if reward not in REWARDS and not names_function(reward):
+            raise InputError(f"play.reward must be 'chance', 'points', 'win' or 'module:function', not {shown(reward)}")
+        return reward
 
 
 class PpoConfig(Strict):
@@ -57,6 +83,8 @@ class PpoConfig(Strict):
     clip: Rate = 0.2
     entropy_start: Weight = 0.03
     entropy_end: Weight = 0.005
+    barrier_start: Weight = 0.02
+    barrier_end: Weight = 0.003
     value_weight: Weight = 2.0
     hidden_cards_weight: Weight = 0.0
 
@@ -94,6 +122,8 @@ class Config(Strict):
                 raise InputError(f"config version {version} is newer than this package reads; upgrade marjapussi-env")
             for rule in asdict(Rules()).keys() & data.keys():
                 raise InputError(f"the key {rule!r} belongs in a table; did you mean 'rules.{rule}'?")
+            if type(version) is int and version == 1:
+                data = _from_format_1(data)
             if data.get("minutes") is None and data.get("steps") is None:
                 return {**data, "minutes": DEFAULT_MINUTES}
         return data
@@ -110,10 +140,13 @@ class Config(Strict):
             raise InputError(f"play.games times play.horizon must be at most {MAX_BATCH:,}")
         if play.past_snapshots + play.fixed_opponents > 1:
             raise InputError("play.past_snapshots and play.fixed_opponents must add up to at most 1")
-        if bool(play.opponents) != bool(play.fixed_opponents):
-            raise InputError(
-                "play.opponents and play.fixed_opponents go together: the agents, and their share of games"
-            )
+        for role in ("opponents", "partners"):
+            if bool(getattr(play, role)) != bool(getattr(play, f"fixed_{role}")):
+                raise InputError(f"play.{role} and play.fixed_{role} go together: the agents, and their share of games")
+        if play.partners and self.rules["players"] == 3:
+            raise InputError("with three players there are no partners; leave out play.partners")
+        if self.network.options and self.network.factory in BUILT_IN:
+            raise InputError("network.options are for your own factory; set network.width and network.blocks instead")
         return self
 
     @property
@@ -123,7 +156,7 @@ class Config(Strict):
 
     def changed(self, **changes: Any) -> Self:
         """A checked copy. A dict is merged into its table, and `minutes` or `steps` replaces the whole budget."""
-        data = self.model_dump()
+        data = self.model_dump(exclude_unset=True)  # a run that starts from a model has other defaults
         if changes.keys() & {"minutes", "steps"}:
             data["minutes"] = data["steps"] = None
         for key, value in changes.items():

@@ -8,8 +8,7 @@ import numpy as np
 class Purpose(IntEnum):
     WEIGHTS = 0
     SEGMENT = 1
-    PLAY = 2
-    MINIBATCHES = 3
+    UPDATE = 2
     POOL = 4
     VALIDATION = 5
     FINAL_TEST = 6

@@ -4,12 +4,13 @@ import json
 import os
 import re
 from collections.abc import Callable
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..game.game import Game
 from ..game.rules import Rules, checked_rules
+from ..nn.errors import NotGrantedError
+from ..nn.shipped import PRETRAINED, SHIPPED, shipped_path
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from ..support.importing import names_function, search_path
 from .base import Agent, BatchAgent
@@ -23,7 +24,7 @@ from .uniform import RandomAgent
 if TYPE_CHECKING:
     from .model import ModelAgent
 
-PRETRAINED, EXPERT = "pretrained", "expert"
+EXPERT = "expert"
 MODEL_FILE, SNAPSHOTS = "model.safetensors", "snapshots"  # in a run folder
 BASELINES: dict[str, Callable[[int | None], BatchAgent]] = {
     "random": RandomAgent,
@@ -56,8 +57,8 @@ def split_spec(text: str) -> tuple[str, dict[str, Any]]:
 
 def model_path(name: str, players: int) -> Path:
     """The model file at a path or in the run folder there, or the shipped one."""
-    if name == PRETRAINED and not _holds_model(name):
-        return Path(str(resources.files("marjapussi_env.models") / f"pretrained_{players}p.safetensors"))
+    if name in SHIPPED and not _holds_model(name):
+        return shipped_path(name, players)
     path = Path(os.path.expanduser(name))
     if path.is_dir() and not (path / MODEL_FILE).is_file():
         raise InputError(f"the folder {path} has no {MODEL_FILE}; name a run folder or a model file")
@@ -72,20 +73,22 @@ def snapshots_of(folder: str | os.PathLike[str]) -> list[Path]:
 
 
 def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> "ModelAgent":
-    known_keys("option for a model", options, ["sample"])
+    known_keys("option for a model", options, ["sample", "network"])
     path = model_path(name, rules.players)
     from ..nn.model_file import load_model
     from .model import ModelAgent
 
-    return ModelAgent(load_model(path, rules.players), name, seed=seed, **options)
+    model = load_model(path, rules.players, options.get("network"))
+    return ModelAgent(model, name, options.get("sample", False), seed)
 
 
 def _expert(rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
-    known_keys("option for expert", options, ["model", "worlds", "moves", "evidence"])
+    known_keys("option for expert", options, ["model", "network", "worlds", "moves", "evidence", "tricks", "stakes"])
     from .model import ModelAgent
 
-    spec = options.pop("model", PRETRAINED)
-    policy = load_agent(str(spec) if isinstance(spec, int | float) else spec, rules, seed)
+    spec, granted = options.pop("model", PRETRAINED), {key: options.pop(key) for key in options.keys() & {"network"}}
+    policy = _found(str(spec) if isinstance(spec, int | float) else spec, rules, seed, granted)
+    policy = policy(seed) if isinstance(policy, Factory) else policy
     if not isinstance(policy, PolicyAgent):
         raise InputError(f"expert searches a model or a PolicyAgent, and {shown(spec)} is neither")
     # A bare policy has no table of winning chances, so it borrows the shipped one.
@@ -99,15 +102,18 @@ def _holds_model(name: str) -> bool:
     return os.path.isfile(path) or os.path.isfile(os.path.join(path, MODEL_FILE))
 
 
-def weights_of(spec: str, rules: Rules) -> str | None:
-    """The name of the model that an agent plays with, if there is one."""
-    agent = resolve(spec, rules, 0, {})
-    policy = agent.policy if isinstance(agent, SearchAgent) else agent
-    return policy.name if isinstance(policy, BatchAgent) and policy.sha256 else None
-
-
 def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
     """An agent or, for `module:factory`, the factory, which the arena may need to call many times."""
+    try:
+        return _found(spec, rules, seed, options)
+    except NotGrantedError as error:
+        given = [os.fspath(spec)] if isinstance(spec, str | os.PathLike) else []
+        given += [f"{key}={value}" for key, value in options.items()]
+        kept = [part for part in ",".join(given).split(",") if not part.strip().startswith("network=")]
+        raise InputError(f"{error}; if you trust that code, write {','.join(kept)},network={error.factory}") from None
+
+
+def _found(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
     if isinstance(spec, os.PathLike):
         return _model_agent(os.fspath(spec), rules, seed, options)
     if not isinstance(spec, str):
@@ -117,7 +123,7 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
         return spec
     name, written = split_spec(spec)
     options = {**written, **options}
-    if _holds_model(name) or name == PRETRAINED:
+    if _holds_model(name) or name in SHIPPED:
         return _model_agent(name, rules, seed, options)
     if name == EXPERT:
         return _expert(rules, seed, options)
@@ -130,7 +136,7 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
         return factory
     if os.path.exists(name) or re.search(r"[/\\]|\.safetensors$", name):
         return _model_agent(name, rules, seed, options)
-    names = [*BASELINES, PRETRAINED, EXPERT]
+    names = [*BASELINES, *SHIPPED, EXPERT]
     near = nearest(name, names)
     fix = f"did you mean {near!r}?" if near else f"use {', '.join(names)}, a model's path or module:factory"
     raise InputError(f"unknown agent {shown(name)}; {fix}")
@@ -146,9 +152,9 @@ def load_agent(spec: Spec, rules: Rules | None = None, seed: int | None = 0, **o
     return found(seed) if isinstance(found, Factory) else found
 
 
-def load_model_agent(spec: Spec, rules: Rules) -> "ModelAgent":
+def load_model_agent(spec: Spec, rules: Rules, **options: Any) -> "ModelAgent":
     """For uses that need a model's winning chances as well as its moves."""
-    agent = load_agent(spec, rules)
+    agent = load_agent(spec, rules, **options)
     from .model import ModelAgent
 
     if not isinstance(agent, ModelAgent):

@@ -1,5 +1,7 @@
 """A trained model as an agent."""
 
+from functools import cache
+
 import numpy as np
 import torch
 
@@ -7,7 +9,10 @@ from ..engine import state as s
 from ..game.game import ViewBatch
 from ..game.rows import field_of
 from ..nn.chances import look_up, rotate, standings
-from ..nn.model_file import Model
+from ..nn.inputs import arrays_for
+from ..nn.interface import Outputs, as_tensors, outputs_of
+from ..nn.model_file import Model, load_model
+from ..nn.shipped import PRETRAINED, shipped_path, shipped_version
 from ..support.checks import InputError
 from .policy import Floats, PolicyAgent
 
@@ -18,8 +23,13 @@ class ModelAgent(PolicyAgent):
     """Plays its likeliest move or, with `sample`, draws one from its policy."""
 
     def __init__(self, model: Model, name: str, sample: bool = False, seed: int | None = 0) -> None:
-        super().__init__(model.network, sample, seed)
         self.model, self.name, self.sha256 = model, name, model.sha256
+        self.version = shipped_version(model.sha256)
+        self._play_as(sample, seed)
+
+    @property
+    def fn(self) -> torch.nn.Module:  # type: ignore[override]
+        return self.model.network
 
     def check_views(self, views: ViewBatch) -> None:
         super().check_views(views)
@@ -27,17 +37,30 @@ class ModelAgent(PolicyAgent):
             raise InputError(f"{self.name} is a model for {self.model.rules.players} players, and this table is not")
 
     @torch.inference_mode()
-    def _raw_logits(self, observations: s.Bytes, masks: s.Bytes) -> torch.Tensor:
-        slices = zip(*(torch.from_numpy(array).split(_CACHE_SIZED) for array in (observations, masks)), strict=True)
-        return torch.cat([self.model.network(*each) for each in slices])
+    def _outputs(self, views: ViewBatch) -> list[Outputs]:
+        network, sides, starts = self.model.network, self.model.rules.sides, range(0, len(views), _CACHE_SIZED)
+        slices = (views.select(slice(at, at + _CACHE_SIZED)) for at in starts) if len(starts) > 1 else [views]
+        return [
+            outputs_of(network, as_tensors(arrays_for(network, each)), sides)._replace(features=None) for each in slices
+        ]
 
-    @torch.inference_mode()
+    def _raw_logits(self, views: ViewBatch) -> torch.Tensor:
+        return torch.cat([each.logits for each in self._outputs(views)])
+
     def win_chances(self, views: ViewBatch) -> Floats:
-        """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order."""
+        """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order.
+
+        A model that has not learned to judge that borrows the judgement of `pretrained`.
+        """
         self.check_views(views)
-        network, sides = self.model.network, self.model.rules.sides
-        at_the_deal = look_up(self.model.chances, *standings(views.observation, sides))
-        change = network.value(network.features(torch.from_numpy(views.observation))).numpy()
-        in_play = field_of(views, s.WINNERS)[:, None] == 0
-        chances = np.maximum(at_the_deal + change * in_play, 0)
+        if not self.model.values_are_chances:
+            return _shipped_judge(self.model.rules.players).win_chances(views)
+        at_the_deal = look_up(self.model.chances, *standings(views.observation, self.model.rules.sides))
+        change = torch.cat([each.values for each in self._outputs(views) if each.values is not None]).float().numpy()
+        chances = np.maximum(at_the_deal + np.where(field_of(views, s.WINNERS)[:, None] == 0, change, 0), 1e-9)
         return rotate(chances / chances.sum(axis=1, keepdims=True), -views.seat)
+
+
+@cache
+def _shipped_judge(players: int) -> ModelAgent:
+    return ModelAgent(load_model(shipped_path(PRETRAINED, players)), PRETRAINED)

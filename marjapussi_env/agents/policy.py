@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.cards import ACTIONS
-from ..engine.state import Bytes, Ints
+from ..engine.state import Ints
 from ..game.game import ViewBatch
+from ..game.rows import legal_masks
 from ..support.checks import InputError, flag, shown
 from .base import BatchAgent
 
@@ -46,24 +47,35 @@ def draw(probabilities: Floats, rng: np.random.Generator) -> Ints:
 class PolicyAgent(BatchAgent):
     """Plays the legal action with the highest logit or, with `sample`, draws one from their softmax.
 
-    `fn(observations, action_masks)` gets float32 (n, size) and int8 (n, 47) arrays, and returns (n, 47) logits as an
-    array or a tensor. It need not apply the masks.
+    `fn(observations, action_masks)` gets float32 (n, size) and int8 (n, 47) arrays, and with `history` an int64
+    (n, 68, 2) one after them. It returns (n, 47) logits as an array or a tensor, alone or first in a tuple. It need not
+    apply the masks.
     """
 
     name = "policy"
+    history = False
 
-    def __init__(self, fn: Callable[[Floats, Bytes], Any], sample: bool = False, seed: int | None = 0) -> None:
-        super().__init__(seed)
+    def __init__(
+        self, fn: Callable[..., Any], sample: bool = False, seed: int | None = 0, history: bool = False
+    ) -> None:
         if not callable(fn):
             raise InputError(f"PolicyAgent takes a function of (observations, action_masks), not {shown(fn)}")
-        self.fn, self.sample = fn, flag("sample", sample)
+        self.fn, self.history = fn, flag("history", history)
+        self._play_as(sample, seed)
 
-    def _raw_logits(self, observations: Bytes, masks: Bytes) -> Any:
-        return self.fn(observations.astype(np.float32), masks.copy())
+    def _play_as(self, sample: bool, seed: int | None) -> None:
+        super().__init__(seed)
+        self.sample = flag("sample", sample)
 
-    def logits(self, observations: Bytes, masks: Bytes) -> Floats:
-        """Checked (n, 47) logits for int8 observations and masks, with minus infinity for the illegal actions."""
-        raw = self._raw_logits(observations, masks)
+    def _raw_logits(self, views: ViewBatch) -> Any:
+        histories = [views.history.astype(np.int64)] if self.history else []
+        raw = self.fn(views.observation.astype(np.float32), views.action_mask.copy(), *histories)
+        return raw[0] if isinstance(raw, tuple | list) and raw and getattr(raw[0], "ndim", 0) == 2 else raw
+
+    def logits(self, views: ViewBatch) -> Floats:
+        """Checked (n, 47) logits for views that are on turn, with minus infinity for the illegal actions."""
+        masks = legal_masks(views)
+        raw = self._raw_logits(views)
         if hasattr(raw, "detach"):
             raw = raw.detach().float().cpu()
         try:
@@ -72,7 +84,7 @@ class PolicyAgent(BatchAgent):
             raise InputError(f"the policy must return an array of logits, not {shown(raw)}") from None
         if logits.shape != (len(masks), ACTIONS):
             raise InputError(f"the policy must return logits of shape {(len(masks), ACTIONS)}, not {logits.shape}")
-        logits = np.where(masks != 0, logits, -np.inf)
+        logits = np.where(masks, logits, -np.inf)
         if not np.isfinite(logits.max(axis=1)).all():
             raise InputError("the policy gave NaN or +inf for a legal action, or -inf for all of them")
         return logits
@@ -80,8 +92,8 @@ class PolicyAgent(BatchAgent):
     def probabilities(self, views: ViewBatch) -> Floats:
         """The policy as an (n, 47) array, for views that are on turn."""
         self._check_turns(views)
-        return softmax(self.logits(views.observation, views.action_mask))
+        return softmax(self.logits(views))
 
     def _choose(self, views: ViewBatch, key: int) -> Ints:
-        logits = self.logits(views.observation, views.action_mask)
+        logits = self.logits(views)
         return draw(softmax(logits), np.random.default_rng(key % 2**64)) if self.sample else logits.argmax(axis=1)

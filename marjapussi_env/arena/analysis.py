@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..agents.loading import EXPERT, PRETRAINED, Spec, load_agent, load_model_agent
-from ..agents.search import SearchAgent
+from ..agents.search import EVERYWHERE, SearchAgent
 from ..engine.randomness import derive
 from ..game.game import Game, View
 from ..game.notation import action_text
@@ -55,7 +55,7 @@ class Decision:
 class Analyst:
     def __init__(self, rules: Rules, model: Spec = PRETRAINED, worlds: int = WORLDS, seed: int | None = 0) -> None:
         self.model: ModelAgent = load_model_agent(model, rules)
-        self._expert: SearchAgent = load_agent(EXPERT, rules, model=self.model, worlds=worlds)
+        self._expert: SearchAgent = load_agent(EXPERT, rules, model=self.model, worlds=worlds, **EVERYWHERE)
         self._key = seed_key(seed)
 
     def _judge(self, view: View, played: int, deal: int, move: int) -> Decision:

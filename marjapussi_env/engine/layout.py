@@ -86,19 +86,19 @@ def highs_of(fields: tuple[Field, ...]) -> Bytes:
     return np.repeat([field.high for field in fields], [field.size for field in fields]).astype(np.int8)
 
 
-def _slices(fields: tuple[Field, ...]) -> dict[str, slice]:
+def slices_of(fields: tuple[Field, ...]) -> dict[str, slice]:
     ends = accumulate(field.size for field in fields)
     return {field.name: slice(end - field.size, end) for field, end in zip(fields, ends, strict=True)}
 
 
 def observation_layout() -> dict[str, slice]:
     """Each field of an observation, by name."""
-    return _slices(OBSERVATION_FIELDS)
+    return slices_of(OBSERVATION_FIELDS)
 
 
 def state_layout() -> dict[str, slice]:
     """Each field of a state, by name. A state is an observation followed by the hidden cards."""
-    return _slices(STATE_FIELDS)
+    return slices_of(STATE_FIELDS)
 
 
 OBSERVATION_SIZE, STATE_SIZE = size_of(OBSERVATION_FIELDS), size_of(STATE_FIELDS)

@@ -53,6 +53,17 @@ def _encode_seats(row: Row, seat: int, out: Bytes) -> None:
 
 
 @kernel
+def _unscored(row: Row, side: int) -> int:
+    return 0 if row[s.PHASE] == s.OVER else marriage_points(row, side)
+
+
+@kernel
+def needs_index(row: Row, side: int) -> int:
+    needed = s.GOAL - row[s.SCORES + side] - _unscored(row, side)
+    return needed if needed >= 0 else NEEDS - 1
+
+
+@kernel
 def _encode_sides(row: Row, seat: int, out: Bytes) -> None:
     spread(out, AT.won + CARDS * 2, CARDS, 0)  # with two sides, nothing else writes the third
     for place in range(row[s.SIDES]):
@@ -64,11 +75,9 @@ def _encode_sides(row: Row, seat: int, out: Bytes) -> None:
         out[AT.mattis + place] = count(won & MATTIS)
         out[AT.court_points + place] = court_points(won)
         out[AT.card_points + place] = card_points(won)
-        unscored = 0 if row[s.PHASE] == s.OVER else marriage_points(row, side)
-        out[AT.marriage_points + place] = unscored
+        out[AT.marriage_points + place] = _unscored(row, side)
         out[AT.scores + place] = row[s.SCORES + side]
-        needed = s.GOAL - row[s.SCORES + side] - unscored
-        out[AT.needs + NEEDS * place + (needed if needed >= 0 else NEEDS - 1)] = 1
+        out[AT.needs + NEEDS * place + needs_index(row, side)] = 1
 
 
 @kernel

@@ -48,18 +48,22 @@ def _packed_tallies(row: Row, side: int) -> int:
 
 
 @kernel
+def score_after(total: int) -> int:
+    """What a score and a deal's points come to."""
+    return s.FALLBACK if total > s.GOAL else total
+
+
+@kernel
 def score_deal(row: Row) -> None:
     last_trick, cards = s.side_of(row, row[s.LEADER]), _side_with_best_haul(row)
     row[s.LAST_TRUMPS_SIDE], row[s.LAST_TRICK_SIDE], row[s.LAST_CARDS_SIDE] = row[s.TRUMPS_SIDE], last_trick, cards
     row[s.LAST_CARRY], row[s.LAST_PORVOO] = row[s.CARRY], 0
     for side in range(row[s.SIDES]):
         points = marriage_points(row, side) + (side == last_trick) + (side == cards) * (1 + row[s.CARRY])
-        score = row[s.SCORES + side] + points
+        score = score_after(row[s.SCORES + side] + points)
         if row[s.WON + side] == 0:
             score = 0
             row[s.LAST_PORVOO] |= 1 << side
-        elif score > s.GOAL:
-            score = s.FALLBACK
         elif score == s.GOAL:
             row[s.WINNERS] |= 1 << side
         row[s.LAST_SCORES + side], row[s.LAST_POINTS + side] = row[s.SCORES + side], points

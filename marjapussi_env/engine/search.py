@@ -5,9 +5,10 @@ from .compiler import kernel
 from .dealing import open_deal
 from .legality import is_forced
 from .moves import move
-from .observation import observe
-from .state import Bytes, Ints, Row, Rows
+from .randomness import derive
+from .state import Ints, Row, Rows
 from .turns import NO_SEATS, advance
+from .views import blank
 
 
 @kernel
@@ -19,10 +20,8 @@ def _rewind(world: Row, start: Row) -> None:
 
 
 @kernel(nogil=True)
-def others_decisions(
-    worlds: Rows, viewer: int, scratch: Row, observations: Bytes, masks: Bytes, owners: Ints, chosen: Ints
-) -> int:
-    """Write each choice that another seat had in each world, with the world's index, and return how many there are.
+def others_decisions(worlds: Rows, viewer: int, scratch: Row, views: Rows, owners: Ints, chosen: Ints) -> int:
+    """Write the view of each choice that another seat had in each world, with the world's index, and count them.
 
     `chosen` is a set of actions: the move made or, since discards have no order, any discard still to come.
     """
@@ -33,7 +32,7 @@ def others_decisions(
         for number in range(world[s.MOVE_COUNT]):
             action = s.action_of_move(world, number)
             if scratch[s.TURN] != viewer and not is_forced(scratch):
-                observe(scratch, scratch[s.TURN], observations[written], masks[written])
+                blank(scratch, scratch[s.TURN], views[written])
                 owners[written] = index
                 discarding = scratch[s.PHASE] == s.DISCARD
                 chosen[written] = world[s.DISCARDS] & ~scratch[s.DISCARDS] if discarding else 1 << action
@@ -43,16 +42,26 @@ def others_decisions(
 
 
 @kernel(nogil=True)
-def advance_trials(trials: Rows, which: Ints, actions: Ints, observations: Bytes, masks: Bytes) -> int:
+def advance_trials(trials: Rows, which: Ints, actions: Ints, views: Rows) -> int:
     """Make the moves of the trials in `which`, and the forced moves after them.
 
-    Those that then face a choice go to the front of `which`, with their observations. Their number is returned.
+    Those that then face a choice go to the front of `which`, with their views. Their number is returned.
     """
     waiting = 0
     for i in range(len(which)):
         trial = trials[which[i]]
         if not advance(trial, actions[i], NO_SEATS):
-            observe(trial, trial[s.TURN], observations[waiting], masks[waiting])
+            blank(trial, trial[s.TURN], views[waiting])
             which[waiting] = which[i]
             waiting += 1
     return waiting
+
+
+@kernel(nogil=True)
+def hash_rows(rows: Rows, hashes: Ints) -> None:
+    """Worlds that agree on a seat's cards give that seat the same view, and one answer serves them all."""
+    for i in range(len(rows)):
+        mixed = 0
+        for word in range(s.ROW_SIZE):
+            mixed ^= derive(rows[i, word], word)
+        hashes[i] = mixed

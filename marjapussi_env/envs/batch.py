@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..engine import state as s
 from ..engine.batch import Flags, first_illegal, step_all
-from ..engine.cards import ACTIONS
+from ..engine.cards import ACTIONS, SUITS
+from ..engine.insight import encode_hidden
+from ..engine.insight_layout import HIDDEN_SIZE
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
 from ..engine.moves import NO_ACTION
 from ..engine.observation import encode_states
@@ -79,6 +81,12 @@ class Games:
         states = np.empty((len(self), STATE_SIZE), np.int8)
         encode_states(self._started_rows(), self._seats(seats), states)
         return states
+
+    def hidden_insight(self, seats: ArrayLike | None = None) -> NDArray[np.float32]:
+        """The hidden cards by suit and place, for critics that read insight: (games, 4, 38)."""
+        hidden = np.empty((len(self), SUITS, HIDDEN_SIZE), np.float32)
+        encode_hidden(self._started_rows(), self._seats(seats), hidden)
+        return hidden
 
     def game(self, index: int) -> Game:
         """A copy of one game, with every card open."""

@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from ..agents.loading import Spec
 from ..engine import state as s
 from ..engine.batch import Flags
-from ..engine.cards import ACTIONS
 from ..engine.moves import NO_ACTION
 from ..engine.one_seat import ANY_SEAT, begin_episodes, play_on
 from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
-from ..game.rows import game_on, views_of
+from ..game.rows import as_masks, game_on, views_of
 from ..game.rules import RULE_NAMES, Rules, checked_rules, empty_row
 from ..game.setup import opening_row, set_up_again
 from ..support.checks import InputError, flag, integer_array, known_keys, one_of, seed_key, sequence, whole_number
@@ -207,8 +206,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
         return {**seen, "history": views.history} if self._history else seen
 
     def masks(self) -> Flags:
-        legal = self._started_rows()[:, s.LEGAL].astype("<i8")
-        return np.unpackbits(legal[:, None].view(np.uint8), axis=1, count=ACTIONS, bitorder="little").view(np.bool_)
+        return as_masks(self._started_rows()[:, s.LEGAL])
 
 
 class OneSeat:

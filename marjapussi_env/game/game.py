@@ -8,13 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import state as s
-from ..engine.cards import ACTIONS
+from ..engine.cards import ACTIONS, SUITS
+from ..engine.equity import Floats
+from ..engine.insight import encode_insights
+from ..engine.insight_layout import DEAL_SIZE, SUIT_SIZE
 from ..engine.layout import OBSERVATION_SIZE
 from ..engine.moves import ILLEGAL, apply
 from ..engine.observation import observe_all
 from ..engine.sampling import sample_worlds, workspace
 from ..engine.views import blank, unseen_cards, write_histories
 from ..support.checks import InputError, seed_key, shown, whole_number
+from .equity import fixed_equity
 from .notation import action_id, actions_text, members, move_ids
 from .position import Position
 from .position_format import position_fields, position_line, read_position
@@ -183,7 +187,7 @@ class View(Position):
 
 
 class ViewBatch:
-    """Views of many games. Its arrays are int8, with a row per game, and are made when first read."""
+    """Views of many games. Its arrays have a row per game, are int8 but for insight, and are made when first read."""
 
     def __init__(self, views: s.Rows, seats: s.Ints) -> None:
         self._rows, self._seats = views, seats
@@ -220,6 +224,28 @@ class ViewBatch:
         histories = np.empty((len(self), s.MAX_MOVES, 2), np.int8)
         write_histories(self._rows, self._seats, histories)
         return histories
+
+    @cached_property
+    def _insight(self) -> tuple[Floats, Floats, s.Bytes]:
+        suits, deals = np.empty((len(self), SUITS, SUIT_SIZE), np.float32), np.empty((len(self), DEAL_SIZE), np.float32)
+        places = np.empty((len(self), ACTIONS), np.int8)
+        encode_insights(self._rows, self._seats, fixed_equity(2).ravel(), fixed_equity(3).ravel(), suits, deals, places)
+        return suits, deals, places
+
+    @property
+    def suit_insight(self) -> Floats:
+        """Float32 (n, 4, 176): each suit's cards by their place among those in play, and who probably holds them."""
+        return self._insight[0]
+
+    @property
+    def deal_insight(self) -> Floats:
+        """Float32 (n, 181): what each way of ending the deal is worth at this score, and the state of play."""
+        return self._insight[1]
+
+    @property
+    def places(self) -> s.Bytes:
+        """(n, 47): each action's slot among logits that are ordered by place, for `slots.gather(1, places)`."""
+        return self._insight[2]
 
     def select(self, which: NDArray[np.bool_] | NDArray[np.integer] | Sequence[int] | slice) -> Self:
         """The views at some indices, or under a boolean mask."""

@@ -4,8 +4,10 @@ Others read rows, and wrap rows of their own. A game's row is changed only here,
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..engine import state as s
+from ..engine.cards import ACTIONS
 from ..engine.legality import legal_actions
 from ..engine.moves import move
 from ..engine.views import blank_all
@@ -38,6 +40,16 @@ def rows_behind(deals: Deals) -> s.Rows:
 def field_of(views: ViewBatch, field: int) -> s.Ints:
     """A copy of one word of each view's row, such as `state.LEGAL`."""
     return views._rows[:, field].copy()
+
+
+def legal_masks(views: ViewBatch) -> NDArray[np.bool_]:
+    """The action masks, afresh: no caller can have written into these, and they need no observation."""
+    return as_masks(views._rows[:, s.LEGAL])
+
+
+def as_masks(action_sets: s.Ints) -> NDArray[np.bool_]:
+    words = action_sets.astype("<i8")[:, None].view(np.uint8)
+    return np.unpackbits(words, axis=1, count=ACTIONS, bitorder="little").view(np.bool_)
 
 
 def live_row(game: Game) -> s.Row:

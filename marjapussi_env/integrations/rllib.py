@@ -12,7 +12,7 @@ from ..engine.layout import OBSERVATION_SIZE
 from ..engine.randomness import derive
 from ..engine.state import Bytes
 from ..envs.aec import MarjapussiEnv
-from ..nn.network import MASKED
+from ..nn.interface import masked
 from ..support.checks import flag, seed_key
 from ..support.extras import needs_extra
 
@@ -85,7 +85,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
         features = self.body(batch[Columns.OBS]["observation"])
-        logits = self.policy(features).masked_fill(batch[Columns.OBS]["action_mask"] == 0, MASKED)
+        logits = masked(self.policy(features), batch[Columns.OBS]["action_mask"])
         return {Columns.ACTION_DIST_INPUTS: logits}
 
     def compute_values(self, batch: dict[str, Any], embeddings: Tensor | None = None) -> Tensor:

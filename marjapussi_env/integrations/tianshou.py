@@ -11,7 +11,7 @@ from ..engine.state import Bytes, Ints
 from ..envs.one_seat import OneSeat, OneSeatGames
 from ..envs.spaces import action_space
 from ..game.rules import Rules
-from ..nn.network import MASKED
+from ..nn.interface import masked
 from ..support.checks import InputError, integer_array, shown
 from ..support.extras import needs_extra
 
@@ -82,7 +82,7 @@ class MaskedActor(DiscreteActor):
 
     def forward(self, obs: Batch, state: Any = None, info: Any = None) -> tuple[torch.Tensor, Any]:
         logits, state = super().forward(obs.obs, state, info)
-        return logits.masked_fill(~torch.as_tensor(obs.mask, device=logits.device), MASKED), state
+        return masked(logits, torch.as_tensor(obs.mask, device=logits.device)), state
 
 
 class Critic(DiscreteCritic):

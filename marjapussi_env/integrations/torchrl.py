@@ -10,7 +10,6 @@ from ..engine.cards import ACTIONS
 from ..engine.state import Bytes
 from ..envs.one_seat import OneSeat, OneSeatGames
 from ..game.rules import Rules
-from ..nn.network import MASKED
 from ..support.extras import needs_extra
 
 with needs_extra("torchrl"):
@@ -74,7 +73,7 @@ def masked_actor(network: torch.nn.Module) -> ProbabilisticActor:
         TensorDictModule(network, ["observation"], ["logits"]),
         in_keys={"logits": "logits", "mask": "action_mask"},
         distribution_class=MaskedCategorical,
-        distribution_kwargs={"neg_inf": MASKED},  # an episode's last mask is all zeros, and -inf would give NaN
+        distribution_kwargs={"neg_inf": -6e4},  # an episode's last mask is all zeros, and -inf would give NaN
         return_log_prob=True,
     )
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..version import __version__
 
 MAX_FILE_BYTES = 2**30
 Tensors = dict[str, torch.Tensor]
+Upgrade = Callable[[Tensors, dict[str, Any]], tuple[Tensors, dict[str, Any]]]
 
 
 def _digest(tensors: Tensors) -> str:
@@ -25,14 +27,20 @@ def _digest(tensors: Tensors) -> str:
 
 
 def write_tensors(path: Path, kind: str, version: int, tensors: Tensors, header: dict[str, Any]) -> None:
-    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    # Copies, because safetensors refuses tied weights.
+    plain = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
     stamp = {"kind": kind, "version": version, "package": __version__, "sha256": _digest(plain)}
     # One key, because safetensors writes several in no fixed order, and equal models should be equal files.
     write_atomically(path, save(plain, {"marjapussi": json.dumps({**stamp, **header})}))
 
 
-def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str, Any]]:
-    """The tensors and the header of a whole, undamaged file of this kind, in format `version` or any older one."""
+def read_tensors(
+    path: Path, kind: str, version: int, upgrades: Mapping[int, Upgrade] | None = None
+) -> tuple[Tensors, dict[str, Any]]:
+    """The tensors and the header of a whole, undamaged file of this kind, in format `version` or any older one.
+
+    `upgrades` has, for each format that needs it, the function that turns it into the next.
+    """
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the 1 GiB that a {kind} may be")
     try:
@@ -51,4 +59,7 @@ def read_tensors(path: Path, kind: str, version: int) -> tuple[Tensors, dict[str
         raise InputError(f"{path} has {kind} format {found!r}, from version {package!r}; upgrade marjapussi-env")
     if header.pop("sha256", None) != _digest(tensors):
         raise InputError(f"{path} is damaged: its weights do not match their checksum; copy or train it again")
+    for older in range(found, version):
+        if upgrades and older in upgrades:
+            tensors, header = upgrades[older](tensors, header)
     return tensors, header

@@ -6,7 +6,8 @@ import pytest
 from helpers import ROOT, VARIANTS, one_suit_each, play, positions
 
 import marjapussi_env as mp
-from marjapussi_env.agents.search import contenders, gains, resample
+from marjapussi_env.agents.lookahead import _likelihoods, resample
+from marjapussi_env.agents.search import contenders, gains
 from marjapussi_env.game.rows import game_on, worlds_of
 from marjapussi_training import exploit
 
@@ -35,14 +36,14 @@ def test_the_model_card_describes_the_shipped_files(rules):
 
 def test_expert_plays_every_phase_of_every_variant(players):
     batch = mp.BatchEnv([rules for rules in VARIANTS if rules.players == players][::7], episode="deal")
-    agent, ended = mp.load_agent("expert,worlds=2", mp.Rules(players)), np.zeros(len(batch), bool)
+    agent, ended = mp.load_agent("expert,worlds=2,tricks=11,stakes=0", mp.Rules(players)), np.zeros(len(batch), bool)
     batch.reset()
     while not ended.all():
         ended |= batch.step(agent.act_batch(batch.views())).deal_ended
 
 
 def test_expert_depends_on_its_seed_and_the_view_alone(rules):
-    agent = mp.load_agent("expert", rules, worlds=4, evidence=0)
+    agent = mp.load_agent("expert", rules, worlds=4, evidence=0, tricks=11, stakes=0)
     for game in islice(positions(rules, seed=3), 0, None, 4):
         view = game.view(game.turn)
         assert agent.reseeded(1).act(view) == agent.reseeded(1).act(view.sample(0).view(game.turn))
@@ -61,7 +62,7 @@ def test_a_mask_that_the_caller_wrote_into_is_not_searched():
     view = mp.Game(forehand=0).view(0)
     views = view.as_batch()
     views.action_mask[:] = 1 - views.action_mask
-    assert mp.load_agent("expert,worlds=2").act_batch(views)[0] in view.legal_actions()
+    assert mp.load_agent("expert,worlds=2,tricks=11,stakes=0").act_batch(views)[0] in view.legal_actions()
 
 
 def test_worlds_are_weighed_by_the_others_moves():
@@ -70,7 +71,7 @@ def test_worlds_are_weighed_by_the_others_moves():
     game.apply(game.hand(0)[0])
     policy = prefers("AS", by=50)
     worlds = worlds_of(game.view(1).as_batch(), 60, key=0)[0]
-    likelihoods = mp.load_agent("expert", model=policy)._likelihoods(worlds, seat=1)
+    likelihoods = _likelihoods(policy, worlds, seat=1)
     holds = np.array([35 in game_on(game.rules, world).hand(0) for world in worlds])
     assert 5 < holds.sum() < 55
     assert likelihoods == pytest.approx(np.where(holds, 0.1, 1) / 9, rel=1e-4)
@@ -143,7 +144,20 @@ def test_a_best_response_to_a_brittle_agent_gets_above_par(tmp_path):
 
 
 def test_a_best_response_starts_from_the_agents_weights(marjapussi, runs):
-    arguments = "--players", 3, "--steps", 300, "--matches", 6, "--cores", 1, "--set", "report.baselines=[]"
+    arguments = (
+        "--players",
+        3,
+        "--steps",
+        300,
+        "--matches",
+        6,
+        "--search-matches",
+        0,
+        "--cores",
+        1,
+        "--set",
+        "report.baselines=[]",
+    )
     printed = json.loads(marjapussi("exploit", runs[3].folder, *arguments, "--out", "run", "--json").out)
     assert printed["above_par"] == pytest.approx(printed["win_rate"] - 1 / 3)
     assert mp.load_agent("run", mp.Rules(players=3)).model.provenance["started_from"] == printed["b"]["sha256"]

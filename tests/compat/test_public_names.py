@@ -6,6 +6,7 @@ import pytest
 from pinned_play import RELEASES, SHIPPED_MODELS, read_json
 
 import marjapussi_env as mp
+from marjapussi_training.config import CONFIG_VERSION
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 OLD = ["rules", "seed=0", "*", "carry=None", "**keywords"]
@@ -18,7 +19,9 @@ def test_release_1_is_pinned():
 @each_release
 def test_names_and_signatures_stay(release, tmp_path):
     subjects = names.core_subjects(SHIPPED_MODELS[4], tmp_path / "run")
-    assert names.name_breaks(read_json(release / "names.json"), subjects) == []
+    pinned = read_json(release / "names.json")
+    pinned["marjapussi_training.Config"][1] = f"version={CONFIG_VERSION}"  # a new config is of the newest format
+    assert names.name_breaks(pinned, subjects) == []
 
 
 @each_release

@@ -10,9 +10,11 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 
 import marjapussi_env as mp
+from marjapussi_env.agents.model import ModelAgent
+from marjapussi_env.nn.architecture import BUILT_IN, Architecture
+from marjapussi_env.nn.blueprint import Blueprint
 from marjapussi_env.nn.chances import look_up, table_shape
-from marjapussi_env.nn.model_file import load_model
-from marjapussi_env.nn.network import Network
+from marjapussi_env.nn.model_file import Model, load_model
 from marjapussi_env.nn.tensor_file import read_tensors, write_tensors
 
 
@@ -27,11 +29,15 @@ def test_a_model_loads_from_its_file_or_its_folder(runs, rules):
     assert agents[0].sha256 == hashlib.sha256(run.model.read_bytes()).hexdigest()
 
 
+def built_in(width, factory="insight"):
+    return {"factory": factory, "options": {"width": width, "blocks": 1}}
+
+
 def test_the_metadata_says_what_the_model_is(runs):
     with safe_open(runs[3].model, "np") as file:
         header = json.loads(file.metadata()["marjapussi"])
-    assert (header["version"], header["observation_version"], header["rules"]["players"]) == (1, 1, 3)
-    assert (header["architecture"], header["provenance"]["steps"]) == ({"width": 16, "blocks": 1}, 2048)
+    assert (header["version"], header["observation_version"], header["rules"]["players"]) == (2, 1, 3)
+    assert (header["architecture"], header["provenance"]["steps"]) == (built_in(16), 2048)
 
 
 def test_a_model_of_format_1_still_plays_the_same():
@@ -57,9 +63,9 @@ def flip_a_bit(path):
     path.write_bytes(data)
 
 
-def rewrite(version=1, tensors=None, **header):
+def rewrite(version=2, tensors=None, **header):
     def damage(path):
-        old_tensors, old_header = read_tensors(path, "model", 1)
+        old_tensors, old_header = read_tensors(path, "model", 2)
         write_tensors(path, "model", version, {**old_tensors, **(tensors or {})}, {**old_header, **header})
 
     return damage
@@ -77,12 +83,14 @@ def rewrite(version=1, tensors=None, **header):
             "not a Marjapussi model",
         ),
         (flip_a_bit, "checksum"),
-        (rewrite(version=2), "format 2.*upgrade"),
+        (rewrite(version=3), "format 3.*upgrade"),
         (rewrite(version=0), "format 0"),
         (rewrite(version="1"), "format '1'"),
         (rewrite(observation_version=2), "observation version 2"),
-        (rewrite(architecture={"width": 10**9, "blocks": 1}), "architecture.width"),
-        (rewrite(architecture={"width": 32, "blocks": 1}), "do not fit"),
+        (rewrite(architecture=built_in(10**9)), "width should be"),
+        (rewrite(architecture=built_in(32)), "do not fit"),
+        (rewrite(architecture=built_in(16, "observation")), "do not fit"),
+        (rewrite(insight_version=2), "insight version 2"),
         (rewrite(rules={"players": 5}), "players must be"),
         (rewrite(tensors={"chances": torch.full(table_shape(2), torch.nan)}), "finite"),
     ],
@@ -95,9 +103,12 @@ def test_a_damaged_model_is_refused(runs, tmp_path, damage, message):
         mp.load_agent(path)
 
 
-def test_renaming_the_suits_renames_the_policy(rules):
+@pytest.mark.parametrize("factory", BUILT_IN)
+def test_renaming_the_suits_renames_the_policy(rules, factory):
     torch.manual_seed(0)
-    network = Network(rules.sides, 16, 2)
+    blueprint = Blueprint(Architecture(**built_in(16, factory)), rules)
+    network = blueprint.build()
+    agent = ModelAgent(Model(network, np.zeros(1), blueprint, True), factory)
     for weight in network.parameters():
         torch.nn.init.normal_(weight, std=0.2)
     renamed = [(card + 9) % 36 for card in range(36)] + [37, 38, 39, 36, 40, 42, 43, 44, 41, 45, 46]
@@ -109,8 +120,8 @@ def test_renaming_the_suits_renames_the_policy(rules):
         for _, action in game.moves:
             twin.apply(renamed[action])
         views = [each.view(each.turn) for each in (game, twin)]
-        ours, theirs = (network(torch.tensor(v.observation)[None], torch.tensor(v.action_mask)[None])[0] for v in views)
-        assert torch.allclose(ours, theirs[renamed], atol=1e-3)
+        ours, theirs = (agent.logits(view.as_batch())[0] for view in views)
+        assert ours == pytest.approx(theirs[renamed], abs=1e-3)
 
 
 def test_the_table_of_chances_counts_from_the_forehand():

@@ -47,7 +47,7 @@ def test_a_config_as_people_save_it_reads_the_same(tmp_path, contents):
         ('steps = "many"', "steps should be a valid integer"),
         ("steps = true", "steps should be a valid integer"),
         ("ppo = 3", "ppo should be a table"),
-        ("version = 2\nnovelty = 1", "upgrade"),
+        ("version = 3\nnovelty = 1", "upgrade"),
         ("[play]\ngames = 65536\nhorizon = 1024", "at most 1,048,576"),
         ('[play]\nopponents = ["random"]', "go together"),
         ('version = "1"', "version should be a valid integer"),

@@ -9,14 +9,14 @@ import marjapussi_env as mp
 from marjapussi_env.nn.chances import cells, look_up
 from marjapussi_training import train
 from marjapussi_training.ppo.advantages import lambda_returns
-from marjapussi_training.ppo.learner import Learner
-from marjapussi_training.ppo.loss import loss_of
+from marjapussi_training.ppo.loss import Exploration, loss_of
 from marjapussi_training.ppo.match_equity import MatchEquity
 from marjapussi_training.ppo.muon import orthogonalised
-from marjapussi_training.ppo.segment import LEARNER, Segment
+from marjapussi_training.ppo.segment import LEARNER, OtherAgents, Segment
 from marjapussi_training.ppo.selfplay import collect
 from marjapussi_training.ppo.stopwatch import Stopwatch
 from marjapussi_training.ppo.thinning import thin
+from marjapussi_training.runs.parts import build_learner
 
 
 def one_game(*rows):
@@ -36,21 +36,22 @@ def test_returns_blend_later_values_and_stop_at_a_deals_end():
     assert lambda_returns(rewards, ended, values, valued, 0.5)[0, 0] == pytest.approx([0.8, -0.8])
 
 
-def set_up(players, fixed=(), **changes):
+def set_up(players, **changes):
     config = TINY.changed(rules={"players": players}, precision="float32", **changes)
-    learner = Learner(config.variant.sides, config.network, None, torch.device("cpu"), torch.float32)
-    return learner, lambda: Segment(
-        config.play, config.variant, np.random.default_rng(0), [mp.load_agent(each) for each in fixed], None
+    agents = OtherAgents(
+        *([mp.load_agent(each) for each in specs] for specs in (config.play.opponents, config.play.partners))
     )
+    learner, _, _ = build_learner(config, None, torch.device("cpu"))
+    return learner, lambda: Segment(config.play, config.variant, np.random.default_rng(0), agents)
 
 
 @pytest.mark.parametrize("against_others", [False, True])
 def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
     """With lambda 1 a return is the deal's reward, which is worked out again here from open games."""
     play = {"opponents": ["random"], "fixed_opponents": 0.5} if against_others else {}
-    learner, new_segment = set_up(rules.players, play.get("opponents", ()), play=play)
+    learner, new_segment = set_up(rules.players, play=play)
     segment, again, table = new_segment(), new_segment(), learner.equity.table()
-    seen = collect(learner, segment, 70, 1.0, np.random.default_rng(0), Stopwatch())
+    seen = collect(learner, segment, 70, np.random.default_rng(0), Stopwatch()).decisions(learner, 1, decay=1)
 
     def chances(game):
         return look_up(table, np.array([game.scores]), np.array([game.carry]), np.array([game.forehand % rules.sides]))[
@@ -73,20 +74,18 @@ def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
             waiting[index] = []
     assert (row, row < 70 * 32) == (len(seen.actions), against_others)
     assert paid_on_anothers_move > 300
-    assert (seen.masks.sum(1) > 1).all()
-    assert seen.masks.gather(1, seen.actions[:, None]).all()
+    assert (seen.seen.masks.sum(1) > 1).all()
+    assert seen.seen.masks.gather(1, seen.actions[:, None]).all()
 
 
-def test_only_the_critic_sees_the_hidden_cards(players):
-    learner, new_segment = set_up(players)
+@pytest.mark.parametrize("factory", ["insight", "observation"])
+def test_only_the_critic_sees_the_hidden_cards(players, factory):
+    learner, new_segment = set_up(players, network={"factory": factory})
     torch.manual_seed(0)
     for weight in learner.parameters():
         torch.nn.init.normal_(weight, std=0.2)
-    segment = new_segment()
-    states, masks = torch.from_numpy(segment.env.state()), torch.from_numpy(segment.step.action_mask)
-    blind = states.clone()
-    blind[:, mp.state_layout()["other_hands"].start :] = 0
-    ours, theirs = learner(states, masks), learner(blind, masks)
+    seen = learner.tensors(learner.look(new_segment().env))
+    ours, theirs = learner(seen), learner(seen._replace(critic={"hidden": torch.zeros_like(seen.critic["hidden"])}))
     assert torch.equal(ours.logits, theirs.logits)
     assert torch.equal(ours.view_values, theirs.view_values)
     assert not torch.allclose(ours.values, theirs.values)
@@ -94,7 +93,7 @@ def test_only_the_critic_sees_the_hidden_cards(players):
 
 def test_variants_and_scores_are_mixed_in_as_asked():
     config = TINY.changed(play={"other_variants": 0.5, "random_scores": 0.25, "games": 1000})
-    segment = Segment(config.play, config.variant, np.random.default_rng(0), [], None)
+    segment = Segment(config.play, config.variant, np.random.default_rng(0), OtherAgents())
     variants = [segment.env.game(index).rules for index in range(1000)]
     assert (len(set(variants)), variants.count(mp.Rules())) == (36, pytest.approx(514, abs=15))
     assert field(segment.step.observation, "scores").any(axis=1).mean() == pytest.approx(0.25, abs=0.05)
@@ -137,14 +136,14 @@ def test_thinned_losses_average_to_the_whole_batchs():
     learner, new_segment = set_up(4)
     ppo = TINY.changed(ppo={"hidden_cards_weight": 1.0}).ppo
     rng = np.random.default_rng(0)
-    seen = collect(learner, new_segment(), 40, 0.9, rng, Stopwatch())
+    seen = collect(learner, new_segment(), 40, rng, Stopwatch()).decisions(learner, 1, decay=0.9)
     advantages = seen.advantages / seen.advantages.std()
     pulls = advantages.clamp(min=0).numpy()  # so one-sided that the weights have much to undo
 
     @torch.no_grad()
     def losses(share):
         rows, weights = map(torch.from_numpy, thin(pulls, share, rng))
-        loss, health = loss_of(learner, ppo, seen, rows, advantages[rows], weights[rows], bonus=0.1)
+        loss, health = loss_of(learner, ppo, seen.select(rows), advantages[rows], weights[rows], Exploration(0.1, 0.02))
         return [loss.item(), health[0].item(), 100 * health[1].item(), health[2].item()]
 
     assert np.mean([losses(0.25) for _ in range(200)], axis=0) == pytest.approx(losses(1), abs=0.02)

@@ -82,7 +82,7 @@ def test_the_same_seed_and_steps_give_the_same_model(runs, tmp_path, no_plots):
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     assert train(TINY, tmp_path / "same").model.read_bytes() == runs[4].model.read_bytes()
     ours, theirs = (load_model(run.model).network for run in (runs[4], train(TINY, tmp_path / "other", seed=1)))
-    assert not torch.equal(ours.suit_input.weight, theirs.suit_input.weight)
+    assert not torch.equal(ours.trunk.suit_input.weight, theirs.trunk.suit_input.weight)
     assert (torch.equal(torch.get_rng_state(), state), torch.get_num_threads()) == (True, threads)
 
 
@@ -189,7 +189,7 @@ def test_a_run_can_start_from_a_model(runs, tmp_path, no_plots):
     start = load_model(runs[4].model)
     changes = {"start_from": runs[4].folder, "network": {"width": 64}, "ppo": {"learning_rate": 1e-7}, "steps": 1}
     model = load_model(train(TINY, tmp_path / "run", **changes).model)
-    assert torch.allclose(model.network.suit_input.weight, start.network.suit_input.weight, atol=1e-5)
+    assert torch.allclose(model.network.trunk.suit_input.weight, start.network.trunk.suit_input.weight, atol=1e-5)
     assert (model.chances, model.provenance["started_from"]) == (pytest.approx(start.chances, abs=0.01), start.sha256)
     assert train(TINY, tmp_path / "run", resume=True, **{**changes, "steps": 100}).steps >= 100
     with pytest.raises(mp.InputError, match="model for 3 players"):

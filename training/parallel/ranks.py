@@ -43,6 +43,12 @@ class Ranks:
         for gradient, mean in zip(gradients, flat.div_(self.size).split([g.numel() for g in gradients]), strict=True):
             gradient.copy_(mean.view_as(gradient))
 
+    def copy_from_first(self, tensors: Sequence[Tensor]) -> None:
+        for tensor in tensors if self.size > 1 else ():
+            shared = tensor.contiguous()
+            self._together(dist.broadcast, shared, 0)
+            tensor.copy_(shared)
+
     def from_leader(self, value: Any) -> Any:
         box = [value]
         self._together(dist.broadcast_object_list, box, 0)

@@ -10,10 +10,11 @@ from torch import Tensor
 from ..config import PpoConfig
 from ..errors import DivergedError
 from .learner import Learner
-from .loss import HEALTH, loss_of
+from .loss import HEALTH, Exploration, loss_of
 from .optimisers import Optimisers
+from .reward_scale import RewardScale
 from .segment import Segment
-from .selfplay import Experience, collect
+from .selfplay import Decisions, Outcomes, Rollout, collect
 from .stopwatch import Stopwatch
 from .thinning import thin
 
@@ -21,6 +22,7 @@ _WARM_UP_UPDATES = 5
 _LEAST_LR_SCALE = 0.02
 _MAX_GRADIENT_NORM = 1.0
 _EQUITY_STEPS = 2
+_LEAST_MINIBATCH = 2  # batch norm needs it
 
 
 class Peers(Protocol):
@@ -30,39 +32,41 @@ class Peers(Protocol):
 
     def total(self, numbers: Sequence[float]) -> list[float]: ...
     def average_gradients(self, parameters: Sequence[Tensor]) -> None: ...
+    def copy_from_first(self, tensors: Sequence[Tensor]) -> None: ...
 
 
 class Schedule(NamedTuple):
     lr_scale: float
-    entropy: float
+    exploration: Exploration
 
 
 class Ppo:
-    def __init__(self, learner: Learner, settings: PpoConfig, peers: Peers) -> None:
-        self.learner, self.settings, self._peers = learner, settings, peers
+    def __init__(self, learner: Learner, settings: PpoConfig, peers: Peers, reward_scale: RewardScale | None) -> None:
+        self.learner, self.settings, self._peers, self.reward_scale = learner, settings, peers, reward_scale
         self.optimisers = Optimisers(learner, settings)
+        peers.copy_from_first(list(learner.network.state_dict().values()))  # a factory may have drawn from any source
 
     def schedule(self, updates: int, progress: float) -> Schedule:
         ppo, warmth = self.settings, min((updates + 1) / _WARM_UP_UPDATES, 1)
         entropy = ppo.entropy_start + (ppo.entropy_end - ppo.entropy_start) * progress
-        return Schedule(warmth * max(1 - progress, _LEAST_LR_SCALE), entropy)
+        barrier = ppo.barrier_start + (ppo.barrier_end - ppo.barrier_start) * progress
+        return Schedule(warmth * max(1 - progress, _LEAST_LR_SCALE), Exploration(entropy, barrier))
 
     def update(
-        self,
-        games: Segment,
-        horizon: int,
-        schedule: Schedule,
-        playing: np.random.Generator,
-        learning: np.random.Generator,
+        self, games: Segment, horizon: int, schedule: Schedule, rng: np.random.Generator
     ) -> tuple[int, dict[str, float]]:
         """Returns the number of decisions that were made, and the update's figures."""
         watch = Stopwatch()
-        seen = collect(self.learner, games, horizon, self.settings.gae_lambda, playing, watch)
+        rollout = collect(self.learner.eval(), games, horizon, rng, watch)
         with watch("learning"):
-            decisions = round(self._peers.total([len(seen.actions)])[0])
+            batch = rollout.decisions(self.learner, self._scale_for(rollout), self.settings.gae_lambda)
+            decisions = round(self._peers.total([len(batch.actions)])[0])
             self.optimisers.scale_rates(schedule.lr_scale)
-            health = self._learn_to_play(seen, decisions, schedule, learning)
-            self._learn_equity(seen)
+            self.learner.train()
+            health = self._learn_to_play(batch, decisions, schedule.exploration, rng, watch)
+            with watch("torch"):
+                self._learn_equity(rollout.outcomes)
+            self._peers.copy_from_first(self._changing_buffers())
         return decisions, {
             **{f"ppo/{name}": value for name, value in health.items()},
             "ppo/learning_rate": schedule.lr_scale * self.settings.learning_rate,
@@ -70,44 +74,59 @@ class Ppo:
             **watch.shares(),
         }
 
+    def _scale_for(self, rollout: Rollout) -> float:
+        if self.reward_scale is None:
+            return 1.0
+        paid = rollout.rewards[rollout.ended].astype(np.float64)
+        return self.reward_scale.updated(*self._peers.total([np.square(paid).sum(), paid.size]))
+
+    def _changing_buffers(self) -> list[Tensor]:
+        """Such as batch norm's statistics, which each peer has moved its own way."""
+        state = self.learner.network.state_dict(keep_vars=True).values()
+        return [each for each in state if not isinstance(each, torch.nn.Parameter)]
+
     def _learn_to_play(
-        self, seen: Experience, decisions: int, schedule: Schedule, rng: np.random.Generator
+        self, batch: Decisions, decisions: int, bonus: Exploration, rng: np.random.Generator, watch: Stopwatch
     ) -> dict[str, float]:
         """`decisions` counts those of all the peers, which must take the same number of steps."""
-        learner, ppo, advantages, weights = self.learner, self.settings, seen.advantages, self.optimisers.weights
+        learner, ppo, advantages = self.learner, self.settings, batch.advantages
         squares, spread = self._peers.total(
-            [advantages.square().sum().item(), seen.returns[:, 0].square().sum().item()]
+            [advantages.square().sum().item(), batch.returns[:, 0].square().sum().item()]
         )
-        scale = (squares / max(decisions, 1)) ** 0.5 + 1e-8
+        advantages = advantages / ((squares / max(decisions, 1)) ** 0.5 + 1e-8)
         minibatches = max(round(ppo.kept_share * decisions / self._peers.size / ppo.minibatch), 1)
-        pulls = (advantages.abs() * (1 - seen.log_probabilities.exp())).cpu().numpy()
+        pulls = (advantages.abs() * (1 - batch.log_probabilities.exp())).cpu().numpy()
         health = torch.zeros(len(HEALTH), device=learner.device)
 
         for _ in range(ppo.epochs):
-            kept, shares = (torch.from_numpy(each).to(learner.device) for each in thin(pulls, ppo.kept_share, rng))
+            kept, weights = (torch.from_numpy(each).to(learner.device) for each in thin(pulls, ppo.kept_share, rng))
             for rows in kept.tensor_split(minibatches):
-                if len(rows):
-                    learner.zero_grad()
-                    scaled = advantages[rows] / scale
-                    loss, figures = loss_of(learner, ppo, seen, rows, scaled, shares[rows], schedule.entropy)
-                    loss.backward()
+                learner.zero_grad()
+                # With fewer, other agents made nearly all the moves here. The peers still wait for this step.
+                if len(rows) >= _LEAST_MINIBATCH:
+                    minibatch = batch.select(rows)
+                    with watch("torch"):
+                        loss, figures = loss_of(learner, ppo, minibatch, advantages[rows], weights[rows], bonus)
+                        loss.backward()
                     health += figures
-                else:  # only other agents moved here, but the peers wait for these gradients
-                    for weight in weights:
-                        weight.grad = torch.zeros_like(weight)
-                self._peers.average_gradients(weights)
-                norm = torch.nn.utils.clip_grad_norm_(weights, _MAX_GRADIENT_NORM, foreach=True)
-                if not (norm + health.sum()).isfinite():
-                    raise DivergedError("the loss is no longer finite")
-                self.optimisers.muon.step()
-                self.optimisers.adam.step()
+                self._step(health, watch)
 
         means = dict(zip(HEALTH, (health / (minibatches * ppo.epochs)).tolist(), strict=True))
         return {**means, "explained_variance": 1 - squares / (spread + 1e-12)}
 
-    def _learn_equity(self, seen: Experience) -> None:
+    def _step(self, health: Tensor, watch: Stopwatch) -> None:
+        self.optimisers.complete_gradients()
+        self._peers.average_gradients(self.optimisers.weights)
+        with watch("torch"):
+            norm = torch.nn.utils.clip_grad_norm_(self.optimisers.weights, _MAX_GRADIENT_NORM, foreach=True)
+            if not (norm + health.sum()).isfinite():
+                raise DivergedError("the loss is no longer finite")
+            self.optimisers.muon.step()
+            self.optimisers.adam.step()
+
+    def _learn_equity(self, outcomes: Outcomes) -> None:
         for _ in range(_EQUITY_STEPS):
             self.optimisers.equity.zero_grad()
-            self.learner.equity.loss(seen.cells, seen.chances_after).backward()
+            self.learner.equity.loss(outcomes.cells, outcomes.chances_after).backward()
             self._peers.average_gradients(list(self.learner.equity.parameters()))
             self.optimisers.equity.step()

@@ -1,32 +1,54 @@
-"""The parts of the learner that see the hidden cards. They serve training only, and are not saved in a model."""
+"""The part of the learner that sees the hidden cards. It serves training only, and is not saved in a model."""
 
+import numpy as np
 from torch import Tensor, nn
 
+import marjapussi_env as mp
 from marjapussi_env.engine.cards import RANKS, SUITS
+from marjapussi_env.engine.insight_layout import HIDDEN_SIZE, PILES
 from marjapussi_env.engine.layout import HIDDEN_FIELDS, OBSERVATION_SIZE, size_of
-from marjapussi_env.nn.network import Block, ValueHead, by_suit
+from marjapussi_env.nn.inputs import Arrays
+from marjapussi_env.nn.insight_network import InsightTrunk
+from marjapussi_env.nn.interface import Inputs
+from marjapussi_env.nn.layers import Block, ValueHead, mean_suit
 
-_HIDDEN_PER_SUIT = size_of(HIDDEN_FIELDS) // SUITS
-
-
-def hidden_cards(states: Tensor) -> Tensor:
-    return by_suit(states[:, OBSERVATION_SIZE:], RANKS)
+_BY_RANK_SIZE = size_of(HIDDEN_FIELDS) // SUITS
 
 
 class Critic(nn.Module):
-    """How much the hidden cards add to the model's own value of a view.
+    """How much the hidden cards add to the network's own value of a view, if it has one.
 
-    As a correction that starts at zero, it is already a fair baseline when a run starts from a trained model.
+    As a correction that starts at zero, it is already a fair baseline when a run starts from a trained model. It builds
+    on the network's features, if `shares_features`, and otherwise reads the view's insight for itself. The hidden cards
+    come in the order of those features: by place if they are made from insight, and else by rank.
     """
 
-    def __init__(self, sides: int, width: int, blocks: int) -> None:
-        super().__init__()
-        self.seen = nn.Linear(width, width)
-        self.hidden = nn.Linear(_HIDDEN_PER_SUIT, width, bias=False)
-        self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
-        self.value = ValueHead(width, sides)
-        self.guess = nn.Linear(width, _HIDDEN_PER_SUIT)  # of the hidden cards from the view, as an auxiliary task
+    heads = ("value.out", "guess")
 
-    def forward(self, features: Tensor, states: Tensor) -> Tensor:
-        suits = self.seen(features) + self.hidden(hidden_cards(states).to(features.dtype))
-        return self.value(self.blocks(suits.relu_()))
+    def __init__(
+        self, sides: int, width: int, blocks: int, shares_features: bool, by_place: bool, zero_sum: bool
+    ) -> None:
+        super().__init__()
+        self._by_place = by_place or not shares_features
+        self.trunk = None if shares_features else InsightTrunk(width, 1)
+        self.seen = nn.Linear(width, width)
+        self.hidden = nn.Linear(HIDDEN_SIZE if self._by_place else _BY_RANK_SIZE, width, bias=False)
+        self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
+        self.value = ValueHead(width, sides, zero_sum)
+        # Who holds each card, from the view alone, as an auxiliary task.
+        self.guess = nn.Linear(width, PILES * RANKS if self._by_place else _BY_RANK_SIZE)
+
+    def arrays(self, env: mp.BatchEnv, views: mp.ViewBatch, games: np.ndarray | slice) -> Arrays:
+        """Its inputs for some of the games, whose `views` these are."""
+        if self._by_place:
+            hidden = env.hidden_insight()[games]
+        else:
+            planes = env.state()[games, OBSERVATION_SIZE:].reshape(len(views), -1, SUITS, RANKS)
+            hidden = planes.swapaxes(1, 2).reshape(len(views), SUITS, -1).astype(np.float32)
+        return {"hidden": hidden, **{name: getattr(views, name) for name in (self.trunk.inputs if self.trunk else ())}}
+
+    def forward(self, features: Tensor | None, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """The correction, and the features of the view that it rests on."""
+        seen = self.trunk(*(inputs[name] for name in self.trunk.inputs)) if self.trunk else features
+        assert seen is not None
+        return self.value(mean_suit(self.blocks((self.seen(seen) + self.hidden(inputs["hidden"])).relu_()))), seen

@@ -1,48 +1,67 @@
 """Everything that is learned: the policy's network, the critic and the match equity."""
 
-import copy
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from marjapussi_env.nn.model_file import Model
-from marjapussi_env.nn.network import Network
+import marjapussi_env as mp
+from marjapussi_env.game.rows import legal_masks
+from marjapussi_env.nn.inputs import arrays_for
+from marjapussi_env.nn.interface import masked, outputs_of
 
-from ..config import NetworkConfig
 from .critic import Critic
 from .match_equity import MatchEquity
 
 
+class Seen(NamedTuple):
+    """What the learner is given for some decisions, as arrays or as tensors."""
+
+    network: dict[str, Any]
+    critic: dict[str, Any]
+    masks: Any
+
+    def map(self, change: Callable[..., Any], *others: Self) -> "Seen":
+        """Apply a function to each array, with the same array of each of `others`."""
+        every = (self, *others)
+        return Seen(
+            {name: change(*(each.network[name] for each in every)) for name in self.network},
+            {name: change(*(each.critic[name] for each in every)) for name in self.critic},
+            change(*(each.masks for each in every)),
+        )
+
+
 class Judgement(NamedTuple):
-    features: Tensor
     logits: Tensor
-    view_values: Tensor
+    view_values: Tensor | None  # the network's
     values: Tensor  # the critic's
+    features: Tensor
 
 
 class Learner(nn.Module):
     def __init__(
-        self, sides: int, size: NetworkConfig, start: Model | None, device: torch.device, dtype: torch.dtype
+        self, network: nn.Module, critic: Critic, equity: MatchEquity, device: torch.device, dtype: torch.dtype
     ) -> None:
         super().__init__()
-        self.device, self.dtype = device, dtype
-        self.network = Network(sides, size.width, size.blocks)
-        self.critic = Critic(sides, size.width, size.critic_blocks)
-        self.equity = MatchEquity(sides, start.chances if start else None)
-        if start:
-            self.network.load_state_dict(start.network.state_dict())
+        self.network, self.critic, self.equity = network, critic, equity
+        self.sides, self.device, self.dtype = equity.sides, device, dtype
         self.to(device)
 
-    def forward(self, states: Tensor, masks: Tensor) -> Judgement:
-        """Only the critic's values depend on the hidden part of `states`."""
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
-            features = self.network.features(states)
-            view_values = self.network.value(features)
-            values = view_values.detach() + self.critic(features, states)
-            return Judgement(features, self.network.logits(features, masks), view_values, values)
+    def look(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> Seen:
+        """The network gets views alone, so nothing hidden can reach the policy."""
+        views = env.views() if isinstance(games, slice) else env.views().select(games)
+        return Seen(arrays_for(self.network, views), self.critic.arrays(env, views, games), legal_masks(views))
 
-    def frozen_network(self) -> Network:
-        network = copy.deepcopy(self.network).cpu()
-        network.zero_grad()
-        return network.requires_grad_(False)
+    def tensors(self, arrays: Seen) -> Seen:
+        return arrays.map(lambda array: torch.from_numpy(array).to(self.device))
+
+    def forward(self, seen: Seen) -> Judgement:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+            logits, view_values, shared = outputs_of(self.network, seen.network, self.sides)
+            values, features = self.critic(shared, seen.critic)
+        if view_values is not None:
+            view_values = view_values.float()
+            values = values + view_values.detach()
+        return Judgement(masked(logits, seen.masks), view_values, values, features)

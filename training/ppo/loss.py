@@ -1,13 +1,14 @@
-"""The loss: PPO's clipped objective, with value, entropy and auxiliary terms."""
+"""The loss: PPO's clipped objective, with terms for the values, for exploration and for guessing the hidden cards."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from ..config import PpoConfig
-from .critic import hidden_cards
 from .learner import Learner
-from .selfplay import Experience
+from .selfplay import Decisions
 
 # A deal moves a chance by about 0.2. This brings the value loss to the scale of the normalised policy loss.
 _VALUE_SCALE = 25.0
@@ -15,30 +16,40 @@ _VIEW_VALUE_SHARE = 0.25
 HEALTH = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
 
 
+class Exploration(NamedTuple):
+    """The weights of the two bonuses."""
+
+    entropy: float
+    barrier: float
+
+
 def loss_of(
-    learner: Learner, ppo: PpoConfig, seen: Experience, rows: Tensor, advantages: Tensor, weights: Tensor, bonus: float
+    learner: Learner, ppo: PpoConfig, batch: Decisions, advantages: Tensor, weights: Tensor, bonus: Exploration
 ) -> tuple[Tensor, Tensor]:
-    """The loss of a minibatch, and its HEALTH figures."""
-    states, returns = seen.states[rows], seen.returns[rows]
-    judgement = learner(states, seen.masks[rows])
+    """The loss of a minibatch, as a weighted mean over its decisions, and its HEALTH figures."""
+    judgement, legal = learner(batch.seen), batch.seen.masks.float()
     log_policy = judgement.logits.log_softmax(1)
-    log_ratio = log_policy.gather(1, seen.actions[rows, None])[:, 0] - seen.log_probabilities[rows]
+    log_ratio = log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.log_probabilities
     ratio = log_ratio.exp()
+    policy_loss = -torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages)
 
-    def mean(terms: Tensor) -> Tensor:
-        return (terms.reshape(len(rows), -1).mean(1) * weights).mean()
+    # Entropy lets go of a move as its probability nears zero. The log barrier keeps pulling, so it is still tried.
+    entropy = -(judgement.logits.softmax(1) * log_policy).sum(1)
+    barrier = (log_policy * legal).sum(1) / legal.sum(1)
+    loss = policy_loss - bonus.entropy * entropy - bonus.barrier * barrier
 
-    policy_loss = -mean(torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages))
-    entropy = -mean((judgement.logits.softmax(1) * log_policy).sum(1))
-    value_loss = mean((judgement.values - returns).square())
-    view_value_loss = mean((judgement.view_values - returns).square())
-    loss = policy_loss - bonus * entropy
-    loss = loss + ppo.value_weight * _VALUE_SCALE * (value_loss + _VIEW_VALUE_SHARE * view_value_loss)
+    value_loss = (judgement.values - batch.returns).square().mean(1)
+    loss = loss + ppo.value_weight * _VALUE_SCALE * value_loss
+    if judgement.view_values is not None:
+        view_value_loss = (judgement.view_values - batch.returns).square().mean(1)
+        loss = loss + ppo.value_weight * _VALUE_SCALE * _VIEW_VALUE_SHARE * view_value_loss
     if ppo.hidden_cards_weight:
-        guess, truth = learner.critic.guess(judgement.features.float()), hidden_cards(states).float()
+        guess = learner.critic.guess(judgement.features.float())
+        truth = batch.seen.critic["hidden"][..., : guess.shape[-1]]
         misses = functional.binary_cross_entropy_with_logits(guess, truth, reduction="none")
-        loss = loss + ppo.hidden_cards_weight * mean(misses)
+        loss = loss + ppo.hidden_cards_weight * misses.mean((1, 2))
 
     with torch.no_grad():
-        kl, clip_fraction = mean(ratio - 1 - log_ratio), mean(((ratio - 1).abs() > ppo.clip).float())
-        return loss, torch.stack([policy_loss, value_loss, entropy, kl, clip_fraction])
+        kl, clipped = ratio - 1 - log_ratio, ((ratio - 1).abs() > ppo.clip).float()
+        health = (torch.stack([policy_loss, value_loss, entropy, kl, clipped]) * weights).mean(1)
+    return (loss * weights).mean(), health

@@ -24,7 +24,7 @@ class MatchEquity(nn.Module):
     def __init__(self, sides: int, start: NDArray[np.float32] | None = None) -> None:
         """`start` is an earlier model's table, to learn on from."""
         super().__init__()
-        self._shape = table_shape(sides)
+        self.sides, self._shape = sides, table_shape(sides)
         *scores, carry = torch.from_numpy(np.indices(self._shape[:-1]).reshape(sides + 1, -1, 1))
         thresholds = [*(score >= torch.arange(1, GOAL) for score in scores), carry >= torch.arange(1, CARRIES)]
         self.register_buffer("inputs", torch.cat(thresholds, 1).float(), persistent=False)

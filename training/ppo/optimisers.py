@@ -1,23 +1,40 @@
-"""Which optimiser moves which weights."""
+"""Which optimiser moves which weights, for any network."""
 
 import torch
+from torch import Tensor, nn
+
+from marjapussi_env.engine.cards import ACTIONS
 
 from ..config import PpoConfig
 from .learner import Learner
 from .muon import Muon
 
 _EQUITY_RATE = 0.003
+_MIXING_LAYERS = (nn.Linear, nn.RNNBase, nn.RNNCellBase, nn.MultiheadAttention)
+
+
+def _heads(module: nn.Module, sides: int) -> list[nn.Module]:
+    """The layers that give outputs: those that the module names, or else those of an output's size."""
+    if isinstance(names := getattr(module, "heads", None), tuple) and all(isinstance(name, str) for name in names):
+        return [module.get_submodule(name) for name in names]
+    sizes = (1, sides, ACTIONS, ACTIONS + sides)
+    return [layer for layer in module.modules() if isinstance(layer, nn.Linear) and layer.out_features in sizes]
+
+
+def hidden_matrices(module: nn.Module, sides: int) -> set[Tensor]:
+    """The weights that suit Muon, since they mix features. Embeddings, norms, biases and outputs suit Adam."""
+    layers = list(module.modules())
+    mixing = {each for layer in layers if isinstance(layer, _MIXING_LAYERS) for each in layer.parameters(recurse=False)}
+    others = [*_heads(module, sides), *(layer for layer in layers if isinstance(layer, nn.Embedding))]
+    return {each for each in mixing if each.ndim == 2} - {each for layer in others for each in layer.parameters()}
 
 
 class Optimisers:
     def __init__(self, learner: Learner, settings: PpoConfig) -> None:
-        network, critic, self._rate = learner.network, learner.critic, settings.learning_rate
-        critic.guess.requires_grad_(settings.hidden_cards_weight > 0)
-        self.weights = [each for part in (network, critic) for each in part.parameters() if each.requires_grad]
-        # Muon suits the layers that mix features. Biases and the layers that give outputs go to Adam.
-        outputs = (network.policy, network.value.out, critic.value.out, critic.guess)
-        of_outputs = {each for part in outputs for each in part.parameters()}
-        by_muon = {each for each in self.weights if each.ndim == 2 and each not in of_outputs}
+        parts, self._rate = (learner.network, learner.critic), settings.learning_rate
+        learner.critic.guess.requires_grad_(settings.hidden_cards_weight > 0)
+        self.weights = [each for part in parts for each in part.parameters() if each.requires_grad]
+        by_muon = {each for part in parts for each in hidden_matrices(part, learner.sides)}
         self.muon = Muon([each for each in self.weights if each in by_muon], settings.weight_decay, learner.dtype)
         self.adam = torch.optim.Adam([each for each in self.weights if each not in by_muon], eps=1e-6, fused=True)
         self.equity = torch.optim.Adam(learner.equity.parameters(), fused=True)
@@ -27,3 +44,8 @@ class Optimisers:
         for optimiser, peak in ((self.muon, self._rate), (self.adam, self._rate / 2), (self.equity, _EQUITY_RATE)):
             for group in optimiser.param_groups:
                 group["lr"] = lr_scale * peak
+
+    def complete_gradients(self) -> None:
+        """Unused weights have none, and sparse embeddings have sparse ones. The optimisers and the peers need all."""
+        for weight in self.weights:
+            weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad.to_dense()

@@ -1,6 +1,6 @@
 """Playing the games for one update, and turning them into advantages."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,93 +8,113 @@ from torch import Tensor
 
 from marjapussi_env.agents.policy import draw
 from marjapussi_env.agents.runner import AgentRunner
-from marjapussi_env.nn.chances import cells, look_up, rotate, standings
+from marjapussi_env.nn.chances import cells, look_up, rotate
 
 from ..errors import DivergedError
 from ..streams import fresh_seed
-from .advantages import lambda_returns
-from .learner import Learner
+from .advantages import Flags, Floats, lambda_returns
+from .learner import Learner, Seen
 from .segment import LEARNER, Segment
 from .stopwatch import Stopwatch
 
 
-@dataclass(frozen=True)
-class Experience:
+class Decisions(NamedTuple):
     """A row per decision of the learner. Values and returns have a column per side, the mover's first."""
 
-    states: Tensor
-    masks: Tensor
+    seen: Seen
     actions: Tensor
     log_probabilities: Tensor
     values: Tensor
     returns: Tensor
-    # A row per finished deal, for the match equity: its cell in the table of chances, and the chances that it led to.
-    cells: Tensor
-    chances_after: Tensor
 
     @property
     def advantages(self) -> Tensor:
         return (self.returns - self.values)[:, 0]
 
+    def select(self, rows: Tensor) -> "Decisions":
+        return Decisions(self.seen.map(lambda each: each.index_select(0, rows)), *(each[rows] for each in self[1:]))
 
-def _judge(learner: Learner, states: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+
+class Outcomes(NamedTuple):
+    """A row per finished deal: its cell in the table of match equity, and the chances that it led to."""
+
+    cells: Tensor
+    chances_after: Tensor
+
+
+class Rollout(NamedTuple):
+    """What happened, as (steps, games), and by side in the table's order. `values` and `movers` have a step more."""
+
+    own: Flags  # the learner moved
+    ended: Flags  # an episode did
+    movers: np.ndarray
+    values: Floats
+    rewards: Floats
+    choices: list[tuple[Seen, np.ndarray, np.ndarray]]  # what the learner saw, its actions and their log probabilities
+    outcomes: Outcomes
+
+    def decisions(self, learner: Learner, reward_scale: float, decay: float) -> Decisions:
+        returns = lambda_returns(self.rewards * reward_scale, self.ended, self.values, self.own, decay)
+        seen, actions, log_probabilities = zip(*self.choices, strict=True)
+        from_mover = (rotate(each, self.movers[:-1])[self.own] for each in (self.values[:-1], returns))
+        columns = (np.concatenate(actions), np.concatenate(log_probabilities), *from_mover)
+        joined = learner.tensors(seen[0].map(lambda *parts: np.concatenate(parts), *seen[1:]))
+        return Decisions(joined, *(torch.from_numpy(each).to(learner.device) for each in columns))
+
+
+def _judge(learner: Learner, seen: Seen, watch: Stopwatch) -> tuple[Floats, Floats]:
     """The policy's probabilities and the critic's values."""
-    judgement = learner(torch.from_numpy(states).to(learner.device), torch.from_numpy(masks).to(learner.device))
-    probabilities = judgement.logits.softmax(1).cpu().numpy() * masks
+    with watch("torch"):
+        judgement = learner(learner.tensors(seen))
+        probabilities, values = judgement.logits.softmax(1).cpu().numpy(), judgement.values.cpu().numpy()
+    probabilities *= seen.masks
     if not (probabilities.sum(axis=1) > 0.5).all():
         raise DivergedError("the policy is no longer finite")
-    return probabilities, judgement.values.cpu().numpy()
+    return probabilities, values
 
 
 @torch.no_grad()
-def collect(
-    learner: Learner, segment: Segment, horizon: int, decay: float, rng: np.random.Generator, watch: Stopwatch
-) -> Experience:
-    games, sides = len(segment.env), learner.network.sides
-    opponents = [AgentRunner(source, fresh_seed(rng)) for source in segment.opponents]
-    values = np.zeros((horizon + 1, games, sides), np.float32)
-    movers = np.empty((horizon + 1, games), np.int64)
-    own, ended = np.empty((2, horizon, games), np.bool_)
-    decisions, before, after = [], [], []
+def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch) -> Rollout:
+    env, sides = segment.env, learner.sides
+    others = [AgentRunner(source, fresh_seed(rng)) for source in segment.others]
+    values, rewards = (
+        np.zeros((horizon + 1, len(env), sides), np.float32),
+        np.empty((horizon, len(env), sides), np.float32),
+    )
+    movers = np.empty((horizon + 1, len(env)), np.int64)
+    own, ended, scored = np.empty((3, horizon, len(env)), np.bool_)
+    choices, before, after = [], [], []
 
     for step in range(horizon):
         holders, movers[step] = segment.holder_to_act, segment.side_to_act
         own[step] = mine = holders == LEARNER
-        with watch("environment"):
-            states, masks = segment.env.state(), segment.step.action_mask
-        actions = np.empty(games, np.int64)
-        with watch("acting"):
-            if mine.any():
-                seen, allowed = (states, masks) if mine.all() else (states[mine], masks[mine])
-                probabilities, values[step, mine] = _judge(learner, seen, allowed)
+        actions = np.empty(len(env), np.int64)
+        if mine.any():
+            with watch("environment"):
+                seen = learner.look(env, slice(None) if mine.all() else mine)
+            with watch("acting"):
+                probabilities, values[step, mine] = _judge(learner, seen, watch)
                 actions[mine] = chosen = draw(probabilities, rng)
-                decisions.append((seen, allowed, chosen, np.log(probabilities[np.arange(len(chosen)), chosen])))
-            for index, opponent in enumerate(opponents):
+                choices.append((seen, chosen, np.log(probabilities[np.arange(len(chosen)), chosen])))
+        with watch("acting"):
+            for index, agent in enumerate(others):
                 if len(theirs := np.flatnonzero(holders == index)):
-                    actions[theirs] = opponent.choose(segment.env.views().select(theirs), theirs)
+                    actions[theirs] = agent.choose(env.views().select(theirs), theirs)
         with watch("environment"):
             result = segment.play(actions)
-            ended[step] = result.deal_ended
-            before.append(states[result.final.indices])
-            after.append(result.final.views(movers[step, result.final.indices]).observation)
+            ended[step], scored[step] = result.terminated | result.truncated, result.deal_ended
+            rewards[step], deals = result.rewards[:, :sides], result.deals
+            before.append((deals.scores_before, deals.carry, deals.forehand % sides))
+            after.append((deals.scores, deals.next_carry, deals.next_forehand % sides))
     with watch("acting"):
-        movers[horizon] = segment.side_to_act
-        _, values[horizon] = _judge(learner, segment.env.state(), segment.step.action_mask)
+        movers[horizon], seen = segment.side_to_act, learner.look(env)
+        _, values[horizon] = _judge(learner, seen, watch)
+    nothing = (seen.map(lambda array: array[:0]), actions[:0], values[0, :0, 0])
 
-    # A deal is paid with the change in each side's chance of winning the match.
-    table, start = learner.equity.table(), standings(np.concatenate(before), sides)
-    chances_after = look_up(table, *standings(np.concatenate(after), sides))
-    rewards = np.zeros((horizon, games, sides), np.float32)
-    rewards[ended] = chances_after - look_up(table, *start)
-
-    # Values are from the mover's side on, and the timeline needs the table's order.
-    returns = lambda_returns(rotate(rewards, -movers[:-1]), ended, rotate(values, -movers), own, decay)
-    nothing = (states[:0], masks[:0], actions[:0], values[0, :0, 0])
-    arrays = (
-        *(np.concatenate(column) for column in zip(nothing, *decisions, strict=True)),
-        values[:-1][own],
-        rotate(returns, movers[:-1])[own],
-        cells(*start),
-        rotate(chances_after, start[2]),
-    )
-    return Experience(*(torch.from_numpy(array).to(learner.device) for array in arrays))
+    start, end = ([np.concatenate(column) for column in zip(*each, strict=True)] for each in (before, after))
+    table = learner.equity.table()
+    chances_after = look_up(table, *end)
+    if segment.pays_chances:
+        rewards[scored] = chances_after - look_up(table, *start)
+    outcomes = (torch.from_numpy(each).to(learner.device) for each in (cells(*start), rotate(chances_after, start[2])))
+    return Rollout(own, ended, movers, rotate(values, -movers), rewards, [nothing, *choices], Outcomes(*outcomes))

@@ -10,7 +10,7 @@ from marjapussi_env.support.validation import Strict, validated
 if TYPE_CHECKING:
     from marjapussi_env.nn.tensor_file import Tensors
 
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2
 
 
 class Counters(Strict):

@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from marjapussi_env.agents.loading import MODEL_FILE, load_agent, model_path
+from marjapussi_env.agents.loading import MODEL_FILE, load_agent
 from marjapussi_env.support.checks import InputError, shown
 
 from ..config import Config, load_config
@@ -16,9 +16,7 @@ from ..parallel.torchrun import is_leader
 from .checkpoint import Counters, read_checkpoint
 from .folder import RunFolder, new_folder, stored_config
 from .metrics import Figures, read_metrics
-
-if TYPE_CHECKING:
-    from marjapussi_env.nn.model_file import Model
+from .start import as_started, starting_model
 
 # A resumed run may be given more time or other hardware. Anything else would make it another run.
 _FREE_ON_RESUME = {"minutes", "steps", "cores", "processes", "device", "precision", "report"}
@@ -72,16 +70,6 @@ def _check_budget(config: Config, stored: Config, counters: Counters) -> None:
             raise InputError(f"the run has had {round(spent, 2):,} {name} already; --{name} is its total, so give more")
 
 
-def _starting_model(config: Config) -> "Model | None":
-    from marjapussi_env.nn.model_file import load_model
-
-    return (
-        None
-        if config.start_from is None
-        else load_model(model_path(config.start_from, config.variant.players), config.variant.players)
-    )
-
-
 def _win_rates(folder: Path) -> dict[str, tuple[float, float, float]]:
     last = next(iter(deque(read_metrics(folder), maxlen=1)), {})
     baselines = [name.removeprefix("win_rate/") for name in last if name.startswith("win_rate/")]
@@ -111,6 +99,7 @@ def train(
     from ..parallel.devices import pick_device
     from ..parallel.processes import joined
     from .loop import run
+    from .parts import build_learner
     from .trainer import Start, Trainer
 
     hardware = pick_device(config.device), config.cores, config.processes
@@ -119,15 +108,14 @@ def train(
             run(Trainer(ranks.from_leader(None), ranks), None)
         return None
 
-    model = None if folder and folder.has_checkpoint else _starting_model(config)
-    if model:
-        config = config.changed(network={"width": model.network.width, "blocks": len(model.network.blocks)})
-    elif stored and config.start_from:
-        config = config.changed(network={"width": stored.network.width, "blocks": stored.network.blocks})
+    resumed = folder is not None and folder.has_checkpoint
+    model = None if resumed else starting_model(config)
+    config = as_started(config, model, stored if resumed else None)
     if folder and stored:
         _check_same_run(config, stored, folder.path)
-    for spec in (*config.play.opponents, *config.report.baselines):
+    for spec in (*config.play.opponents, *config.play.partners, *config.report.baselines):
         load_agent(spec, config.variant)
+    build_learner(config, model, hardware[0])
 
     with folder or RunFolder(new_folder(config.variant.players), resume=False) as folder:
         fresh = Counters(started_from=model.sha256 if model else None), None

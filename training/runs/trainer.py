@@ -5,25 +5,27 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
 import marjapussi_env as mp
 from marjapussi_env.agents.loading import resolve
 from marjapussi_env.agents.model import ModelAgent
 from marjapussi_env.arena.intervals import rate_interval
+from marjapussi_env.nn.blueprint import seeded
 from marjapussi_env.nn.model_file import Model
 from marjapussi_env.nn.tensor_file import Tensors
 
 from ..config import Config
 from ..errors import DivergedError
-from ..parallel.devices import pick_dtype
 from ..parallel.ranks import Ranks
 from ..ppo.algorithm import Ppo
-from ..ppo.learner import Learner
 from ..ppo.pool import POOL_SIZE, Pool
-from ..ppo.segment import UPDATES_PER_SEGMENT, Segment
+from ..ppo.reward_scale import RewardScale
+from ..ppo.segment import UPDATES_PER_SEGMENT, OtherAgents, Segment
 from ..streams import Purpose, fresh_seed, stream
 from .checkpoint import Counters
 from .folder import RunFolder
+from .parts import build_learner
 from .stored_tensors import restore, stored
 
 
@@ -42,25 +44,20 @@ class Trainer:
 
     def __init__(self, start: Start, ranks: Ranks) -> None:
         config = self.config = start.config
-        self.ranks, self.counters, self.rules, self.plan = (
-            ranks,
-            start.counters.model_copy(),
-            config.variant,
-            config.report,
+        self.ranks, self.counters = ranks, start.counters.model_copy()
+        self.rules, self.plan, play = config.variant, config.report, config.play
+        self.learner, self._blueprint, self._values_are_chances = build_learner(config, start.model, ranks.device)
+        self.ppo = Ppo(self.learner, config.ppo, ranks, None if play.reward == "chance" else RewardScale())
+        self.pool = Pool(self._frozen_network() for _ in range(POOL_SIZE if play.past_snapshots else 0))
+        self._fixed = OtherAgents(
+            *([resolve(spec, self.rules, 0, {}) for spec in specs] for specs in (play.opponents, play.partners))
         )
-        dtype = pick_dtype(config.precision, ranks.device)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(fresh_seed(stream(config.seed, Purpose.WEIGHTS)))
-            self.learner = Learner(self.rules.sides, config.network, start.model, ranks.device, dtype)
-        self.ppo = Ppo(self.learner, config.ppo, ranks)
-        self.pool = Pool(self.learner.frozen_network() for _ in range(POOL_SIZE if config.play.past_snapshots else 0))
-        self._fixed = [resolve(spec, self.rules, 0, {}) for spec in config.play.opponents]
         self._segment: Segment | None = None
         if start.tensors is not None:
             self._resume(start.tensors)
 
     def _resume(self, tensors: Tensors) -> None:
-        restore(self.learner, self.pool, self.ppo.optimisers, tensors)
+        restore(self.ppo, self.pool, tensors)
         moves = tensors["moves"].numpy()
         if len(moves) == self.ranks.size:  # other ranks have other games, and begin a new segment
             self._segment = self._new_segment()
@@ -70,9 +67,14 @@ class Trainer:
     def _new_segment(self) -> Segment:
         rng, past = stream(self.config.seed, Purpose.SEGMENT, self.counters.segments, self.ranks.rank), None
         if self.pool:
-            network: Any = self.pool.draw(self.counters.segments, rng)
-            past = ModelAgent(Model(network, self.learner.equity.table(), self.rules), "snapshot", sample=True)
-        return Segment(self.config.play, self.rules, rng, self._fixed, past)
+            past = ModelAgent(self._model_of(self.pool.draw(self.counters.segments, rng), {}), "snapshot", sample=True)
+        return Segment(self.config.play, self.rules, rng, self._fixed._replace(past=past))
+
+    def _frozen_network(self) -> nn.Module:
+        return self._blueprint.holding(self.learner.network.state_dict()).requires_grad_(False)
+
+    def _model_of(self, network: nn.Module, provenance: dict[str, Any]) -> Model:
+        return Model(network, self.learner.equity.table(), self._blueprint, self._values_are_chances, provenance)
 
     @property
     def progress(self) -> float:
@@ -91,10 +93,10 @@ class Trainer:
         horizon = config.play.horizon
         if config.steps:
             horizon = min(horizon, -((counters.steps - config.steps) // (config.play.games * self.ranks.size)))
-        place = (counters.updates, self.ranks.rank)
-        playing, learning = (stream(config.seed, purpose, *place) for purpose in (Purpose.PLAY, Purpose.MINIBATCHES))
+        rng = stream(config.seed, Purpose.UPDATE, counters.updates, self.ranks.rank)
         schedule = self.ppo.schedule(counters.updates, self.progress)
-        decisions, figures = self.ppo.update(self._segment, horizon, schedule, playing, learning)
+        with seeded(fresh_seed(rng), self.ranks.device):  # for dropout and the like
+            decisions, figures = self.ppo.update(self._segment, horizon, schedule, rng)
         counters.updates += 1
         counters.steps += decisions
         return figures
@@ -110,7 +112,7 @@ class Trainer:
         }
         if not all(each.isfinite().all() for each in self.learner.parameters()):
             raise DivergedError("the weights are no longer finite")
-        return Model(self.learner.frozen_network(), self.learner.equity.table(), self.rules, provenance)
+        return self._model_of(self._frozen_network(), provenance)
 
     def validate(self) -> dict[str, float]:
         """Play the baselines, on shuffles of the run's own. Each rank plays its share."""
@@ -124,7 +126,7 @@ class Trainer:
         return figures
 
     def tensors(self) -> Tensors:
-        return stored(self.learner, self.pool, self.ppo.optimisers)
+        return stored(self.ppo, self.pool)
 
     def save(self, folder: RunFolder | None) -> None:
         """All ranks call this, and the one with the folder writes."""

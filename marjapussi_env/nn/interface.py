@@ -1,0 +1,55 @@
+"""Calling any network, ours or a user's, and holding it to what a network must return."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ..engine.cards import ACTIONS, SUITS
+from ..support.checks import shown
+from ..support.importing import UserCodeError
+from .inputs import INPUT_TYPES, Arrays, encodes
+
+Inputs = Mapping[str, Tensor]
+# Finite, so that a probability of zero times its logarithm is zero and not NaN. It needs float32.
+_MASKED = -1e9
+
+
+class Outputs(NamedTuple):
+    logits: Tensor  # (n, 47), unmasked
+    values: Tensor | None = None  # (n, sides), the viewer's side first
+    features: Tensor | None = None  # (n, 4 suits, any width), for the critic to build on
+
+
+def masked(logits: Tensor, masks: Tensor) -> Tensor:
+    return logits.float().masked_fill(masks == 0, _MASKED)
+
+
+def as_tensors(arrays: Arrays, device: torch.device | None = None) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+
+
+def typed(network: nn.Module, inputs: Inputs) -> Inputs:
+    """The inputs in the types that the network is promised."""
+    if encodes(network):
+        return inputs
+    return {name: tensor.to(getattr(torch, INPUT_TYPES[name])) for name, tensor in inputs.items()}
+
+
+def _described(value: Any) -> str:
+    return f"{value.dtype} of shape {tuple(value.shape)}" if isinstance(value, Tensor) else shown(value)
+
+
+def outputs_of(network: nn.Module, inputs: Inputs, sides: int) -> Outputs:
+    rows, result = next(iter(inputs.values())).shape[0], network(**typed(network, inputs))
+    parts = result if isinstance(result, tuple | list) and 1 <= len(result) <= len(Outputs._fields) else (result,)
+    for name, part, shape in zip(Outputs._fields, parts, ((rows, ACTIONS), (rows, sides), (rows, SUITS)), strict=False):
+        if part is None and name != "logits":
+            continue
+        open_ended = name == "features"
+        fits = isinstance(part, Tensor) and part.is_floating_point() and part.ndim == 2 + open_ended
+        if not (fits and part.shape[:2] == shape):
+            wanted = (*shape, "width") if open_ended else shape
+            raise UserCodeError(f"the network must return float {name} of shape {wanted}, not {_described(part)}")
+    return Outputs(*parts)

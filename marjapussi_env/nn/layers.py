@@ -1,0 +1,99 @@
+"""The layers of the built-in networks. Each has a row of units per suit, and shares its weights across the four."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.autograd import Function
+
+from ..engine.cards import ACTIONS, SUITS
+from ..engine.insight_layout import SUIT_SLOTS, SUITS_SLOTS
+
+
+# Torch's own sum over so short an axis takes longer on a CPU than the layer's matrix product. Pooling and spreading are
+# each other's gradients, so these two keep that sum out of both passes.
+def _summed(suits: Tensor) -> Tensor:
+    pairs = suits[:, :2] + suits[:, 2:]
+    return pairs[:, 0] + pairs[:, 1]
+
+
+def _repeated(pooled: Tensor) -> Tensor:
+    return pooled[:, None].expand(-1, SUITS, -1)
+
+
+class _Pool(Function):
+    @staticmethod
+    def forward(context: Any, suits: Tensor) -> Tensor:
+        return _summed(suits) / SUITS
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
+        return _repeated(gradient / SUITS)
+
+
+class _Spread(Function):
+    @staticmethod
+    def forward(context: Any, pooled: Tensor) -> Tensor:
+        return _repeated(pooled)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
+        return _summed(gradient)
+
+
+def mean_suit(suits: Tensor) -> Tensor:
+    """(n, 4, width) as (n, width)."""
+    return _Pool.apply(suits) if suits.requires_grad else _summed(suits) / SUITS
+
+
+def to_suits(pooled: Tensor) -> Tensor:
+    """(n, width) as (n, 4, width)."""
+    return _Spread.apply(pooled) if pooled.requires_grad else _repeated(pooled)
+
+
+def by_suit(fields: Tensor, per_suit: int) -> Tensor:
+    """(n, fields × 4 suits × per_suit) as (n, 4 suits, fields × per_suit)."""
+    return fields.unflatten(1, (-1, SUITS, per_suit)).transpose(1, 2).flatten(2)
+
+
+class Block(nn.Module):
+    """A residual layer applied to each suit, which also sees the mean of all four."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.own = nn.Linear(width, width, bias=False)
+        self.pooled = nn.Linear(width, width)
+        self.out = nn.Linear(width, width, bias=False)
+        nn.init.zeros_(self.out.weight)  # starting as the identity keeps a deep stack stable without normalisation
+
+    def forward(self, suits: Tensor) -> Tensor:
+        return suits + self.out((self.own(suits) + to_suits(self.pooled(mean_suit(suits)))).relu_())
+
+
+class ActionHead(nn.Module):
+    """Logits in slots: for each suit its nine cards, marrying it and asking half in it; then ask whole, no and yes."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.of_suit = nn.Linear(width, SUIT_SLOTS)
+        self.of_table = nn.Linear(width, ACTIONS - SUITS_SLOTS)
+        for parameter in self.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, suits: Tensor, pooled: Tensor) -> Tensor:
+        return torch.cat([self.of_suit(suits).flatten(1), self.of_table(pooled)], 1)
+
+
+class ValueHead(nn.Module):
+    """What each side will be paid for the deal, the viewer's side first."""
+
+    def __init__(self, width: int, sides: int, zero_sum: bool = True) -> None:
+        super().__init__()
+        self.zero_sum = zero_sum
+        self.hidden = nn.Linear(width, width)
+        self.out = nn.Linear(width, sides)
+        nn.init.zeros_(self.out.weight)
+
+    def forward(self, pooled: Tensor) -> Tensor:
+        values = self.out(self.hidden(pooled).relu_()).float()
+        return values - values.mean(1, keepdim=True) if self.zero_sum else values

@@ -1,0 +1,21 @@
+"""Bringing any reward to the size of a change in winning chance, so that one set of weights in the loss suits all."""
+
+import torch
+from torch import Tensor, nn
+
+_USUAL_SIZE = 0.2
+
+
+class RewardScale(nn.Module):
+    """It goes by the root mean square of all episodes' rewards so far."""
+
+    moments: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("moments", torch.zeros(2, dtype=torch.float64))
+
+    def updated(self, squares: float, count: float) -> float:
+        self.moments += self.moments.new_tensor([squares, count])
+        squares, count = self.moments.tolist()
+        return _USUAL_SIZE * (count / squares) ** 0.5 if squares else 1.0
