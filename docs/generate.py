@@ -1,4 +1,4 @@
-"""Rewrites the parts of the docs that come from the code: the API reference and the observation table."""
+"""Rewrites the parts of the docs that come from the code: the API reference and the tables of fields."""
 
 import argparse
 import re
@@ -9,6 +9,7 @@ from api_reference import api_page
 from PIL import Image
 
 import marjapussi_env as mp
+from marjapussi_env.engine.insight_layout import DEAL_INSIGHT, HIDDEN_INSIGHT, SUIT_INSIGHT
 from marjapussi_env.engine.layout import HIDDEN_FIELDS, STATE_FIELDS
 
 DOCS = Path(__file__).parent
@@ -22,6 +23,20 @@ def layout_table() -> str:
         meaning = "in `state()` only: " * (field in HIDDEN_FIELDS) + field.meaning
         rows.append(f"| `{field.name}` | {start} | {shape} | {field.high} | {meaning} |")
     return "\n".join(["<!-- layout -->", *rows, "<!-- /layout -->"])
+
+
+def insight_tables() -> str:
+    rows = []
+    for name, fields in zip(mp.insight_layout(), (SUIT_INSIGHT, DEAL_INSIGHT, HIDDEN_INSIGHT), strict=True):
+        rows += ["", f"| `{name}` | start | shape | meaning |", "| --- | --- | --- | --- |"]
+        for field, place in zip(fields, mp.insight_layout()[name].values(), strict=True):
+            rows.append(f"| `{field.name}` | {place.start} | {' × '.join(map(str, field.shape))} | {field.meaning} |")
+    return "\n".join(["<!-- insight -->", *rows, "", "<!-- /insight -->"])
+
+
+def rewrite(page: Path, mark: str, text: str) -> None:
+    old = page.read_text(encoding="utf-8")
+    page.write_text(re.sub(f"<!-- {mark} -->.*<!-- /{mark} -->", text, old, flags=re.DOTALL), encoding="utf-8")
 
 
 def write_animation(path: Path) -> None:
@@ -45,10 +60,7 @@ if __name__ == "__main__":
     parser.add_argument("--animation", action="store_true", help="draw images/deal.gif again too")
     arguments = parser.parse_args()
     (DOCS / "api.md").write_text(api_page(), encoding="utf-8")
-    page = DOCS / "environment.md"
-    text = re.sub(
-        "<!-- layout -->.*<!-- /layout -->", layout_table(), page.read_text(encoding="utf-8"), flags=re.DOTALL
-    )
-    page.write_text(text, encoding="utf-8")
+    rewrite(DOCS / "environment.md", "layout", layout_table())
+    rewrite(DOCS / "insight.md", "insight", insight_tables())
     if arguments.animation:
         write_animation(DOCS / "images" / "deal.gif")

@@ -93,6 +93,7 @@ def test_the_citation_names_this_version():
 def test_the_observation_table_and_sizes_are_current(generate):
     page = text_of("environment.md")
     assert generate["layout_table"]() in page
+    assert generate["insight_tables"]() in text_of("insight.md")
     for layout in (mp.observation_layout(), mp.state_layout()):
         assert f"Box({list(layout.values())[-1].stop})" in page
 
@@ -102,7 +103,10 @@ def test_every_config_key_is_documented_with_its_default():
     for key, value in Config().model_dump().items():
         if isinstance(value, dict) and key != "rules":
             for name, default in value.items():
-                assert f"| `{key}.{name}` | {'' if isinstance(default, list) else f'{default:g} |'}" in page
+                shown = (
+                    f'`"{default}"` |' if isinstance(default, str) else "" if default in ([], {}) else f"{default:g} |"
+                )
+                assert f"| `{key}.{name}` | {shown}" in page
         else:
             assert f"| `{key}` |" in page
 

@@ -25,7 +25,6 @@ class BatchAgent(Unseeded, ABC):
 
     name = "agent"
     sha256: str | None = None  # of the model file behind it
-    version: str | None = None  # that file's name for ever, such as `pretrained-v1`, if it is a shipped one
     chunk_sets = 256  # how many sets of duplicate matches the arena gives it at once: about a second's work
 
     def __init__(self, seed: int | None = 0) -> None:

@@ -12,7 +12,7 @@ from ..nn.chances import look_up, rotate, standings
 from ..nn.inputs import arrays_for
 from ..nn.interface import Outputs, as_tensors, outputs_of
 from ..nn.model_file import Model, load_model
-from ..nn.shipped import PRETRAINED, shipped_path, shipped_version
+from ..nn.shipped import PRETRAINED, shipped_path
 from ..support.checks import InputError
 from .policy import Floats, PolicyAgent
 
@@ -24,7 +24,6 @@ class ModelAgent(PolicyAgent):
 
     def __init__(self, model: Model, name: str, sample: bool = False, seed: int | None = 0) -> None:
         self.model, self.name, self.sha256 = model, name, model.sha256
-        self.version = shipped_version(model.sha256)
         self._play_as(sample, seed)
 
     @property

@@ -66,7 +66,7 @@ class SearchAgent(BatchAgent):
         stakes: float = 0.0,
     ) -> None:
         super().__init__(seed)
-        self.policy, self._chances, self.sha256, self.version = policy, chances, policy.sha256, policy.version
+        self.policy, self._chances, self.sha256 = policy, chances, policy.sha256
         self._worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
         self._moves = whole_number("moves", moves, 1, ACTIONS)
         self._evidence = real_number("evidence", evidence, 0, 100)

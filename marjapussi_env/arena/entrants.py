@@ -7,6 +7,7 @@ from typing import Self
 from ..agents.loading import Spec, resolve
 from ..agents.runner import Source, name_of
 from ..game.rules import Rules
+from ..nn.shipped import shipped_version
 from ..support.checks import sequence
 
 
@@ -14,10 +15,12 @@ from ..support.checks import sequence
 class Entrant:
     name: str
     sha256: str | None  # of its model file, if it has one
+    version: str | None = None  # that file's name for ever, such as `pretrained-v1`, if it is a shipped one
 
     @classmethod
     def of(cls, spec: Spec, source: Source) -> Self:
-        return cls(spec if isinstance(spec, str) else name_of(source), getattr(source, "sha256", None))
+        name, sha256 = spec if isinstance(spec, str) else name_of(source), getattr(source, "sha256", None)
+        return cls(name, sha256, shipped_version(sha256))
 
 
 def seated(agents: Sequence[Spec], rules: Rules) -> tuple[tuple[Source, ...], tuple[int, ...]]:

@@ -26,6 +26,7 @@ class Standing:
     rating: float
     ci_low: float
     ci_high: float
+    version: str | None = None  # of a shipped model
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,9 @@ def tournament(
             cells[b, a] = 1 - result.win_rate, 1 - result.ci_high, 1 - result.ci_low
     ratings = np.transpose(rate(np.array(pairs), np.array([each.outcomes for each in results]), rules.sides)).tolist()
     return Tournament(
-        standings=tuple(Standing(entrants[i].name, entrants[i].sha256, *ratings[i]) for i in everyone),
+        standings=tuple(
+            Standing(entrants[i].name, entrants[i].sha256, *ratings[i], entrants[i].version) for i in everyone
+        ),
         cross_table=tuple(tuple(cells.get((a, b)) for b in everyone) for a in everyone),
         matches=results[0].matches,
         rules=rules,

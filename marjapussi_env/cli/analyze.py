@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from ..agents.loading import PRETRAINED
 from ..arena.analysis import WORLDS, Analyst, Decision
 from ..game.notation import action_text
 from ..game.record_files import chosen_records
 from ..game.records import Record
+from ..nn.shipped import PRETRAINED, shipped_version
 from ..render.text import printable, rules_text
 from ..version import __version__
 from . import terminal
@@ -49,7 +49,11 @@ def _as_data(number: int, record: Record, decisions: list[Decision], analyst: An
         "match": number,
         "rules": asdict(record.rules),
         "agents": record.agents,
-        "model": {"name": analyst.model.name, "sha256": analyst.model.sha256},
+        "model": {
+            "name": analyst.model.name,
+            "sha256": analyst.model.sha256,
+            "version": shipped_version(analyst.model.sha256),
+        },
         "decisions": [each.to_dict() for each in decisions],
     }
 

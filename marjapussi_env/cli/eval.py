@@ -17,6 +17,8 @@ _SHOWN = ("win", "overshoot", "porvoo")
 def print_evaluation(result: Evaluation) -> None:
     interval = f"95% interval {result.ci_low:.1%} to {result.ci_high:.1%}; par {result.par:.1%}"
     print(printable(f"{result.a_side} won {result.win_rate:.1%} against {result.b.name} ({interval})"))
+    for model in dict.fromkeys(each for each in (result.a, result.partner, result.b) if each and each.version):
+        print(printable(f"{model.name} plays with {model.version}, sha256 {model.sha256}"))
     print(results.played_text(result), end="\n\n")
     results.print_per_deal([result.a_side, result.b.name], [result.a_per_deal, result.b_per_deal])
 

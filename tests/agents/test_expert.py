@@ -161,3 +161,51 @@ def test_a_best_response_starts_from_the_agents_weights(marjapussi, runs):
     printed = json.loads(marjapussi("exploit", runs[3].folder, *arguments, "--out", "run", "--json").out)
     assert printed["above_par"] == pytest.approx(printed["win_rate"] - 1 / 3)
     assert mp.load_agent("run", mp.Rules(players=3)).model.provenance["started_from"] == printed["b"]["sha256"]
+
+
+def test_the_stronger_attack_is_reported(tmp_path, monkeypatch):
+    """One step of training finds nothing against a policy that plays its lowest card, and search finds much."""
+    (tmp_path / "lowest.py").write_text(
+        "import numpy as np, marjapussi_env as mp\n"
+        "def make(rules, seed): return mp.PolicyAgent(lambda _, masks: -np.arange(47.0) * masks)",
+        encoding="utf-8",
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    small = {"steps": 1, "cores": 1, "play": {"games": 16}, "report": {"baselines": []}}
+    found = exploit("lowest:make", mp.Rules(deck=28), tmp_path / "run", matches=20, **small)
+    assert found.result is found.attacks["search"]
+    assert found.result.ci_low > max(0.5, found.attacks["training"].ci_low)
+
+
+@pytest.mark.parametrize(
+    ("options", "searches"), [("tricks=2", True), ("tricks=1", False), ("stakes=0.15", True), ("stakes=0.2", False)]
+)
+def test_search_is_spent_late_and_at_high_stakes(options, searches):
+    game, policy = marriage_would_overshoot(), prefers("marry C")
+    expert = mp.load_agent(f"expert,worlds=16,{options}", game.rules, model=policy)
+    assert (mp.action_text(expert.act(game.view(0))) != "marry C") == searches
+
+
+def test_a_policy_may_read_the_history_and_return_its_values_too():
+    def echo(observations, masks, histories):
+        """It likes the card whose id follows the last move's."""
+        assert (histories.dtype, histories.shape[1:]) == (np.int64, (68, 2))
+        last = histories[np.arange(len(masks)), (histories[:, :, 1] >= 0).sum(axis=1) - 1, 1]
+        return -((np.arange(47) - last[:, None]) % 47), np.zeros(len(masks))
+
+    game, policy = play(one_suit_each(), "AC 10D"), mp.PolicyAgent(echo, history=True)
+    view = game.view(game.turn)
+    assert mp.action_text(policy.act(view)) == "8H"
+    assert (
+        mp.load_agent("expert,worlds=4,tricks=11,stakes=0", game.rules, model=policy).act(view) in view.legal_actions()
+    )
+
+
+@pytest.mark.parametrize(("players", "sha256"), [(4, "2bf8e553db46"), (3, "682cdf4701c5")])
+def test_results_name_a_shipped_models_version(players, sha256, runs):
+    result = mp.evaluate("pretrained-v1", runs[players].model, mp.Rules(players), matches=1, max_deals=1).to_dict()
+    assert (result["a"]["version"], result["a"]["sha256"][:12], result["b"]["version"]) == (
+        "pretrained-v1",
+        sha256,
+        None,
+    )
