@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -10,16 +10,15 @@ from ..game.game import Game
 from ..game.notation import action_text
 from ..game.record_files import record_line
 from ..game.rules import Rules
-from ..support.checks import InputError, sequence
+from ..support.checks import InputError, sequence, whole_number
 from ..support.validation import Strict, validated
 from . import words
 from .hints import hint
 from .limits import RefusalError
+from .reviews import Review
 from .roster import Roster
 from .scenes import Scene, choices, result, scene
-from .session import Moment, Session
-
-_SEAT = 0
+from .session import Moment, Session, Start
 
 
 class _Order(Strict):
@@ -32,28 +31,53 @@ class _Move(Strict):
     after: int  # the number of moves that the page has seen
 
 
+class _Branch(Strict):
+    deal: int
+    move: int
+    seat: int
+
+
+def _finished_among(moments: list[Moment]) -> Game | None:
+    """A deal that ended on the way to the latest moment."""
+    return next((each.game for each in moments[:-1] if each.game.phase == "over"), None)
+
+
 class Match:
-    def __init__(self, roster: Roster, order: object, seed: int | None) -> None:
+    def __init__(
+        self, roster: Roster, order: object, seed: int | None, seat: int = 0, start: Start | None = None
+    ) -> None:
         asked = validated(_Order, order)
-        self._rules = rules = Rules(**asked.rules)
+        self._rules, self._seat = (rules := Rules(**asked.rules)), seat
         usual = [next(iter(roster.names(rules.players)))] * (rules.players - 1)
         numbers = sequence("agents", usual if asked.agents is None else asked.agents, len(usual), "other seat")
-        self._session = Session(rules, _SEAT, [roster.agent(number, rules) for number in numbers], seed)
+        self._session = Session(rules, seat, [roster.agent(number, rules) for number in numbers], seed, start)
         self._model, self._lock = roster.models[rules.players], threading.Lock()
-        self._just_finished: Game | None = None  # a deal that ended since the person's latest move
+        self._just_finished = _finished_among(self._session.first_moments)
+
+    @classmethod
+    def from_review(cls, roster: Roster, review: Review, order: object, seed: int | None) -> Self:
+        """The other seats keep their agents if those are on offer, and otherwise get the first one."""
+        asked, rules, names = validated(_Branch, order), review.record.rules, review.record.agents
+        opening, actions = review.deals[review.deal_index(asked.deal)]
+        start = Start(opening.position(), actions[: whole_number("the move", asked.move, 1, len(actions)) - 1])
+        seat = whole_number("the seat", asked.seat, 0, rules.players - 1)
+        offered = {name: number for number, name in roster.names(rules.players).items()}
+        others = [names[(seat + place) % rules.players] if names else "" for place in range(1, rules.players)]
+        agents = [offered.get(name, min(offered.values())) for name in others]
+        return cls(roster, {"rules": asdict(rules), "agents": agents}, seed, seat, start)
 
     def _state(self, moments: list[Moment]) -> Scene:
         session, rules = self._session, self._rules
         return {
             "rules": asdict(rules),
             "agents": session.names,
-            "seat": _SEAT,
-            "seats": words.seat_names(rules, _SEAT),
-            "sides": words.side_names(rules, _SEAT),
+            "seat": self._seat,
+            "seats": words.seat_names(rules, self._seat),
+            "sides": words.side_names(rules, self._seat),
             "after": len(session.actions),
-            "scenes": [scene(moment.game, _SEAT, _SEAT) for moment in moments or [Moment(session.now)]],
-            "choices": choices(session.now.view(_SEAT)),
-            "lastResult": session.last_deal and result(session.last_deal, _SEAT),
+            "scenes": [scene(moment.game, self._seat, self._seat) for moment in moments or [Moment(session.now)]],
+            "choices": choices(session.now.view(self._seat)),
+            "lastResult": session.last_deal and result(session.last_deal, self._seat),
         }
 
     def opening(self) -> Scene:
@@ -62,7 +86,7 @@ class Match:
     def state(self) -> Scene:
         with self._lock:
             finished = self._just_finished
-            return {**self._state([]), "justFinished": finished and scene(finished, _SEAT, _SEAT)}
+            return {**self._state([]), "justFinished": finished and scene(finished, self._seat, self._seat)}
 
     def move(self, data: object) -> Scene:
         move = validated(_Move, data)
@@ -73,14 +97,14 @@ class Match:
             if move.after != len(self._session.actions):
                 raise RefusalError(409, "the match has moved on, perhaps in another tab, so that move was not made")
             moments = self._session.move(move.action)
-            self._just_finished = next((each.game for each in moments[:-1] if each.game.phase == "over"), None)
+            self._just_finished = _finished_among(moments)
             return self._state(moments)
         finally:
             self._lock.release()
 
     def hint(self) -> Scene:
         with self._lock:
-            view, after = self._session.now.view(_SEAT), len(self._session.actions)
+            view, after = self._session.now.view(self._seat), len(self._session.actions)
         if view.winners:
             raise InputError("the match is over")
         probabilities, chance = hint(self._model, view)

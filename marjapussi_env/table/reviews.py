@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from ..agents.model import ModelAgent
 
 
+def _texts(game: Game, seat: int | None) -> Scene:
+    """The `position` has the hands that are shown. Advice is for one seat's `view`: with open cards, the mover's."""
+    view = game.view(game.turn if seat is None else seat).position()
+    return {"position": game.position() if seat is None else view, "view": view}
+
+
 class Review:
     def __init__(self, record: Record, model: "ModelAgent") -> None:
         self.record, self.deals, self.model = record, list(record.deals()), model
@@ -66,5 +72,5 @@ class Review:
             hidden = game.phase == "discard" and seat not in (None, game.turn)
             move = None if action is None or hidden else action_text(action)
             said = words.speech(after, action) if after and action and action >= CARDS else None
-            found.append({**scene(game, seat, None), "next": move, "said": said})
+            found.append({**scene(game, seat, None), "next": move, "said": said, **_texts(game, seat)})
         return found

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 from collections.abc import Callable, Coroutine
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -115,6 +116,7 @@ class Table:
             Route("/api/reviews/{key}", self._close, methods=["DELETE"]),
             Route("/api/reviews/{key}/scenes", self._scenes),
             Route("/api/reviews/{key}/analysis", self._analysis),
+            Route("/api/reviews/{key}/matches", self._play_on, methods=["POST"]),
             *map(_static, files),
         ]
         refused = dict.fromkeys((InputError, RefusalError, ClientDisconnect), _refuse)
@@ -136,16 +138,19 @@ class Table:
         marks = {"goal": GOAL, "fallback": FALLBACK}
         return _reply({"agents": agents, "players": self._roster.first_size, "maxUpload": MAX_UPLOAD, **marks})
 
-    async def _new_match(self, request: Request) -> Response:
-        order = await _data(request)
-
+    async def _opened(self, make: Callable[[int | None], Match]) -> Response:
         def begin() -> object:
-            match = Match(
-                self._roster, order, None if self._key is None else derive(self._key, next(self._count)) % 2**64
-            )
+            match = make(None if self._key is None else derive(self._key, next(self._count)) % 2**64)
             return {**match.opening(), "key": self._matches.add(match)}
 
         return await _computed(begin)
+
+    async def _new_match(self, request: Request) -> Response:
+        return await self._opened(partial(Match, self._roster, await _data(request)))
+
+    async def _play_on(self, request: Request) -> Response:
+        order = await _data(request)
+        return await self._opened(partial(Match.from_review, self._roster, await self._review(request), order))
 
     async def _state(self, request: Request) -> Response:
         return await _computed(self._match(request).state)

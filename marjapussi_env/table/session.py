@@ -36,21 +36,33 @@ def advance(game: Game, action: int) -> list[Moment]:
     return [finished] if game.winners else [finished, Moment(game.clone())]
 
 
+class Start(NamedTuple):
+    """A place to play on from: a deal's position before its first move, and the moves since."""
+
+    position: str
+    actions: list[int]
+
+
 class Session:
     """`others` are the agents from the person's left on. Between calls the person is to act, or the match is over."""
 
-    def __init__(self, rules: Rules, seat: int, others: Sequence[Source], seed: int | None) -> None:
+    def __init__(
+        self, rules: Rules, seat: int, others: Sequence[Source], seed: int | None, start: Start | None = None
+    ) -> None:
         key = seed_key(seed)
-        self.seat, self._game = seat, Game(rules, key % 2**64)
+        self.seat = seat
+        self._game = Game.from_position(start.position, key % 2**64) if start else Game(rules, key % 2**64)
         self._agents = {
             (seat + place) % rules.players: AgentRunner(source, derive(derive(key, SESSION_AGENTS_STREAM), place))
             for place, source in enumerate(others, 1)
         }
         self.names = [self._agents[each].name if each != seat else PERSON for each in range(rules.players)]
-        self._opening, self.actions = self._game.clone(), list[int]()
-        self.now = self._opening  # like `_game`, but the match's last deal stays on the table
+        self._opening, self.actions = self._game.clone(), list(start.actions if start else [])
+        for action in self.actions:
+            self._game.apply(action)
+        self.now = self._game.clone()  # like `_game`, but the match's last deal stays on the table
         self.last_deal: Game | None = None
-        self.first_moments = [Moment(self._opening), *self._play([])]
+        self.first_moments = [Moment(self.now), *self._play([])]
 
     def move(self, action: object) -> list[Moment]:
         """The person's move, and the agents' after it. If any of them fails, nothing changes."""

@@ -135,6 +135,26 @@ def test_a_review_from_one_seat_hides_the_discards_and_ends_on_the_result(roster
     assert chances[-1][-1][0] == [(side in record.winners) / len(record.winners) for side in range(3)]
 
 
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_match_plays_on_from_any_move_and_records_the_whole_deal(roster, number):
+    review = Upload(roster, RECORDS.read_bytes(), number).review(number)
+    (opening, actions), players = review.deals[1], review.record.rules.players
+    for move in range(1, len(actions) + 1):
+        seat = move % players
+        match = Match.from_review(roster, review, {"deal": 2, "move": move, "seat": seat}, move)
+        first, reviewed = match.opening()["scenes"][0], review.scenes(2, seat)[move - 1]
+        assert first.items() <= reviewed.items()
+        assert mp.View.from_position(reviewed["position"]).seat == seat
+        while not match._session.last_deal:
+            match._session.move(match._session.now.legal_actions()[0])
+        ((start, played),) = mp.Record.from_dict(json.loads(match.record())).deals()
+        assert (start.scores, start.hand(0)) == (opening.scores, opening.hand(0))
+        assert played[: move - 1] == actions[: move - 1]
+    for wrong in ({"deal": 0}, {"move": len(actions) + 1}, {"seat": players}):
+        with pytest.raises(mp.InputError, match="must be a whole number from"):
+            Match.from_review(roster, review, {"deal": 2, "move": 1, "seat": 0, **wrong}, 0)
+
+
 def test_damage_locks_out_no_other_match(roster, marjapussi, tmp_path):
     upload = Upload(roster, gzip.compress(b"{\n" + RECORDS.read_bytes()) + gzip.compress(b"{}")[:12], None)
     assert (upload.first, upload.matches, len(upload.skipped)) == (2, 4, 1)

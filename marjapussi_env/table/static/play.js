@@ -36,7 +36,8 @@ export class Play {
     const { signal } = this;
     const state = takeOpening(this.key) ?? (await this.present());
     sessionStorage.setItem("matches", this.key);
-    this.result = state.lastResult; // the latest that the reader has come to, while the server is some moves ahead
+    // The latest that the reader has come to, while the server may be some moves ahead.
+    this.result = state.scenes.slice(1).some((scene) => scene.result) ? null : state.lastResult;
     const on = (id, work) => byId(id).addEventListener("click", () => work().catch(report), { signal });
     on("hints", () => this.toggleHints());
     on("last-score", () => showScore(this.state, this.result, "Close"));

@@ -1,9 +1,10 @@
 import { Refusal, insist, keep, post, report } from "./api.js";
 import { card } from "./cards.js";
 import { Chooser } from "./chooser.js";
-import { byId, classes, el, fill, isShortcut, notify, percent, plural, say, spoken } from "./dom.js";
+import { byId, classes, el, fill, isEcho, isShortcut, notify, percent, plural, say, spoken } from "./dom.js";
 import { drawFelt } from "./felt.js";
 import { graph } from "./graph.js";
+import { openMatch } from "./lobby.js";
 import { drawRules } from "./rules.js";
 import { accounts, drawTrack } from "./scores.js";
 import { briefly, comment, costText, placeText } from "./verdicts.js";
@@ -22,6 +23,15 @@ export async function openRecord(file, { maxUpload }) {
   Object.assign(opened, await post("reviews", new Blob([contents])));
   await keep("reviews", opened.key);
   if (opened === latest) location.hash = `review/${opened.key}`;
+}
+
+/** It is shown too, since a page that is not on this machine has no clipboard. */
+async function copyPosition(text) {
+  fill(byId("position-text"), text);
+  fill(byId("position-title"), "Copy this position");
+  byId("position").showModal();
+  getSelection().selectAllChildren(byId("position-text"));
+  await navigator.clipboard?.writeText(text).then(() => fill(byId("position-title"), "This position is copied"), () => {});
 }
 
 const clamp = (value, most) => Math.min(Math.max(value, 0), most);
@@ -62,6 +72,8 @@ export class Review {
     on("previous-deal", "click", () => this.goDeal(-1));
     on("next-deal", "click", () => this.goDeal(1));
     on("next-costly", "click", () => this.goCostly());
+    on("copy-position", "click", () => copyPosition(this.shown.position));
+    on("play-on", "click", (event) => isEcho(event) || openMatch(this.shown.path, this.shown.branch).catch(report));
     on("viewer", "change", ({ target }) => {
       this.seat = target.value === "" ? null : Number(target.value);
       this.go(this.at);
@@ -177,6 +189,11 @@ export class Review {
     drawTrack(this.setup, table, scene);
     drawFelt(table, scene, { bottom: this.seat ?? 0, cardOf, bar, offered: this.setup.agents });
     byId("place").textContent = place;
+    const branch = { deal: this.steps[at].deal + 1, move: this.steps[at].move + 1, seat: this.seat ?? scene.turn };
+    this.shown = { position: scene.position, path: `${this.path}/matches?match=${table.match}`, branch };
+    byId("advise").href = `advise#${encodeURIComponent(scene.view)}`;
+    byId("play-on").disabled = Boolean(scene.result);
+    byId("play-on").title = scene.result ? "" : `Play on from this move as ${table.seats[branch.seat].toLowerCase()}`;
     say(`${place}.`, spoken(byId("bar")));
   }
 
@@ -207,7 +224,7 @@ export class Review {
     fill(byId("graph"), graph({ points: chances, starts, marks, at, go }));
     fill(
       byId("graph-caption"),
-      el("b", { title: table.model }, `Winning chances, ${seat === null ? "averaged over the seats' views" : `as ${table.seats[seat].toLowerCase()} sees them`}`),
+      el("b", {}, `Winning chances, ${seat === null ? "averaged over the seats' views" : `as ${table.seats[seat].toLowerCase()} sees them`}`),
       table.sides.map((name, side) => el("span", { class: `key side-${side}` }, `${name}: ${percent(chances[at][side])}`)),
     );
     const item = ({ step, each, title }) =>

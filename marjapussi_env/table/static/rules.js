@@ -14,8 +14,8 @@ export function variantName(rules) {
   return unusual.length ? sentence(unusual.join(", ")).slice(0, -1) : "Standard rules";
 }
 
-/** `seats` and `agents` are given for a match, and not for the lobby's choice. */
-export function drawRules({ rules, seats = [], agents }) {
+/** The lobby's choice has only `rules`, and only a review has a `model`. */
+export function drawRules({ rules, seats = [], agents, model }) {
   for (const passage of byId("rules").querySelectorAll("[data-if]")) {
     const [name, value] = passage.dataset.if.split("=");
     passage.hidden = String(rules[name]) !== value;
@@ -25,5 +25,6 @@ export function drawRules({ rules, seats = [], agents }) {
     byId("rules-variant"),
     el("b", {}, `${rules.players === 4 ? "Four" : "Three"} players. ${variantName(rules)}.`),
     agents && seats.map((seat, index) => seat !== "You" && el("span", {}, `${seat}: ${agents[index]}`)),
+    model && el("span", {}, `Reviewed with ${model}`),
   );
 }

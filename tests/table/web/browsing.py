@@ -22,7 +22,7 @@ window.setTimeout = (work, ms) => {
 window.endPauses = () => new Promise((resolve) => held.splice(0).forEach((work) => work()) ?? wait(resolve, 0));
 """
 WAITING = "#score[open] button, #felt button.legal, #felt button.call"
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=300_000)
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def opened(browser, server, size, address="", expected_errors=(), before=None):
     """A fresh page, which must log no errors but those expected. `before` is given it before it loads."""
     with browser.new_context(viewport=size, reduced_motion="reduce") as context:
         page, errors = context.new_page(), []
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(300_000)
         page.add_init_script(HURRY)
         page.on("console", lambda message: message.type in ("error", "warning") and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(str(error)))

@@ -1,10 +1,13 @@
 """A review leads to the mistake."""
 
 import re
+from urllib.parse import unquote
 
-from browsing import DESKTOP, in_sight, opened
+from browsing import DESKTOP, WAITING, hand, in_sight, opened
 from playwright.sync_api import expect
 from staging import Expert, as_file, free_moves, longest_talk, record, review_of
+
+import marjapussi_env as mp
 
 
 def test_the_costliest_move_comes_first_and_close_marks_can_each_be_clicked(browser, server):
@@ -72,6 +75,34 @@ def test_the_match_box_counts_keeps_up_and_steps_over_damage(browser, server):
             field.press("ArrowRight")
             expect(page.locator("#place")).to_have_text(f"Deal 1, move {move}")
         assert page.input_value("#viewer") == ""
+
+
+def test_any_move_can_be_copied_taken_to_advice_or_played_on_from(browser, server):
+    found = record(deals=2, agents=["gone", "heuristic", "heuristic", "gone"])
+    game, actions = list(found.deals())[1]
+    while len(game.moves) < 5 or game.turn != 1:
+        game.apply(actions[len(game.moves)])
+    address = f"{review_of(server, found)}?deal=2&move={len(game.moves) + 1}"
+    with opened(browser, server, DESKTOP, address, before=Expert()) as page:
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        for seat, position, view in (("", game, game.view(1)), ("2", game.view(2), game.view(2))):
+            page.select_option("#viewer", seat)
+            expect(page.locator(".hidden-hand")).to_have_count(3 if seat else 0)
+            assert unquote(page.get_attribute("#advise", "href")) == f"advise#{view.position()}"
+            page.click("#copy-position")
+            expect(page.locator("#position-title")).to_contain_text("is copied")
+            assert page.evaluate("navigator.clipboard.readText()") == position.position()
+            page.keyboard.press("Escape")
+        page.select_option("#viewer", "")
+        expect(page.locator(".hidden-hand")).to_have_count(0)
+        page.click("#play-on")
+        page.wait_for_selector(WAITING)
+        assert sorted(map(mp.action_id, hand(page))) == game.hand(1)
+        assert page.locator(".west .agent, .north .agent").all_inner_texts() == ["heuristic", "pretrained"]
+        page.go_back()
+        expect(page.locator("#place")).to_have_text(f"Deal 2, move {len(game.moves) + 1}")
+        page.click("#play-on")
+        expect(page.locator("#abandon")).to_be_visible()
 
 
 def test_leaving_a_match_hangs_up_on_its_analysis(browser, server):
