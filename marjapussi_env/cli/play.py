@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ from ..game.record_files import write_records
 from ..game.rules import Rules
 from ..support.checks import InputError, whole_number
 from ..support.files import check_writable
+from ..support.shell import command_line
 from ..table.prompt import play_at_prompt
 from ..table.session import Session
 from . import terminal
@@ -42,6 +42,5 @@ def play_command(
 
     play_at_prompt(session, load_model_agent(model, rules), save)
     if record and record.exists():
-        print(
-            f"The finished deals are saved. To review them: marjapussi analyze {shlex.quote(str(record))} --seat {seat}"
-        )
+        review = command_line("marjapussi", "analyze", record, "--seat", seat)
+        print(f"The finished deals are saved. To review them: {review}")

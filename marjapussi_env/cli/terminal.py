@@ -27,8 +27,8 @@ _json_outputs: list[TextIO] = []
 @contextmanager
 def _stdout_kept_for_json() -> Iterator[None]:
     """Whatever else is printed goes to stderr: by users' code, by its C libraries, and in worker processes."""
-    output = sys.stdout
-    if output is sys.__stdout__:  # never undone, since C's buffers and exit handlers print after we have finished
+    output: TextIO = sys.stdout
+    if sys.stdout is sys.__stdout__:  # never undone, since C's buffers and exit handlers print after we have finished
         output.flush()
         output = os.fdopen(os.dup(1), "w", encoding="utf-8")
         os.dup2(2, 1)

@@ -29,10 +29,11 @@ def _cache_folder() -> str | None:
     """The first writable cache folder, or None."""
     chosen = os.environ.get("MARJAPUSSI_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
     try:
-        folder = Path(chosen or platformdirs.user_cache_dir("marjapussi-env", appauthor=False), _sources_digest())
+        base = chosen or platformdirs.user_cache_dir("marjapussi-env", appauthor=False)
+        folder = Path(base, _sources_digest()).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
+    except (OSError, RuntimeError):  # the second: there is no home folder
         return None
     return str(folder)
 

@@ -1,7 +1,8 @@
 """How many cores there are to use."""
 
-import os
-
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """It heeds the process's affinity and a container's CPU limit."""
+    from joblib import cpu_count  # slow to import
+
+    return cpu_count()

@@ -82,3 +82,10 @@ def test_json_stays_whole_whatever_an_agent_prints(workers):
     ended = in_a_process("eval", "unruly_agents:Prints", "random", "--matches", "256", "--workers", workers, "--json")
     assert json.loads(ended.stdout)["matches"] == 256
     assert all(text in ended.stderr for text in ("from Python", "past the redirection", "from C"))
+
+
+def test_a_reward_that_exits_is_named():
+    env = mp.BatchEnv(mp.Rules(), 1, reward=lambda deals: sys.exit(0))
+    steps = [env.reset()]
+    with pytest.raises(mp.InputError, match=r"the reward <lambda> raised .*sys.exit\(0\)"):
+        steps.extend(env.step(steps[-1].action_mask.argmax(axis=1)) for _ in range(100))
