@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 from types import SimpleNamespace
 
@@ -14,6 +15,9 @@ from helpers import DATA, TINY
 import marjapussi_env as mp
 from marjapussi_env.cli import main
 from marjapussi_training import train
+
+# A shell ignores Ctrl-C for its background jobs, and tests rely on its usual effect.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(params=[4, 3], ids=["4p", "3p"])
@@ -55,3 +59,18 @@ def own_agents(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     yield
     sys.modules.pop("own_agents", None)
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    monkeypatch.setattr("marjapussi_training.runs.plot.plot_run", lambda *_: None)
+
+
+@pytest.fixture
+def handled():
+    """Handlers for Ctrl-C and SIGTERM that only note their numbers in this list."""
+    numbers = []
+    theirs = {n: signal.signal(n, lambda number, _: numbers.append(number)) for n in (signal.SIGINT, signal.SIGTERM)}
+    yield numbers
+    for number, handler in theirs.items():
+        signal.signal(number, handler)

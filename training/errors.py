@@ -11,3 +11,8 @@ class DivergedError(TrainingError):
 
 class RankLostError(TrainingError):
     """Another process of the run has died."""
+
+
+def first_line(error: Exception) -> str:
+    """Torch follows its errors with paragraphs of advice."""
+    return str(error).strip().partition("\n")[0]

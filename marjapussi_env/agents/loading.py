@@ -57,7 +57,7 @@ def split_spec(text: str) -> tuple[str, dict[str, Any]]:
 
 def model_path(name: str, players: int) -> Path:
     """The model file at a path or in the run folder there, or the shipped one."""
-    if name in SHIPPED and not _holds_model(name):
+    if name in SHIPPED and not holds_model(name):
         return shipped_path(name, players)
     path = Path(os.path.expanduser(name))
     if path.is_dir() and not (path / MODEL_FILE).is_file():
@@ -96,7 +96,7 @@ def _expert(rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAge
     return SearchAgent(policy, judge.model.chances, seed, **options)
 
 
-def _holds_model(name: str) -> bool:
+def holds_model(name: str) -> bool:
     """A folder without a model, such as a package called `heuristic`, does not count, and so hides no built-in name."""
     path = os.path.expanduser(name)
     return os.path.isfile(path) or os.path.isfile(os.path.join(path, MODEL_FILE))
@@ -123,7 +123,7 @@ def _found(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) 
         return spec
     name, written = split_spec(spec)
     options = {**written, **options}
-    if _holds_model(name) or name in SHIPPED:
+    if holds_model(name) or name in SHIPPED:
         return _model_agent(name, rules, seed, options)
     if name == EXPERT:
         return _expert(rules, seed, options)

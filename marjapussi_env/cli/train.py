@@ -1,5 +1,6 @@
 """The `train` command, which the two training scripts run too, and what `exploit` shares with it."""
 
+import logging
 import sys
 import tomllib
 from collections.abc import Callable, Iterator
@@ -10,9 +11,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from marjapussi_training.config import Config, merge
-from marjapussi_training.errors import TrainingError
+from marjapussi_training.errors import TrainingError, first_line
 from marjapussi_training.runs.launch import Run, train
 from marjapussi_training.runs.metrics import Figures
+from marjapussi_training.runs.signals import held_back
 
 from ..render.text import printable
 from ..support.checks import InputError, known_keys
@@ -48,23 +50,50 @@ def changes_from(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
     return changes
 
 
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(printable(record.getMessage()), file=sys.stderr)
+
+
+@contextmanager
+def _notices_shown() -> Iterator[None]:
+    logger, handler = logging.getLogger("marjapussi_training"), _Notices()
+    logger.addHandler(handler)
+    theirs, logger.propagate = (logger.level, logger.propagate), False
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(theirs[0])
+        logger.propagate = theirs[1]
+
+
 @contextmanager
 def watched_training() -> Iterator[Callable[[Figures], None]]:
-    """A progress bar for a run, and one line if the run fails."""
+    """A progress bar for a run, and one line if the run fails. A signal that stops it is left to `exit_if_stopped`."""
     rates: dict[str, str] = {}
+    spent = 0.0
     try:
-        with terminal.progress_bar("Training") as show:
+        with held_back() as signals, _notices_shown(), terminal.progress_bar("Training") as show:
 
             def report(figures: Figures) -> None:
+                nonlocal spent
                 rates.update(
                     {name[9:]: f"{rate:.0%}" for name, rate in figures.items() if name.startswith("win_rate/")}
                 )
-                against = "".join(f", {name} {rate}" for name, rate in rates.items())
-                show(figures["progress"], 1, f"{figures['steps'] / 1e6:.1f}M steps{against}")
+                against, spent = "".join(f", {name} {rate}" for name, rate in rates.items()), figures["progress"]
+                show(spent, 1, f"{figures['steps'] / 1e6:.1f}M steps{against}")
 
             yield report
+            if spent < 1:
+                signals.clear()
     except TrainingError as error:
         terminal.fail(str(error), 1)
+    except RuntimeError as error:
+        if type(error).__name__ != "OutOfMemoryError":  # torch's, which may not have been imported
+            raise
+        terminal.fail(f"{first_line(error)} A lower play.games or ppo.minibatch needs less.", 1)
 
 
 def exit_if_stopped(run: Run) -> None:
@@ -100,8 +129,6 @@ def train_command(
         cores=cores,
         device=device,
     )
-    if resume and out and not out.exists():
-        print(printable(f"There is no run in {out} to resume, so a new one begins."), file=sys.stderr)
     with watched_training() as report:
         run = train(config, out, resume=resume, progress=report, **changes)
     if run is None:

@@ -11,7 +11,7 @@ from torch import nn
 from ..game.game import ViewBatch
 from ..game.rules import Rules
 from ..support.checks import InputError, shown
-from ..support.importing import UserCodeError, describe, import_function, search_path
+from ..support.importing import UserCodeError, import_function, search_path, users_code
 from .architecture import BUILT_IN, Architecture
 from .inputs import arrays_for
 from .interface import Outputs, as_tensors, outputs_of
@@ -43,8 +43,9 @@ class Blueprint:
             yield
         except UserCodeError as error:
             raise UserCodeError(f"{self.architecture.factory}: {error}") from error.__cause__
-        except Exception as error:
-            raise UserCodeError(f"{self.architecture.factory}: {doing} raised {describe(error)}") from error
+        except BaseException:
+            with users_code(f"{self.architecture.factory}: {doing}"):
+                raise
 
     def build(self) -> nn.Module:
         """A new network on the CPU, in float32 and eval mode, which draws its weights from torch's random stream."""

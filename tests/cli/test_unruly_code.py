@@ -89,3 +89,8 @@ def test_a_reward_that_exits_is_named():
     steps = [env.reset()]
     with pytest.raises(mp.InputError, match=r"the reward <lambda> raised .*sys.exit\(0\)"):
         steps.extend(env.step(steps[-1].action_mask.argmax(axis=1)) for _ in range(100))
+
+
+def test_a_network_that_exits_is_named(marjapussi):
+    ended = marjapussi("train", "tiny.toml", "--set", "network.factory=unruly_agents:exits_as_network")
+    assert (ended.status, "exits_as_network: the factory raised SystemExit" in ended.err) == (2, True)

@@ -40,6 +40,7 @@ def make_stopped_run(folder):
         if figures["updates"] == STOP_AT_UPDATE:
             signal.raise_signal(signal.SIGTERM)
 
+    signal.signal(signal.SIGTERM, lambda *_: None)  # or it would end this script once the run is saved
     with tempfile.TemporaryDirectory() as scratch:
         run = train(config, Path(scratch) / "run", progress=stop)
         assert run.stopped_by == signal.SIGTERM

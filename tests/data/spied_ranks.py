@@ -27,5 +27,11 @@ def spied_update(trainer):
 
 leave("pid", os.getpid())
 Trainer.update = spied_update
-sys.argv[1:] = ["train", "config.toml", "--out", out, "--resume"]
+sys.argv[1:] = [
+    "train",
+    "config.toml" if os.environ["RANK"] == "0" else "not on this machine",
+    "--out",
+    out,
+    "--resume",
+]
 main()

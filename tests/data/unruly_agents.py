@@ -42,3 +42,7 @@ class Prints:
 
     def act_batch(self, views):
         return views.action_mask.argmax(axis=1)
+
+
+def exits_as_network(rules):
+    sys.exit(0)

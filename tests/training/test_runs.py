@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 import torch
 from helpers import DATA, TINY
+from run_folders import at_update, files, results
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import marjapussi_env as mp
@@ -33,33 +34,6 @@ MIXED = TINY.changed(
 )
 LONGER = TINY.changed(steps=30_720, report={"checkpoint_seconds": 0.0})
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs signals and process groups")
-
-
-@pytest.fixture
-def no_plots(monkeypatch):
-    monkeypatch.setattr("marjapussi_training.runs.plot.plot_run", lambda *_: None)
-
-
-def files(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def results(folder):
-    """All that should not depend on how often a run was interrupted."""
-    models = {
-        name: data
-        for name, data in files(folder).items()
-        if name.suffix == ".safetensors" and name.stem != "checkpoint"
-    }
-    logged = [
-        {key: value for key, value in line.items() if "time/" not in key and key != "seconds"}
-        for line in read_metrics(folder)
-    ]
-    return models, logged
-
-
-def at_update(number, action):
-    return lambda figures: action() if figures["updates"] == number else None
 
 
 def test_a_run_folder_holds_its_config_metrics_snapshots_and_plot(runs):
@@ -134,7 +108,7 @@ def test_two_trainers_cannot_share_a_folder(tmp_path, no_plots):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_and_stops_and_resuming_ends_at_the_same_model(tmp_path, monkeypatch, number, no_plots):
+def test_a_signal_saves_and_stops_and_resuming_ends_at_the_same_model(tmp_path, monkeypatch, number, no_plots, handled):
     monkeypatch.setattr(trainer, "UPDATES_PER_SEGMENT", 3)
     config, handler = MIXED.changed(report={"checkpoint_seconds": 1000.0}), signal.getsignal(number)
     whole = train(config, tmp_path / "whole")
@@ -145,7 +119,7 @@ def test_a_signal_saves_and_stops_and_resuming_ends_at_the_same_model(tmp_path, 
         assert (run.stopped_by, load_model(run.model).provenance["steps"]) == (number, run.steps)
     assert train(None, tmp_path / "broken", resume=True).stopped_by is None
     assert results(tmp_path / "broken") == results(whole.folder)
-    assert signal.getsignal(number) == handler
+    assert (signal.getsignal(number), handled) == (handler, [number] * 3)
 
 
 @pytest.mark.slow
@@ -170,7 +144,7 @@ def test_a_full_disk_at_any_write_loses_nothing(tmp_path, monkeypatch, no_plots)
                 file.write(b'{"version": 1, "upd')
         train(config, folder, resume=True)
         assert results(folder) == whole
-    assert failing == 11  # the config, two snapshots, and four checkpoints with their models
+    assert failing == 12  # the origin, the config, two snapshots, and four checkpoints with their models
 
 
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_model(tmp_path, monkeypatch, no_plots):

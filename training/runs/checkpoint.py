@@ -22,6 +22,7 @@ class Counters(Strict):
     seconds: float = 0.0
     segments: int = Field(default=0, alias="legs")
     started_from: str | None = None  # the hash of that model
+    run: str | None = None  # the id in its origin, which release 1 did not have
 
 
 def read_checkpoint(path: Path) -> tuple[Counters, "Tensors"]:

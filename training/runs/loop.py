@@ -1,17 +1,39 @@
 """Running a trainer until its budget is spent or it is told to stop, with snapshots and checkpoints on the way."""
 
+import logging
 import signal
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+
+from marjapussi_env.support.checks import InputError
 
 from ..errors import DivergedError
+from ..parallel.ranks import Ranks
 from .folder import RunFolder
 from .metrics import Figures, Metrics
+from .origin import Origin
 from .signals import stop_requests
-from .trainer import Trainer
+from .trainer import Start, Trainer
 
 Report = Callable[[Figures], object]
+_log = logging.getLogger(__name__)
+
+
+def lead(ranks: Ranks, origin: Origin, start: Start) -> Trainer:
+    """Send the other ranks what `follow` waits for."""
+    ranks.from_leader(origin)
+    ranks.from_leader(start)
+    return Trainer(start, ranks)
+
+
+def follow(ranks: Ranks) -> None:
+    """Take part in the leader's run. This may be another machine, so it finds the run's code and agents for itself."""
+    origin: Origin = ranks.from_leader(None)
+    origin.import_modules()  # before the start, which may hold a user's network
+    start: Start = ranks.from_leader(None)
+    run(Trainer(replace(start, agents=origin.find_agents(start.config)), ranks), None)
 
 
 def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None) -> int | None:
@@ -25,6 +47,15 @@ def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None
             first_model.save(folder.model_path)
         fix = "begin a new run from it with --start-from and a lower ppo.learning_rate"
         raise DivergedError(f"{error}, so the run has stopped at its last good model; {fix}") from None
+
+
+@contextmanager
+def _skipped_if_in_use() -> Iterator[None]:
+    """On Windows a file cannot be replaced while a viewer holds it open."""
+    try:
+        yield
+    except PermissionError as error:
+        _log.warning("%s could not be replaced (%s), so it is out of date for now.", error.filename, error.strerror)
 
 
 def _loop(
@@ -41,22 +72,33 @@ def _loop(
             [(time.monotonic() - began) * ranks.leads, signal.SIGINT in stops, signal.SIGTERM in stops]
         )
         stopped_by = signal.SIGINT if interrupts else signal.SIGTERM if terminations else 0
+        if stopped_by:
+            stops.append(stopped_by)  # it has its usual effect on every rank
+        failure = None
         snapshot = int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots)
         if snapshot:
-            figures |= trainer.validate()
+            try:
+                figures |= trainer.validate()
+            except InputError as error:  # a baseline's fault must not cost the training
+                failure = error
             if folder:
                 folder.save_snapshot(counters, trainer.model())
         place = {"updates": counters.updates, "steps": counters.steps, "seconds": counters.seconds}
         figures = {**place, "progress": trainer.progress, **figures}
         if log:
             log.write(figures)
+        last = bool(stopped_by or failure or trainer.progress == 1)
+        if last or snapshot or counters.seconds - saved_at >= plan.checkpoint_seconds:
+            with nullcontext() if last else _skipped_if_in_use():
+                trainer.save(folder)
+            saved_at = counters.seconds
+        if failure:
+            raise failure
         if report:
             report(figures)
-        if snapshot or stopped_by or counters.seconds - saved_at >= plan.checkpoint_seconds:
-            trainer.save(folder)
-            saved_at = counters.seconds
         if folder and (snapshot or stopped_by):
             from .plot import plot_run
 
-            plot_run(folder.path, counters.updates, 1 / trainer.rules.sides)
+            with _skipped_if_in_use():
+                plot_run(folder.path, counters.updates, 1 / trainer.config.variant.sides)
     return stopped_by if stopped_by and trainer.progress < 1 else None

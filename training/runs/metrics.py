@@ -1,30 +1,48 @@
 """A run's figures, as JSON Lines and for TensorBoard."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
+
+from marjapussi_env.support.files import naming_failures
 
 METRICS_FILE = "metrics.jsonl"
 METRICS_VERSION = 1
 Figures = dict[str, float]
 
 
-def _whole_lines(folder: Path) -> Iterator[tuple[int, Figures]]:
-    """Each line's length and figures, up to the first that a crash has cut."""
-    with (folder / METRICS_FILE).open("rb") as file:
-        for line in file:
-            try:
-                figures = json.loads(line)
-            except ValueError:
-                return
-            if line.endswith(b"\n"):
-                yield len(line), figures
+def _figures(line: bytes) -> Figures | None:
+    """None for a line that a crash has cut, or that somebody else has written."""
+    try:
+        data = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(data, dict):
+        return None
+    figures = {name: value for name, value in data.items() if isinstance(value, int | float)}
+    baselines = [name.removeprefix("win_rate/") for name in figures if name.startswith("win_rate/")]
+    needed = {"updates", "steps", "seconds", *(f"ci_{end}/{name}" for name in baselines for end in ("low", "high"))}
+    return figures if needed <= figures.keys() else None
 
 
 def read_metrics(folder: Path) -> Iterator[Figures]:
-    return (figures for _, figures in _whole_lines(folder))
+    with (folder / METRICS_FILE).open("rb") as file:
+        yield from filter(None, map(_figures, file))
+
+
+def _cut_back(path: Path, steps: int) -> None:
+    """Drop the last lines if they are later than `steps`, or cut off. Other lines stay, readable or not."""
+    with path.open("a+b") as file:
+        file.seek(0)
+        kept, length, later, ended = 0, 0, False, True
+        for line in file:
+            length, figures = length + len(line), _figures(line)
+            later = figures["steps"] > steps if figures else later or not line.endswith(b"\n")
+            if not later:
+                kept, ended = length, line.endswith(b"\n")
+        file.truncate(kept)
+        file.write(b"" if ended else b"\n")
 
 
 class Metrics:
@@ -33,17 +51,17 @@ class Metrics:
     def __init__(self, folder: Path, steps: int) -> None:
         from torch.utils.tensorboard import SummaryWriter
 
-        path = folder / METRICS_FILE
-        path.touch()
-        os.truncate(path, sum(size for size, figures in _whole_lines(folder) if figures["steps"] <= steps))
-        self._file = path.open("ab", buffering=0)
+        self._path = folder / METRICS_FILE
+        _cut_back(self._path, steps)
+        self._file = self._path.open("ab", buffering=0)
         self._board = SummaryWriter(str(folder / "tensorboard"), purge_step=steps + 1, flush_secs=10)
 
     def write(self, figures: Figures) -> None:
         rounded = {name: value if isinstance(value, int) else float(f"{value:.6g}") for name, value in figures.items()}
         line = json.dumps({"version": METRICS_VERSION, **rounded}).encode() + b"\n"
-        while line:  # a disk that is filling up takes part of a line, and raises only on the rest
-            line = line[self._file.write(line) :]
+        with naming_failures(self._path):
+            while line:  # a disk that is filling up takes part of a line, and raises only on the rest
+                line = line[self._file.write(line) :]
         for name, value in figures.items():
             if "/" in name:
                 self._board.add_scalar(name, value, figures["steps"])

@@ -1,15 +1,37 @@
-"""Being asked to stop."""
+"""Being asked to stop: a run saves first, and then the signal has its usual effect."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+
+_held: ContextVar[list[int]] = ContextVar("held")
+
+
+@contextmanager
+def held_back() -> Iterator[list[int]]:
+    """What `stop_requests` notes in here is raised again when the outermost such block ends without an error."""
+    held = _held.get(None)
+    if held is not None:
+        yield held
+        return
+    held = []
+    token = _held.set(held)
+    try:
+        yield held
+    finally:
+        _held.reset(token)
+    for number in dict.fromkeys(held):
+        sys.stdout.flush()  # SIGTERM's usual effect does not
+        signal.raise_signal(number)
 
 
 @contextmanager
 def stop_requests() -> Iterator[list[int]]:
     """Ctrl-C and SIGTERM are noted in the list. A second Ctrl-C does not wait."""
-    received: list[int] = []
+    received = _held.get([])
 
     def note(number: int, frame: object) -> None:
         if number == signal.SIGINT and number in received:
@@ -17,7 +39,9 @@ def stop_requests() -> Iterator[list[int]]:
         received.append(number)
 
     may_listen = threading.current_thread() is threading.main_thread()
-    theirs = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM) if may_listen}
+    # A handler that was set from C could not be put back.
+    ours = [number for number in (signal.SIGINT, signal.SIGTERM) if may_listen and signal.getsignal(number) is not None]
+    theirs = {number: signal.signal(number, note) for number in ours}
     try:
         yield received
     finally:

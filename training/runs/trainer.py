@@ -1,6 +1,7 @@
 """The training loop, as each rank runs it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from ..streams import Purpose, fresh_seed, stream
 from .checkpoint import Counters
 from .folder import RunFolder
 from .parts import build_learner
+from .pinned_agents import Pin
 from .stored_tensors import restore, stored
 
 
@@ -37,6 +39,7 @@ class Start:
     model: Model | None
     counters: Counters
     tensors: Tensors | None
+    agents: dict[str, Pin]  # by their names in the config
 
 
 class Trainer:
@@ -49,9 +52,9 @@ class Trainer:
         self.learner, self._blueprint, self._values_are_chances = build_learner(config, start.model, ranks.device)
         self.ppo = Ppo(self.learner, config.ppo, ranks, None if play.reward == "chance" else RewardScale())
         self.pool = Pool(self._frozen_network() for _ in range(POOL_SIZE if play.past_snapshots else 0))
-        self._fixed = OtherAgents(
-            *([resolve(spec, self.rules, 0, {}) for spec in specs] for specs in (play.opponents, play.partners))
-        )
+        self._agents = {name: resolve(each.spec, self.rules, 0, {}) for name, each in start.agents.items()}
+        opponents, partners = ([self._agents[name] for name in role] for role in (play.opponents, play.partners))
+        self._fixed = OtherAgents(opponents, partners)
         self._segment: Segment | None = None
         if start.tensors is not None:
             self._resume(start.tensors)
@@ -118,9 +121,10 @@ class Trainer:
         """Play the baselines, on shuffles of the run's own. Each rank plays its share."""
         agent, report, figures = ModelAgent(self.model(), "model"), self.plan, {}
         seed = fresh_seed(stream(self.config.seed, Purpose.VALIDATION, self.ranks.rank))
+        matches = -(-report.matches // self.ranks.size)
         for baseline in report.baselines:
-            result = mp.evaluate(agent, baseline, self.rules, -(-report.matches // self.ranks.size), seed, workers=1)
-            outcomes = np.concatenate(self.ranks.from_all(result.outcomes))
+            play = partial(mp.evaluate, agent, self._agents[baseline], self.rules, matches, seed, workers=1)
+            outcomes = np.concatenate([result.outcomes for result in self.ranks.from_each(play)])
             figures[f"win_rate/{baseline}"] = float(outcomes.mean())
             figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"] = rate_interval(outcomes)
         return figures

@@ -1,17 +1,20 @@
 """A further rank on the leader's machine. `processes` starts it as `python -m`."""
 
 import os
+import pickle
 import sys
 import threading
-from contextlib import suppress
+import traceback
 
 import torch
 
-from ..errors import TrainingError
+from marjapussi_env.support.checks import InputError
+from marjapussi_env.support.importing import describe
+
+from ..errors import RankLostError, TrainingError
 from ..parallel.processes import READY, join_locally
 from ..parallel.ranks import Ranks
-from .loop import run
-from .trainer import Trainer
+from .loop import follow
 
 
 def _exit_with_leader() -> None:
@@ -23,11 +26,18 @@ def main(meeting: str, rank: str, size: str, threads: str) -> None:
     threading.Thread(target=_exit_with_leader, daemon=True).start()
     torch.set_num_threads(int(threads))
     os.write(1, b"\n" + READY)
-    os.dup2(2, 1)  # nobody reads the pipe from here on, and an agent may print
+    to_leader = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)  # an agent may print
     join_locally(meeting, int(rank), int(size))
-    ranks = Ranks(torch.device("cpu"), joined=True)
-    with suppress(TrainingError):  # the leader reports these
-        run(Trainer(ranks.from_leader(None), ranks), None)
+    try:
+        follow(Ranks(torch.device("cpu"), joined=True))
+    except RankLostError:
+        pass  # the cause lies with another process
+    except (InputError, TrainingError) as error:
+        to_leader.write(pickle.dumps(error))
+    except BaseException as error:
+        traceback.print_exc()
+        to_leader.write(pickle.dumps(TrainingError(f"worker process {rank} raised {describe(error)}")))
     os._exit(0)
 
 
