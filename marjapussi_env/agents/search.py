@@ -19,7 +19,9 @@ from .lookahead import Lookahead, Weights
 from .policy import Floats, PolicyAgent, one_torch_thread
 
 MAX_WORLDS = 1024
-EVERYWHERE: dict[str, Any] = {"tricks": MAX_TRICKS, "stakes": 0.0}  # the options that leave no decision unsearched
+# The options that leave no decision unsearched, and those that keep most of the gain in a quarter of the time.
+EVERYWHERE: dict[str, Any] = {"tricks": MAX_TRICKS, "stakes": 0.0}
+WHERE_IT_PAYS: dict[str, Any] = {"tricks": 6, "stakes": 0.08}
 _LOOKS = np.array([0, 1 / 6, 1 / 2, 1])  # the shares of the worlds after which moves are dropped
 _HOPE = 0.5  # standard errors by which a move may yet turn out better than it looks
 _WORTH_FINDING = 0.02  # the least gain in winning chance that more worlds are spent on
@@ -62,7 +64,7 @@ class SearchAgent(BatchAgent):
         worlds: int = 96,
         moves: int = ACTIONS,
         evidence: float = 1.0,
-        tricks: int = 5,
+        tricks: int = MAX_TRICKS,
         stakes: float = 0.0,
     ) -> None:
         super().__init__(seed)
@@ -96,6 +98,8 @@ class SearchAgent(BatchAgent):
 
     def _pays(self, views: ViewBatch) -> NDArray[np.bool_]:
         late = field_of(views, s.HAND_SIZE) - field_of(views, s.TRICKS_DONE) <= self._tricks
+        if not self._stakes:
+            return late
         worth = views.deal_insight[:, IN_DEAL.worth : IN_DEAL.worth + FIRST_TRICK + 1] / 4
         return late & (np.abs(worth).max(axis=1) >= self._stakes)
 
