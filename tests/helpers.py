@@ -2,6 +2,7 @@ import itertools
 import multiprocessing
 import random
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -138,3 +139,12 @@ def run_examples(page):
     names = {}
     for example in blocks(page, "python"):
         exec(compile(example, str(page), "exec"), names)
+
+
+def write_named_files(page, folder, monkeypatch):
+    """Write the page's blocks that open with a file's name, and forget any module that another page gave that name."""
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    for block in blocks(page, "(?:python|toml)"):
+        if named := re.match(r"# ((\w+)\.(py|toml))\n", block):
+            (folder / named[1]).write_text(block, encoding="utf-8")
+            sys.modules.pop(named[2], None)

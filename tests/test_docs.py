@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, blocks, run_examples
+from helpers import ROOT, blocks, run_examples, write_named_files
 
 import marjapussi_env as mp
 import marjapussi_training
@@ -14,6 +14,7 @@ from marjapussi_training import Config
 
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FRAMEWORK_PAGES = sorted((ROOT / "docs" / "frameworks").glob("*.md"))
+RECIPES = ROOT / "docs" / "recipes.md"  # test_recipes.py runs it
 SHORT = {
     "replay": "",
     "analyze": "--worlds 1 --seat 0",
@@ -30,15 +31,16 @@ def page_id(page):
     return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=page_id)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") and page != RECIPES], ids=page_id)
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_examples(page)
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "records.md"], ids=page_id)
-def test_commands_run(page, marjapussi):
+def test_commands_run(page, marjapussi, tmp_path, monkeypatch):
     """With a smaller budget: the last of two equal flags counts."""
+    write_named_files(page, tmp_path, monkeypatch)
     commands = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("marjapussi ")]
     commands = [line for line in commands if line.split()[1] not in ("serve", "play")]  # these wait for a person
     assert commands
