@@ -50,5 +50,5 @@ $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)
 
 $(EXTRAS_VENV)/.all: pyproject.toml constraints.txt | $(EXTRAS_BIN)/pip
 	$(call check_python,$(EXTRAS_BIN)/python,delete $(EXTRAS_VENV) and run make again)
-	$(EXTRAS_BIN)/pip $(INSTALL) ".[dev,dev-browser,openspiel,rllib,sb3,table,tianshou,torchrl]"
+	$(EXTRAS_BIN)/pip $(INSTALL) ".[dev,dev-browser,onnx,openspiel,rllib,sb3,table,tianshou,torchrl]"
 	touch $@

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 EXPERT = "expert"
 MODEL_FILE, SNAPSHOTS = "model.safetensors", "snapshots"  # in a run folder
+GRAPH_SUFFIX = ".onnx"
 BASELINES: dict[str, Callable[[int | None], BatchAgent]] = {
     "random": RandomAgent,
     "heuristic": HeuristicAgent,
@@ -82,6 +83,19 @@ def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, A
     return ModelAgent(model, name, options.get("sample", False), seed)
 
 
+def _graph_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
+    known_keys("option for a graph", options, ["sample", "network"])
+    from ..nn.graph import load_graph
+    from .graph import GraphAgent
+
+    graph = load_graph(Path(os.path.expanduser(name)), options.get("network"))
+    return GraphAgent(graph, name, rules, options.get("sample", False), seed)
+
+
+def _is_graph(name: str) -> bool:
+    return name.lower().endswith(GRAPH_SUFFIX) and not os.path.isdir(os.path.expanduser(name))
+
+
 def _expert(rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
     known_keys("option for expert", options, ["model", "network", "worlds", "moves", "evidence", "tricks", "stakes"])
     from .model import ModelAgent
@@ -115,7 +129,8 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
 
 def _found(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
     if isinstance(spec, os.PathLike):
-        return _model_agent(os.fspath(spec), rules, seed, options)
+        name = os.fspath(spec)
+        return (_graph_agent if _is_graph(name) else _model_agent)(name, rules, seed, options)
     if not isinstance(spec, str):
         if not (is_agent(spec) or isinstance(spec, Factory)):
             raise InputError(f"an agent is a name, a path or an object with act(view), not {shown(spec)}")
@@ -123,6 +138,8 @@ def _found(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) 
         return spec
     name, written = split_spec(spec)
     options = {**written, **options}
+    if _is_graph(name):
+        return _graph_agent(name, rules, seed, options)
     if holds_model(name) or name in SHIPPED:
         return _model_agent(name, rules, seed, options)
     if name == EXPERT:

@@ -12,6 +12,7 @@ from .compare import compare_command
 from .crossplay import crossplay_command
 from .eval import eval_command
 from .exploit import exploit_command
+from .export import export_command
 from .lineup import lineup_command
 from .play import play_command
 from .replay import replay_command
@@ -29,6 +30,7 @@ app.command("compare")(compare_command)
 app.command("crossplay")(crossplay_command)
 app.command("exploit")(exploit_command)
 app.command("collect")(collect_command)
+app.command("export")(export_command)
 app.command("replay")(replay_command)
 app.command("analyze")(analyze_command)
 app.command("play")(play_command)

@@ -51,7 +51,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.", 
 Workers = Annotated[
     int | None, typer.Option(help="Processes to use. The result is the same.", show_default="all cores")
 ]
-AGENT_HELP = "random, heuristic, rollout, pretrained, expert, a model file, a run folder or module:factory."
+AGENT_HELP = (
+    "random, heuristic, rollout, pretrained, expert, a model file, a run folder, an .onnx file or module:factory."
+)
 _RULE_FLAGS = {
     "players": (int, "3 or 4.", "4"),
     "deck": (int, "36, 32 or 28 cards.", "36"),

@@ -103,6 +103,11 @@ def _read(path: Path, players: int | None) -> tuple[Tensors, _Header, Rules]:
     return tensors, header, rules
 
 
+def rules_in(path: Path) -> Rules:
+    """The variant that a model was trained for."""
+    return _read(path, None)[2]
+
+
 def load_model(path: Path, players: int | None = None, network: str | None = None) -> Model:
     """`network` is the factory that the user has named. Unless the file's is built in, it must be that one."""
     tensors, header, rules = _read(path, players)

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+import typer
+
+from ..agents.loading import GRAPH_SUFFIX, load_model_agent, model_path, split_spec
+from ..engine.state import GOAL
+from ..envs.batch import BatchEnv
+from ..game.game import ViewBatch
+from ..game.rules import Rules
+from ..render.text import printable
+from ..support.checks import InputError
+from ..support.files import check_writable
+
+if TYPE_CHECKING:
+    from ..agents.model import ModelAgent
+
+_GAMES, _STEPS = 125, 80
+
+
+def _positions(agent: "ModelAgent") -> list[ViewBatch]:
+    """Decisions from the model's own play, at all scores. One is alone in its batch."""
+    rules = agent.model.rules
+    starts = np.random.default_rng(0).integers(GOAL, size=(_GAMES, rules.sides)).tolist()
+    batch, found = BatchEnv(rules, _GAMES, skip_forced=True, start_scores=starts), []
+    batch.reset()
+    for _ in range(_STEPS):
+        found.append(batch.views())
+        batch.step(agent.act_batch(found[-1]))
+    return [found[0].select([0]), found[0].select(slice(1, None)), *found[1:]]
+
+
+def export_command(
+    model: Annotated[str, typer.Argument(help="pretrained, a model file or a run folder, with any ,network=...")],
+    out: Annotated[Path, typer.Argument(help=f"The {GRAPH_SUFFIX} file to write.")],
+    players: Annotated[int | None, typer.Option(help="3 or 4.", show_default="the model's, or 4")] = None,
+) -> None:
+    """Write a model as an ONNX graph, and check it against the original."""
+    if out.suffix.lower() != GRAPH_SUFFIX:
+        raise InputError(f"the name of a graph ends in {GRAPH_SUFFIX}, and {out} does not")
+    check_writable(out)
+    from ..nn.export import export
+    from ..nn.model_file import rules_in
+
+    if players is None:
+        players = rules_in(model_path(split_spec(model)[0], 4)).players
+    agent = load_model_agent(model, Rules(players=players))
+    found = export(agent.model, _positions(agent), out)
+    print(
+        f"Wrote {printable(str(out))}. It picks the model's move in {found.same_move:.2%} of {found.positions:,} "
+        f"positions, and no probability differs by more than {found.difference:.1e}."
+    )

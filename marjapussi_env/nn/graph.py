@@ -1,0 +1,189 @@
+"""An ONNX graph as a policy. It needs no torch, unless it was exported from a network that has `encode`."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.cards import ACTIONS
+from ..engine.insight_layout import INSIGHT_VERSION
+from ..engine.layout import OBSERVATION_VERSION
+from ..game.game import ViewBatch
+from ..game.rules import Rules
+from ..support.checks import InputError, shown, unknown
+from ..support.extras import needs_extra
+from ..support.files import open_bytes
+from ..support.importing import users_code
+from ..support.validation import Strict, validated
+from .architecture import Architecture
+from .errors import NotGrantedError
+from .inputs import INPUT_TYPES, Arrays, arrays_for
+
+if TYPE_CHECKING:
+    from .blueprint import Blueprint
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or onnxruntime would report its use to its makers
+with needs_extra("onnx"):
+    import onnx
+    import onnxruntime
+    from google.protobuf.message import DecodeError, Message
+
+GRAPH_VERSION = 1
+MAX_GRAPH_BYTES = 2**30
+HEADER_KEY, OUTPUT = "marjapussi", "logits"
+_VIEW_ARRAYS = (*INPUT_TYPES, "seat")
+_ROWS_A_RUN = 512  # bounds the memory that a graph takes
+_FATAL = 4  # a log level: errors come back as exceptions, and need not be printed too
+
+
+class Header(Strict):
+    """What `export` adds to a graph's metadata. Other graphs have none."""
+
+    version: int = GRAPH_VERSION
+    observation_version: int = OBSERVATION_VERSION
+    insight_version: int = INSIGHT_VERSION
+    rules: dict[str, Any]
+    encoder: Architecture | None  # the network whose `encode` makes the inputs
+    model_sha256: str | None
+
+
+def _parts(message: Message) -> Iterator[Message]:
+    """Tensors and nodes may lie at any depth: in attributes, subgraphs and functions."""
+    yield message
+    for field, value in message.ListFields():
+        if field.message_type is not None:
+            for part in [value] if isinstance(value, Message) else value:
+                yield from _parts(part)
+
+
+def _parsed(contents: bytes) -> onnx.ModelProto:
+    try:
+        model = onnx.ModelProto.FromString(contents)
+    except DecodeError:
+        model = onnx.ModelProto()
+    if not model.graph.output:
+        raise InputError("it is damaged, or is not an ONNX graph; copy or export it again")
+    for part in _parts(model):
+        is_outside = isinstance(part, onnx.TensorProto) and part.data_location == onnx.TensorProto.EXTERNAL
+        if is_outside or (isinstance(part, onnx.NodeProto) and part.op_type == "EPContext"):
+            raise InputError(
+                "it refers to other files, and an agent is one file; in torch, export it with external_data=False"
+            )
+    return model
+
+
+def _header_of(model: onnx.ModelProto) -> Header | None:
+    text = next((entry.value for entry in model.metadata_props if entry.key == HEADER_KEY), None)
+    if text is None:
+        return None
+    try:
+        stored = dict(json.loads(text))
+        newest = {name: field.default for name, field in Header.model_fields.items() if name.endswith("version")}
+        newer = [name for name, version in newest.items() if stored.get(name, 1) > version]
+        if not newer:
+            return validated(Header, stored)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"its metadata is damaged: {error}") from None
+    raise InputError(f"it has {newer[0].replace('_', ' ')} {stored[newer[0]]}; upgrade marjapussi-env")
+
+
+def _type_of(declared: onnx.ValueInfoProto) -> np.dtype[Any]:
+    """The type in which an input is wanted."""
+    tensor = declared.type.tensor_type
+    if tensor.shape.dim and tensor.shape.dim[0].dim_value > 0:
+        raise InputError(
+            f"its input {shown(declared.name)} has a batch size fixed at {tensor.shape.dim[0].dim_value}; "
+            "export it with a free first axis"
+        )
+    known = tensor.elem_type in onnx.helper.get_all_tensor_dtypes()
+    dtype = np.dtype(onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type) if known else object)
+    if dtype.kind not in "biuf":
+        raise InputError(f"its input {shown(declared.name)} must be a tensor of floats, integers or booleans")
+    return dtype
+
+
+class Graph:
+    """A checked graph. `network` is the factory that the user has named, which one that needs `encode` must get."""
+
+    def __init__(self, contents: bytes, path: Path, network: str | None = None) -> None:
+        self._contents, self.path, self.sha256 = contents, path, hashlib.sha256(contents).hexdigest()
+        try:
+            model = _parsed(contents)
+            header, graph = _header_of(model), model.graph
+            self.rules = Rules(**header.rules) if header else None
+            given = {each.name for each in graph.initializer}
+            self._types = {each.name: _type_of(each) for each in graph.input if each.name not in given}
+            outputs = [each.name for each in graph.output]
+            if OUTPUT not in outputs and len(outputs) > 1:
+                raise InputError(f"one of its outputs must be named {OUTPUT!r}, and they are {shown(outputs)}")
+            for name in () if header and header.encoder else self._types:
+                if name not in _VIEW_ARRAYS:
+                    raise unknown("input", name, _VIEW_ARRAYS)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        self._output = OUTPUT if OUTPUT in outputs else outputs[0]
+        self._blueprint: Blueprint | None = None
+        if header and header.encoder:
+            if network != header.encoder.factory:
+                raise NotGrantedError(path, header.encoder.factory)
+            from . import blueprint
+
+            self._blueprint = blueprint.Blueprint(header.encoder, Rules(**header.rules))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_session", "_encoder")}
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        # One thread gives the same sums everywhere, and leaves none behind for a fork to lose.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = _FATAL
+        options.add_session_config_entry("session.load_model_format", "ONNX")
+        return onnxruntime.InferenceSession(self._contents, options, ["CPUExecutionProvider"], enable_fallback=False)
+
+    @cached_property
+    def _encoder(self) -> Any:
+        from .blueprint import seeded
+
+        with seeded(0):
+            return self._blueprint and self._blueprint.build()
+
+    def _arrays(self, views: ViewBatch) -> Arrays:
+        if self._blueprint is None:
+            return {name: getattr(views, name) for name in self._types}
+        with users_code(f"{self._blueprint.architecture.factory}: encode(views)"):
+            encoded = arrays_for(self._encoder, views)
+        if missing := [name for name in self._types if name not in encoded]:
+            raise InputError(f"{self.path} takes {shown(missing)}, which encode(views) no longer gives")
+        return encoded
+
+    def _run(self, views: ViewBatch) -> NDArray[np.float32]:
+        arrays = self._arrays(views)
+        inputs = {name: np.ascontiguousarray(arrays[name], dtype) for name, dtype in self._types.items()}
+        try:
+            logits = np.asarray(self._session.run([self._output], inputs)[0], np.float32)
+        except Exception as error:  # onnxruntime's errors have no base of their own
+            raise InputError(f"{self.path}: onnxruntime cannot run it: {' '.join(str(error).split())}") from None
+        if logits.shape != (len(views), ACTIONS):
+            raise InputError(f"{self.path} must give logits of shape {(len(views), ACTIONS)}, not {logits.shape}")
+        return logits
+
+    def logits(self, views: ViewBatch) -> NDArray[np.float32]:
+        """(n, 47), unmasked."""
+        starts = range(0, len(views), _ROWS_A_RUN)
+        slices = [views] if len(starts) == 1 else (views.select(slice(at, at + _ROWS_A_RUN)) for at in starts)
+        return np.concatenate([np.empty((0, ACTIONS), np.float32), *map(self._run, slices)])
+
+
+def load_graph(path: Path, network: str | None = None) -> Graph:
+    with open_bytes(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_GRAPH_BYTES:
+            raise InputError(f"{path} is larger than the 1 GiB that a graph may be")
+        return Graph(file.read(), path, network)
