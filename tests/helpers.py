@@ -85,6 +85,15 @@ def positions(rules, seed, deals=1):
         game.apply(talkative(game, rng))
 
 
+def splits(cards, sizes):
+    if not sizes:
+        yield ()
+        return
+    for first in itertools.combinations(sorted(cards), sizes[0]):
+        for rest in splits(set(cards) - set(first), sizes[1:]):
+            yield (first, *rest)
+
+
 def random_actions(masks, rng):
     return (masks * (1 + rng.random(masks.shape))).argmax(axis=1)
 

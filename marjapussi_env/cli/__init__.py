@@ -6,6 +6,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ..version import __version__
+from .advise import advise_command
 from .analyze import analyze_command
 from .collect import collect_command
 from .compare import compare_command
@@ -33,6 +34,7 @@ app.command("collect")(collect_command)
 app.command("export")(export_command)
 app.command("replay")(replay_command)
 app.command("analyze")(analyze_command)
+app.command("advise")(advise_command)
 app.command("play")(play_command)
 app.command("serve")(serve_command)
 

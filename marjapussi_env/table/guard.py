@@ -8,6 +8,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+_PAGES = ("/", "/advise")  # a link from elsewhere may lead to these
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -47,7 +48,7 @@ class Guard:
             return "this server does not answer to that host name; start it with --allow-host NAME"
         foreign = origin not in (None, f"http://{host}", f"https://{host}")
         elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        if foreign or (elsewhere and scope["path"] != "/"):  # a link from elsewhere may lead to the page itself
+        if foreign or (elsewhere and scope["path"] not in _PAGES):
             return "requests from other sites are refused"
         return None
 

@@ -44,7 +44,7 @@ def _help(rules: Rules) -> str:
     return "\n".join(lines)
 
 
-def _score_lines(finished: Game, sides: list[str]) -> Iterator[str]:
+def score_lines(finished: Game, sides: list[str]) -> Iterator[str]:
     for side, (name, account) in enumerate(zip(sides, words.accounts(finished), strict=True)):
         won, discards = words.counted(finished, side)
         yield f"\n{name}: from {account.before} to {account.after}. {account.haul}"
@@ -72,7 +72,7 @@ def _told(moment: Moment, person: int) -> Iterator[str]:
             widow = ", and so does the widow" * (view.phase == "discard")
             yield f"  Trick {len(view.tricks)} goes to {seats[view.turn].replace('You', 'you')}{widow}.\n"
     if view.phase == "over":
-        yield from _score_lines(moment.game, sides)
+        yield from score_lines(moment.game, sides)
 
 
 def _position_lines(view: View) -> Iterator[str]:

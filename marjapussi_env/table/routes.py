@@ -18,6 +18,7 @@ from ..agents.policy import one_torch_thread
 from ..engine.randomness import derive
 from ..engine.state import FALLBACK, GOAL
 from ..support.checks import InputError, seed_key, shown
+from .advice_page import Advisers, step, table_of
 from .analyst import Analyses
 from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, BusyError, RefusalError, Shelf
 from .matches import Match
@@ -86,13 +87,21 @@ async def _while_awaited(request: Request, work: Coroutine[Any, Any, object]) ->
     return _reply(task.result())
 
 
+def _posted(path: str, work: Callable[[object], object]) -> Route:
+    async def answer(request: Request) -> Response:
+        data = await _data(request)
+        return await _computed(lambda: work(data))
+
+    return Route(path, answer, methods=["POST"])
+
+
 def _static(path: Path) -> Route:
     contents = path.read_bytes()
 
     async def send(request: Request) -> Response:
         return Response(contents, media_type=_TYPES[path.suffix])
 
-    return Route("/" if path.name == "index.html" else f"/{path.name}", send)
+    return Route("/" if path.name == "index.html" else f"/{path.name.removesuffix('.html')}", send)
 
 
 class Table:
@@ -117,6 +126,9 @@ class Table:
             Route("/api/reviews/{key}/scenes", self._scenes),
             Route("/api/reviews/{key}/analysis", self._analysis),
             Route("/api/reviews/{key}/matches", self._play_on, methods=["POST"]),
+            _posted("/api/advise/table", table_of),
+            _posted("/api/advise/step", step),
+            _posted("/api/advise/advice", Advisers(self._roster).advice),
             *map(_static, files),
         ]
         refused = dict.fromkeys((InputError, RefusalError, ClientDisconnect), _refuse)

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import combinations, islice, permutations
 
 import pytest
-from helpers import FOUR, THREE, VARIANTS, positions, talkative, variant_id
+from helpers import FOUR, THREE, VARIANTS, positions, splits, talkative, variant_id
 
 import marjapussi_env as mp
 from marjapussi_env.engine.sampling import count_worlds, workspace
@@ -29,15 +29,6 @@ def replayed(view, hands, discards):
             return None
         game.apply(action)
     return game
-
-
-def splits(cards, sizes):
-    if not sizes:
-        yield ()
-        return
-    for first in combinations(sorted(cards), sizes[0]):
-        for rest in splits(set(cards) - set(first), sizes[1:]):
-            yield (first, *rest)
 
 
 def every_world(view):

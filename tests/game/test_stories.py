@@ -3,7 +3,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from helpers import FOUR, THREE, VARIANTS, positions, talkative, texts, variant_id
+from helpers import FOUR, THREE, VARIANTS, positions, splits, talkative, texts, variant_id
 from reference import Reference
 
 import marjapussi_env as mp
@@ -26,15 +26,6 @@ def test_a_seats_story_gives_its_true_view(rules):
             true._row[s.DEAL_NUMBER] = 0
             true._row[s.LAST_SCORES : s.HANDS] = built._row[s.LAST_SCORES : s.HANDS]
         assert np.array_equal(built._row, true._row), true.position()
-
-
-def splits(cards, sizes):
-    if not sizes:
-        yield ()
-        return
-    for first in combinations(sorted(cards), sizes[0]):
-        for rest in splits(set(cards) - set(first), sizes[1:]):
-            yield (first, *rest)
 
 
 def replays(rules, story, hands, moves, discards):

@@ -2,9 +2,15 @@ import { classes, el, svg } from "./dom.js";
 
 export const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const RANKS = { A: "ace", K: "king", Q: "queen", J: "jack" };
+const SHAPES = {
+  C: "M28 27a22 22 0 1 1 44 0 22 22 0 1 1-44 0zM3 58a22 22 0 1 1 44 0 22 22 0 1 1-44 0zM53 58a22 22 0 1 1 44 0 22 22 0 1 1-44 0zM42 42h16c-6 26-2 44 10 55H32c12-11 16-29 10-55z",
+  D: "M50 1Q67 28 89 50 67 72 50 99 33 72 11 50 33 28 50 1z",
+  H: "M50 95C36 74 4 57 4 31 4 5 41-1 50 27 59-1 96 5 96 31 96 57 64 74 50 95z",
+  S: "M50 2C38 22 6 38 6 60c0 21 28 26 40 9-1 13-5 22-13 28h34c-8-6-12-15-13-28 12 17 40 12 40-9C94 38 62 22 50 2z",
+};
 
 export const pip = (suit, kind) =>
-  svg("svg", { class: classes("pip", `suit-${suit}`, kind), "aria-hidden": "true" }, svg("use", { href: `#suit-${suit}` }));
+  svg("svg", { class: classes("pip", `suit-${suit}`, kind), viewBox: "0 0 100 100", "aria-hidden": "true" }, svg("path", { d: SHAPES[suit] }));
 
 export const isCard = (action) => !/[a-z]/.test(action);
 

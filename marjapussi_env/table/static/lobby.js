@@ -2,7 +2,7 @@
 import { get, keep, kept, post, report } from "./api.js";
 import { byId, el, fill, isEcho } from "./dom.js";
 import { shortName } from "./names.js";
-import { drawRules } from "./rules.js";
+import { chosenRules, drawRules } from "./rules.js";
 
 const OTHER_SEATS = { 3: ["West", "East"], 4: ["West", "Partner", "East"] };
 const LONGEST_OPTION = 20;
@@ -43,20 +43,9 @@ export function takeOpening(key) {
   return taken;
 }
 
-function chosenRules() {
-  const { players, deck, counting, must_trump, ace_spade_lead } = form.elements;
-  return {
-    players: Number(players.value),
-    deck: Number(deck.value),
-    counting: counting.value,
-    must_trump: must_trump.checked,
-    ace_spade_lead: ace_spade_lead.checked,
-  };
-}
-
 const chosenAgents = () => new FormData(form).getAll("agent").map(Number);
 
-export const showLobby = () => drawRules({ rules: chosenRules() });
+export const showLobby = () => drawRules({ rules: chosenRules(form) });
 
 export function setUpLobby(setup) {
   const offer = JSON.stringify(setup.agents);
@@ -83,12 +72,12 @@ export function setUpLobby(setup) {
   form.addEventListener("change", ({ target }) => {
     if (target.name === "players") drawAgents();
     agents[form.elements.players.value] = chosenAgents();
-    localStorage.setItem("lobby", JSON.stringify({ offer, agents, rules: chosenRules() }));
+    localStorage.setItem("lobby", JSON.stringify({ offer, agents, rules: chosenRules(form) }));
     showLobby();
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    openMatch("matches", { rules: chosenRules(), agents: chosenAgents() }).catch(report);
+    openMatch("matches", { rules: chosenRules(form), agents: chosenAgents() }).catch(report);
   });
   byId("abandon").addEventListener("click", (event) => {
     if (isEcho(event)) event.preventDefault();

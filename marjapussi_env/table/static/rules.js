@@ -4,6 +4,17 @@ import { byId, el, fill, sentence } from "./dom.js";
 
 const RANKS = ["A", "10", "K", "Q", "J", "9", "8", "7", "6"];
 
+export function chosenRules(form) {
+  const { players, deck, counting, must_trump, ace_spade_lead } = form.elements;
+  return {
+    players: Number(players.value),
+    deck: Number(deck.value),
+    counting: counting.value,
+    must_trump: must_trump.checked,
+    ace_spade_lead: ace_spade_lead.checked,
+  };
+}
+
 export function variantName(rules) {
   const unusual = [
     rules.deck !== 36 && `${rules.deck} cards`,

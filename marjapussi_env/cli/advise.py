@@ -1,0 +1,112 @@
+import shlex
+from functools import lru_cache
+from typing import Annotated, Any
+
+import typer
+
+from ..agents.loading import PRETRAINED, resolve
+from ..engine.cards import RANKS
+from ..game.game import View
+from ..game.notation import action_text
+from ..game.rules import Rules
+from ..render.text import position_text, printable
+from ..support.checks import InputError
+from ..table.advice import Advice, Adviser, Chance
+from ..table.advice_prompt import follow_at_prompt
+from ..table.words import seat_names
+from ..version import __version__
+from . import terminal
+
+
+def _print_moves(advice: Advice, agent: str) -> None:
+    if not advice.moves:
+        print(f"It is another seat's turn. Chance of winning the match: {terminal.percent(*advice.chance)}.")
+        return
+    rows = [
+        [
+            action_text(action),
+            terminal.percent(*chance),
+            f"{behind:.1%} ± {margin:.1%}" if place else "",
+            "its own move" * (action == advice.own_move),
+        ]
+        for place, (action, chance, behind, margin) in enumerate(advice.moves)
+    ]
+    terminal.print_table(["move", "wins the match (95% interval)", "behind the best", ""], rows)
+    print(printable(f"From {advice.worlds:,} deals of the unseen cards, played out by {agent}."))
+
+
+def _print_cards(view: View, advice: Advice, names: list[str]) -> None:
+    print("Who probably holds which cards, in percent:")
+    for suit in range(4):
+        if cards := [card for card in reversed(view.unseen) if card // RANKS == suit]:
+            print("\n" + " " * 9 + "".join(f"{action_text(card):>5}" for card in cards))
+            for name, shares in advice.holders(names).items():
+                cells = (f"{100 * shares[card]:5.0f}" if shares[card] else "    ." for card in cards)
+                print(f"{name:<9}" + "".join(cells))
+
+
+def _as_data(view: View, advice: Advice) -> dict[str, Any]:
+    def figures(chance: Chance) -> dict[str, float]:
+        return dict(zip(("win_chance", "ci_low", "ci_high"), chance, strict=True))
+
+    holders = {str(place).lower(): shares for place, shares in advice.places.items()}
+    return {
+        "position": view.position(),
+        "seat": view.seat,
+        "worlds": advice.worlds,
+        **figures(advice.chance),
+        "moves": [
+            {"action": action, "move": action_text(action), **figures(chance), "behind": behind, "margin": margin}
+            for action, chance, behind, margin in advice.moves
+        ],
+        "own_move": None if advice.own_move is None else action_text(advice.own_move),
+        "cards": {action_text(card): {name: shares[card] for name, shares in holders.items()} for card in view.unseen},
+    }
+
+
+def _follow(rules: Rules, start: View | None, adviser: Adviser) -> None:
+    advice = lru_cache(1)(adviser.advise)
+    reached = follow_at_prompt(
+        rules,
+        start,
+        lambda view: _print_moves(advice(view), adviser.name),
+        lambda view: _print_cards(view, advice(view), seat_names(rules, view.seat)),
+    )
+    if reached and not reached.winners:
+        print(f"To go on from here: marjapussi advise --follow {shlex.quote(reached.position())}")
+
+
+@terminal.with_rule_flags
+def advise_command(
+    variant: dict[str, Any],
+    position: Annotated[
+        str | None, typer.Argument(help="A position, in quotes.", show_default="follow a game move by move")
+    ] = None,
+    agent: Annotated[str, typer.Option(help=f"Who plays the deal out: {terminal.AGENT_HELP}")] = PRETRAINED,
+    follow: Annotated[bool, typer.Option("--follow", help="Follow the game on from the position.")] = False,
+    worlds: Annotated[
+        int | None, typer.Option(help="The effort. Four times as many halve the intervals.", show_default="to suit")
+    ] = None,
+    seed: terminal.Seed = 0,
+    as_json: terminal.Json = False,
+) -> None:
+    """Rank a position's moves and say who probably holds which cards, or follow a real game and advise on it."""
+    view = None if position is None else View.from_position(position)
+    rules = view.rules if view else Rules(**variant)
+    for name in variant:
+        if getattr(rules, name) != variant[name]:
+            raise InputError(f"the position has {name} {getattr(rules, name)}; change that there, and not with a flag")
+    if as_json and (follow or view is None):
+        raise InputError("--json needs a position, and does not follow a game")
+    adviser = Adviser(resolve(agent, rules, seed, {}), worlds, seed)
+    if follow or view is None:
+        _follow(rules, view, adviser)
+        return
+    advice = adviser.advise(view)
+    if as_json:
+        terminal.print_json({"version": __version__, "agent": adviser.name, "seed": seed, **_as_data(view, advice)})
+        return
+    print(position_text(view), end="\n\n")
+    _print_moves(advice, adviser.name)
+    print()
+    _print_cards(view, advice, seat_names(rules, None))

@@ -1,0 +1,106 @@
+"""Advice on one seat's view: what each move leads to when an agent plays the deal out, and who holds which cards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..agents.base import BatchAgent
+from ..agents.factories import Factory
+from ..agents.lookahead import Lookahead, Weights
+from ..agents.policy import one_torch_thread
+from ..agents.rollout import RolloutAgent
+from ..agents.runner import AgentRunner, Source, name_of
+from ..agents.search import MAX_WORLDS, SearchAgent, gains
+from ..engine import state as s
+from ..engine.moves import NO_ACTION
+from ..engine.randomness import derive
+from ..game.equity import fixed_equity
+from ..game.game import View
+from ..support.checks import InputError, seed_key, whole_number
+
+_Z = 1.96
+# Roughly how many of an agent's decisions a piece of advice may cost. Counting them, not seconds, keeps it repeatable.
+_DECISIONS, _SLOW_DECISIONS = 24_000, 4_000
+_FEWEST_WORLDS = 32
+Shares = dict[int, float]  # for each unseen card, the chance that it lies in some place
+
+
+class Chance(NamedTuple):
+    """Of winning the match, with a 95% interval."""
+
+    chance: float
+    low: float
+    high: float
+
+
+class RankedMove(NamedTuple):
+    action: int
+    chance: Chance
+    behind: float  # the best move's chance less this one's
+    margin: float  # of `behind`; the moves share their worlds, so it is tighter than their intervals
+
+
+class Advice(NamedTuple):
+    chance: Chance  # after the best move or, off turn, as things stand
+    moves: list[RankedMove]  # the best first; none off turn
+    own_move: int | None  # what the agent itself would play
+    places: dict[int | str, Shares]  # the other seats, and "Widow" or "Discards" while those are hidden
+    worlds: int
+
+    def holders(self, seat_names: list[str]) -> dict[str, Shares]:
+        return {place if isinstance(place, str) else seat_names[place]: shares for place, shares in self.places.items()}
+
+
+def _chances(values: np.ndarray, weights: Weights) -> list[Chance]:
+    means, errors = gains(np.vstack([np.zeros_like(values[0]), values]), weights)
+    bounds = np.clip([means, means - _Z * errors, means + _Z * errors], 0, 1)
+    return [Chance(*each) for each in bounds.T[1:].tolist()]
+
+
+def _shares(piles: s.Ints, weights: Weights, cards: list[int]) -> Shares:
+    shares = weights @ (piles[:, None] >> np.array(cards, np.int64) & 1) / weights.sum()
+    return dict(zip(cards, shares.round(4).tolist(), strict=True))
+
+
+class Adviser:
+    """`worlds` is the effort. By default it suits the position, so that all advice takes about as long."""
+
+    def __init__(self, agent: Source, worlds: int | None = None, seed: int = 0) -> None:
+        self.name, self._agent, self._key = name_of(agent), agent, seed_key(seed)
+        self._worlds = None if worlds is None else whole_number("worlds", worlds, 2, MAX_WORLDS)
+        made = agent(seed % 2**32) if isinstance(agent, Factory) else agent
+        # A search inside every playout would take hours, so an expert's policy plays them.
+        self._player = made.policy if isinstance(made, SearchAgent) else made if isinstance(made, BatchAgent) else agent
+        quick = isinstance(self._player, BatchAgent) and not isinstance(self._player, RolloutAgent)
+        self._decisions = _DECISIONS if quick else _SLOW_DECISIONS
+
+    def _affordable(self, decisions_a_world: int) -> int:
+        return int(np.clip(self._decisions // max(decisions_a_world, 1), _FEWEST_WORLDS, MAX_WORLDS))
+
+    @one_torch_thread()
+    def advise(self, view: View) -> Advice:
+        if view.phase == "over":
+            raise InputError(f"the {'match' if view.winners else 'deal'} is over, so there is nothing to advise on")
+        batch, legal, key = view.as_batch(), view.legal_actions(), self._key
+        if isinstance(self._player, BatchAgent):
+            self._player.check_views(batch)
+        own = AgentRunner(self._agent, derive(key, 0)).choose(batch, np.zeros(1, np.int64)).item() if legal else None
+        lookahead, weighing = Lookahead(self._player, fixed_equity(view.rules.sides)), 2 * len(view.moves)
+        count = self._worlds or self._affordable(max(len(legal), 1) * sum(view.hand_sizes) + weighing)
+        worlds, weights = lookahead.worlds(batch, count, derive(key, 1))
+        values = lookahead.chances(worlds, view.seat, np.array(legal or [NO_ACTION]))
+        order = np.argsort(-(values @ weights).round(9), kind="stable")
+        chances, (gain, error) = _chances(values[order], weights), gains(values[order], weights)
+        moves = [
+            RankedMove(legal[index], chances[place], abs(float(gain[place])), float(_Z * error[place] * (place > 0)))
+            for place, index in enumerate(order[: len(legal)])
+        ]
+
+        # Placing cards needs no playouts, so it can afford more worlds.
+        worlds, weights = lookahead.worlds(batch, max(count, self._affordable(4 * weighing)), derive(key, 2))
+        others = [(view.seat + place) % view.rules.players for place in range(1, view.rules.players)]
+        fields: dict[int | str, int] = {seat: s.HANDS + seat for seat in others}
+        if view.rules.players == 3 and view.taker != view.seat:
+            fields |= {"Widow": s.WIDOW} if view.taker is None else {"Discards": s.DISCARDS}
+        places = {place: _shares(worlds[:, field], weights, view.unseen) for place, field in fields.items()}
+        return Advice(chances[0], moves, own, places, count)

@@ -1,0 +1,174 @@
+"""The advice page, beside a real game that `Game` stands in for."""
+
+from urllib.parse import quote, unquote
+
+import numpy as np
+import pytest
+from browsing import PHONE, SIZES, fits, in_sight, opened
+from helpers import FOUR, THREE, positions, texts
+from playwright.sync_api import expect
+
+import marjapussi_env as mp
+
+HAND = "AC 10C KC KD AD 8H 7H 8S 6S"
+EARLY = f"scores 8 10; hand {HAND}; moves AC 8C 9H 9C"
+
+
+def link(position):
+    return f"advise#{quote(position)}"
+
+
+def tap(page, *actions):
+    for action in actions:
+        page.click(f'#entry button[data-action="{action}"]:enabled')
+
+
+def tappable(page):
+    return set(page.eval_on_selector_all("#entry [data-action]:enabled", "all => all.map(each => each.dataset.action)"))
+
+
+def shown(page):
+    return mp.View.from_position(unquote(page.url.partition("#")[2]))
+
+
+def changing(page, act):
+    """Acts, and waits for another position."""
+    before = page.url
+    act()
+    page.wait_for_url(lambda url: url != before)
+
+
+def settled(page):
+    expect(page.locator("#counsel")).to_have_attribute("aria-busy", "false")
+
+
+def quick(page):
+    page.add_init_script("localStorage.setItem('adviser', 'heuristic')")
+
+
+@pytest.mark.parametrize(("rules", "seed"), [(FOUR, 1), (THREE, 1)], ids=["4p", "3p"])
+def test_a_deal_is_tapped_in_and_the_next_begins(browser, server, rules, seed):
+    game, agent = mp.Game(rules, seed, scores=[4] * rules.sides, forehand=0), mp.load_agent("heuristic")
+    with opened(browser, server, PHONE, "advise", before=quick) as page:
+        page.select_option("[name=players]", str(rules.players))
+        page.click("summary")
+        page.select_option("[name=deck]", "28")
+        expect(page.locator("#pad .card")).to_have_count(28)
+        for side in range(rules.sides):
+            page.select_option(f"[name=score{side}]", "4")
+        hand = texts(game.hand(0))
+        tap(page, *hand[:3])
+        page.reload()
+        tap(page, *hand[3:])
+        changing(page, page.locator("#calls button", has_text="You").click)
+        while not game.deal_number:
+            before, action = game.view(0), agent.act(game.view(game.turn))
+            game.apply(action)
+            if before.phase == "discard" and before.turn != 0:
+                continue
+            assert np.array_equal(shown(page).observation, before.observation)
+            assert before.turn != 0 or tappable(page) == set(texts(before.legal_actions()))
+            widow = [] if before.widow or game.deal_number else texts(game.view(0).widow)
+            changing(page, lambda: tap(page, mp.action_text(action), *widow))  # noqa: B023
+        assert (shown(page).scores, shown(page).taker) == (game.scores, 0 if rules.players == 3 else None)
+        expect(page.locator("#result .account")).to_have_count(rules.sides)
+        finished, hand = page.url, texts(game.hand(0))
+        tap(page, *hand[:2])
+        expect(page.locator("#question")).to_contain_text("2 of")
+        page.reload()
+        tap(page, *hand[2:])
+        changing(page, page.locator("#calls button").click)
+        assert np.array_equal(shown(page).observation, game.view(0).observation)
+        page.reload()
+        changing(page, page.locator("#undo").click)
+        assert page.url == finished
+
+
+def test_only_what_could_have_happened_can_be_tapped(browser, server):
+    with opened(browser, server, PHONE, link(f"{EARLY} 10C JC"), before=quick) as page:
+        expect(page.locator("#question")).to_have_text("What did North play?")
+        unseen = set(texts(shown(page).unseen))
+        assert tappable(page) == {card for card in unseen if not card.endswith("C")}
+        changing(page, lambda: page.dblclick('#pad [data-action="6H"]'))
+        assert tappable(page) >= {"QC", "7C", "6C"}
+        expect(page.locator("#notice")).to_be_hidden()
+        changing(page, page.locator("#undo").click)
+        assert texts(action for _, action in shown(page).moves)[-1] == "JC"
+
+
+def test_the_address_alone_holds_the_game_and_a_lost_server_loses_nothing(browser, server):
+    with opened(browser, server, PHONE, link(EARLY), ["ERR_FAILED"], before=quick) as page:
+        settled(page)
+        page.route("**/api/**", lambda route: route.abort())
+        tap(page, "AD")
+        expect(page.locator("#notice")).to_contain_text("does not answer")
+        page.unroute("**/api/**")
+        changing(page, lambda: tap(page, "AD"))
+        expect(page.locator("#notice")).to_be_hidden()
+        page.click("#share")
+        address = page.input_value("#as-link")
+        assert page.input_value("#as-text") == mp.View.from_position(f"{EARLY} AD").position()
+        page.keyboard.press("Escape")
+        page.click("nav >> text=New")
+        page.click("#resume")
+        assert page.url == address
+    with opened(browser, server, PHONE, address.removeprefix(server.url), before=quick) as page:
+        changing(page, page.locator("#undo").click)
+        assert shown(page).position() == mp.View.from_position(EARLY).position()
+
+
+def test_a_bad_link_names_its_cause_and_can_be_mended(browser, server):
+    with opened(browser, server, PHONE, link(f"{EARLY} 10C JC QC"), ["400"], before=quick) as page:
+        expect(page.locator("#notice")).to_contain_text("showed no clubs in trick 1")
+        page.fill("#paste input", EARLY.replace("9H", "9♥"))
+        changing(page, page.locator("#paste button").click)
+        expect(page.locator("#ranking li")).to_have_count(9)
+
+
+def finished_position():
+    last = [game.clone() for game in positions(mp.Rules(players=3), seed=1)][-1]
+    return f"{last.view(0).position()} {mp.action_text(*last.legal_actions())}"
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_each_screen_fits_and_the_pad_stays_put(browser, server, size, tmp_path):
+    with opened(browser, server, SIZES[size], "advise", before=quick) as page:
+        tap(page, *HAND.split())
+        assert [each.is_enabled() for each in page.locator("#calls button").all()] == [True, False, False, False]
+        page.screenshot(path=tmp_path / "opening.png")
+        assert fits(page)
+        page.goto(server.url + link(EARLY))
+        settled(page)
+        page.evaluate("scrollTo(0, 0)")
+        page.screenshot(path=tmp_path / "advice.png")
+        assert fits(page)
+        assert in_sight(page, "#pad .card, #calls button, #undo, #summary")
+        expect(page.locator("#entry .badge")).to_have_count(9)
+        place = page.locator("#pad").bounding_box()
+        for move in ("ask whole", "no"):
+            changing(page, lambda: tap(page, move))  # noqa: B023
+            assert page.locator("#pad").bounding_box() == place
+        page.goto(server.url + link(f"players 3; hand {HAND} 9D 7D; moves AC 8C"))
+        tap(page, "9C", "QS")
+        expect(page.locator("#question")).to_contain_text("1 of 3")
+        page.screenshot(path=tmp_path / "widow.png")
+        assert fits(page)
+        page.goto(server.url + link(finished_position()))
+        expect(page.locator("#result .account")).to_have_count(3)
+        page.screenshot(path=tmp_path / "scored.png")
+        assert fits(page)
+
+
+def test_the_server_checks_what_the_page_sends(server):
+    assert server.ask("/advise", sec_fetch_site="cross-site")[0] == 200
+    assert server.ask("/api/advise/step", {"position": EARLY}, sec_fetch_site="cross-site")[0] == 403
+    for path, data, why in (
+        ("step", {"position": EARLY, "move": "AH"}, "AH by you, cannot be: the card is not in the hand"),
+        ("step", {"position": EARLY, "hand": HAND.split()}, "this deal is not finished"),
+        ("step", {"position": EARLY + " " * 2000}, "at most 2,000 characters"),
+        ("step", {"position": 5}, "position should be a valid string"),
+        ("advice", {"position": EARLY, "agent": 9}, "there is no agent 9"),
+        ("table", {"players": 5}, "players must be 3 or 4"),
+    ):
+        status, reply = server.ask(f"/api/advise/{path}", data)
+        assert (status, why in reply["error"]) == (400, True), reply
