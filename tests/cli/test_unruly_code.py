@@ -11,6 +11,7 @@ import pytest
 from helpers import DATA, TINY
 
 import marjapussi_env as mp
+from marjapussi_training import train
 
 
 @pytest.fixture(autouse=True)
@@ -94,3 +95,8 @@ def test_a_reward_that_exits_is_named():
 def test_a_network_that_exits_is_named(marjapussi):
     ended = marjapussi("train", "tiny.toml", "--set", "network.factory=unruly_agents:exits_as_network")
     assert (ended.status, "exits_as_network: the factory raised SystemExit" in ended.err) == (2, True)
+
+
+def test_a_network_that_exits_later_does_not_end_the_script():
+    with pytest.raises(mp.InputError, match=r"sys.exit\(0\) \(unruly_agents.py"):
+        train(TINY, "run", network={"factory": "unruly_agents:exits_while_learning"})

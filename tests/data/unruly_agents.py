@@ -46,3 +46,13 @@ class Prints:
 
 def exits_as_network(rules):
     sys.exit(0)
+
+
+def exits_while_learning(rules):
+    import torch
+
+    class Net(torch.nn.Linear):
+        def forward(self, observation):
+            return sys.exit(0) if torch.is_grad_enabled() else super().forward(observation)
+
+    return Net(799, 47)

@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 from marjapussi_env.support.checks import InputError
+from marjapussi_env.support.importing import users_code
 
 from ..errors import DivergedError
 from ..parallel.ranks import Ranks
@@ -42,6 +43,9 @@ def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None
     try:
         with stop_requests() as stops, Metrics(folder.path, trainer.counters.steps) if folder else nullcontext() as log:
             return _loop(trainer, folder, log, report, stops)
+    except SystemExit:
+        with users_code("during training, your code"):  # such as a network, after its trial
+            raise
     except DivergedError as error:
         if folder and not folder.model_path.exists():
             first_model.save(folder.model_path)
