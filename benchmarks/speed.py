@@ -3,7 +3,6 @@
 Play is random and legal, and choosing the moves and dealing are in the time. Only players' moves are counted.
 """
 
-import copy
 import os
 import platform
 import random
@@ -189,30 +188,30 @@ def points_above_mean(deals: mp.Deals) -> np.ndarray:
     return deals.points - deals.points.mean(1, keepdims=True)
 
 
-def spread_steps(**options: Any) -> Burst:
-    """`step` alone on 1,024 games that have drifted apart, so that some deals end in every step, as in training."""
-    start, agent, script = mp.BatchEnv(None, 1024, skip_forced=True, **options), mp.load_agent("random"), []
-    start.reset()
-    for _ in range(500):
-        start.step(agent.act_batch(start.views()))
-    batch = copy.deepcopy(start)
-    for _ in range(500):
-        script.append(agent.act_batch(batch.views()))
-        batch.step(script[-1])
-
-    def replay() -> int:
-        batch = copy.deepcopy(start)
-        return sum(len(batch.step(actions).seat) for actions in script)
-
-    return replay
+def step_times(games: int, rewards: list[Any]) -> list[float]:
+    """Median seconds for `step` alone. The games have drifted apart, so that some deals end in every step."""
+    batches, agent = [mp.BatchEnv(None, games, reward=reward) for reward in rewards], mp.load_agent("random")
+    times: list[list[float]] = [[] for _ in batches]
+    for batch in batches:
+        batch.reset()
+    for _ in range(50):
+        for batch, found in zip(batches, times, strict=True):
+            for _ in range(20):
+                actions = agent.act_batch(batch.views())
+                began = time.perf_counter()
+                batch.step(actions)
+                found.append(time.perf_counter() - began)
+    return [statistics.median(found[400:]) for found in times]
 
 
 def reward_costs() -> bool:
-    rewards: dict[str, Any] = {"win": "win", "chance": "chance", "a function": points_above_mean}
-    plain, *others = measured = rates(*(spread_steps(reward=reward) for reward in rewards.values()))
-    cells = [[name, f"{rate:,.0f}", f"{1 - rate / plain:.1%}"] for name, rate in zip(rewards, measured, strict=True)]
-    print_table(["reward", "decisions a second", "cost (target 10%)"], cells, left=1)
-    return min(others) > 0.9 * plain
+    rows, met = [], True
+    for games in (1024, 8192):
+        plain, *others = step_times(games, ["win", "chance", points_above_mean])
+        rows.append([f"{games:,}", f"{1e6 * plain:,.0f}", *(f"{each / plain - 1:+.1%}" for each in others), "+10%"])
+        met &= max(others) < 1.1 * plain
+    print_table(["games", "microseconds a step", "with chance", "with a function", "target"], rows, left=0)
+    return met
 
 
 def memory(games: int) -> tuple[int, int]:

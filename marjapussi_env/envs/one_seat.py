@@ -171,15 +171,15 @@ class OneSeatGames(StartScores, Unseeded, Games):
         episodes, which = self._episodes, which.copy()
         results = np.zeros(len(self)), np.zeros(len(self), np.bool_), np.zeros(len(self), np.bool_)
         options = (episodes.by_deal, episodes.by_points, skip_forced, episodes.max_deals)
-        rewards, *ends = results
+        rewards, terminated, truncated = results
         kernel_rewards = np.zeros(len(self)) if episodes.function else rewards
-        shared = (options, self._rows, self.seats, self.opponents.always_asked, kernel_rewards, *ends)
+        shared = (options, self._rows, self.seats, self.opponents.always_asked, kernel_rewards, terminated, truncated)
         self._started = False  # if an agent raises, its games are stuck between two of the learner's turns
         while True:
             views = np.empty((len(which), s.ROW_SIZE), np.int64)  # fresh, because an agent may keep them
-            moving = (which.copy(), self._rows[which, s.DEAL_NUMBER]) if episodes.function else ()
+            moving = (which.copy(), self._rows[which, s.DEAL_NUMBER]) if episodes.function else None
             waiting = play_on(*shared, which, actions, views)
-            if episodes.function:
+            if episodes.function and moving:
                 self._pay(episodes.function, *moving, rewards)
             if not waiting:
                 self._started = True
