@@ -14,6 +14,7 @@ from ..nn.interface import Outputs, as_tensors, outputs_of
 from ..nn.model_file import Model, load_model
 from ..nn.shipped import PRETRAINED, shipped_path
 from ..support.checks import InputError
+from ..support.torch_threads import safe_after_fork
 from .policy import Floats, PolicyAgent
 
 _CACHE_SIZED = 512  # rows at a time: more would leave the CPU's cache, and be slower for each
@@ -46,6 +47,7 @@ class ModelAgent(PolicyAgent):
     def _raw_logits(self, views: ViewBatch) -> torch.Tensor:
         return torch.cat([each.logits for each in self._outputs(views)])
 
+    @safe_after_fork()
     def win_chances(self, views: ViewBatch) -> Floats:
         """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order.
 

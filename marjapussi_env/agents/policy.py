@@ -1,8 +1,6 @@
 """Any function from observations to logits, as an agent."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,24 +11,10 @@ from ..engine.state import Ints
 from ..game.game import ViewBatch
 from ..game.rows import legal_masks
 from ..support.checks import InputError, flag, shown
+from ..support.torch_threads import safe_after_fork
 from .base import BatchAgent
 
 Floats = NDArray[np.float32]
-
-
-@contextmanager
-def one_torch_thread() -> Iterator[None]:
-    """Sums split between threads round differently, and on a busy machine small batches mostly wait for each other."""
-    torch = sys.modules.get("torch")
-    if torch is None:
-        yield
-        return
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def softmax(logits: Floats) -> Floats:
@@ -75,9 +59,10 @@ class PolicyAgent(BatchAgent):
     def logits(self, views: ViewBatch) -> Floats:
         """Checked (n, 47) logits for views that are on turn, with minus infinity for the illegal actions."""
         masks = legal_masks(views)
-        raw = self._raw_logits(views)
-        if hasattr(raw, "detach"):
-            raw = raw.detach().float().cpu()
+        with safe_after_fork():
+            raw = self._raw_logits(views)
+            if hasattr(raw, "detach"):
+                raw = raw.detach().float().cpu()
         try:
             logits = np.asarray(raw, np.float32)
         except (TypeError, ValueError):

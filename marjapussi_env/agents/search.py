@@ -14,9 +14,10 @@ from ..game.notation import action_id
 from ..game.refusals import refusal
 from ..game.rows import field_of
 from ..support.checks import InputError, real_number, whole_number
+from ..support.torch_threads import one_torch_thread
 from .base import BatchAgent
 from .lookahead import Lookahead, Weights
-from .policy import Floats, PolicyAgent, one_torch_thread
+from .policy import Floats, PolicyAgent
 
 MAX_WORLDS = 1024
 # The options that leave no decision unsearched, and those that keep most of the gain in a quarter of the time.

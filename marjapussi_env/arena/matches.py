@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.policy import one_torch_thread
 from ..agents.runner import AgentRunner, Source, name_of
 from ..engine import state as s
 from ..engine.moves import NO_ACTION
@@ -14,6 +13,7 @@ from ..engine.tally import TALLIES, advance_all, start_all
 from ..game.records import Record
 from ..game.rows import game_on, views_of
 from ..game.rules import Rules, empty_row
+from ..support.torch_threads import one_torch_thread
 from .breakdown import moments_of
 
 # For each match of a set, the place in the line-up that sits in each seat. A set takes as many as it needs, from the

@@ -14,6 +14,7 @@ from ..engine.layout import OBSERVATION_VERSION
 from ..game.rules import Rules
 from ..support.checks import InputError
 from ..support.importing import UserCodeError
+from ..support.torch_threads import safe_after_fork
 from ..support.validation import Strict, validated
 from .architecture import Architecture
 from .blueprint import Blueprint
@@ -108,6 +109,7 @@ def rules_in(path: Path) -> Rules:
     return _read(path, None)[2]
 
 
+@safe_after_fork()
 def load_model(path: Path, players: int | None = None, network: str | None = None) -> Model:
     """`network` is the factory that the user has named. Unless the file's is built in, it must be that one."""
     tensors, header, rules = _read(path, players)

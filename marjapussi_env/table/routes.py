@@ -14,10 +14,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ..agents.policy import one_torch_thread
 from ..engine.randomness import derive
 from ..engine.state import FALLBACK, GOAL
 from ..support.checks import InputError, seed_key, shown
+from ..support.torch_threads import one_torch_thread
 from .advice_page import Advisers, step, table_of
 from .analyst import Analyses
 from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, BusyError, RefusalError, Shelf
