@@ -23,7 +23,9 @@ def build() -> nn.Module:
 
 def judge(network: nn.Module, observations: Tensor, masks: Tensor) -> tuple[Categorical, Tensor]:
     outputs = network(observations.float())
-    return Categorical(logits=outputs[:, :47].masked_fill(masks == 0, -1e9), validate_args=False), outputs[:, 47]
+    return Categorical(logits=outputs[:, :47].float().masked_fill(masks == 0, -1e9), validate_args=False), outputs[
+        :, 47
+    ]
 
 
 def seat_returns(seats: Tensor, values: Tensor, rewards: Tensor, ended: Tensor, last_values: Tensor) -> Tensor:

@@ -1,10 +1,15 @@
 """Checks on what reaches a framework's learner, shared by the tests of the examples."""
 
+import copy
 import importlib
+import pickle
 
 import numpy as np
-from helpers import ROOT, field, lead
+import torch
+from copies import restless_threads
+from helpers import ROOT, field, in_a_fork, lead, some_views
 
+import marjapussi_env as mp
 from marjapussi_env.envs.one_seat import OneSeatGames
 
 
@@ -51,6 +56,33 @@ def check_rows(rules, dues, *columns):
     assert np.array_equal(rewards.ravel(), [reward for _, reward in expected])
     assert sum(seat is not None for seat, _ in expected) == len(dues) > 100
     assert {seat for seat, reward in expected if reward} == set(range(rules.players))
+
+
+def noisy_layers(inputs, outputs):
+    """Layers that play otherwise, and change, in training mode."""
+    return torch.nn.Sequential(torch.nn.Linear(inputs, outputs), torch.nn.BatchNorm1d(outputs), torch.nn.Dropout(0.5))
+
+
+def check_live_agent(agent, network):
+    """It evaluates `network` and leaves it as it was. It follows the weights, and its copies do not."""
+    views = some_views(mp.Rules(), 16)
+    network.train()
+    next(each for each in network.modules() if isinstance(each, torch.nn.Linear)).eval()
+    modes, state = [each.training for each in network.modules()], copy.deepcopy(network.state_dict())
+    due = agent.probabilities(views)
+    assert np.allclose(agent.probabilities(views.select([0])), due[:1], atol=1e-5)
+    with restless_threads() as pool:
+        assert all(np.array_equal(each, due) for each in pool.map(agent.probabilities, [views] * 40))
+    assert np.array_equal(in_a_fork(agent.probabilities, views), due)
+    assert modes == [each.training for each in network.modules()]
+    assert all(torch.equal(state[name], each) for name, each in network.state_dict().items() if torch.is_tensor(each))
+
+    copies = copy.deepcopy(agent), pickle.loads(pickle.dumps(agent))
+    with torch.no_grad():
+        for parameter in network.parameters():
+            parameter.add_(torch.randn_like(parameter))
+    assert not np.allclose(agent.probabilities(views), due)
+    assert all(np.array_equal(each.probabilities(views), due) for each in copies)
 
 
 def check_in_arena(marjapussi, name, players):

@@ -54,7 +54,7 @@ class SeatVectorEnv(OneSeat, VectorEnv[Observations, Any, Any]):
         """`options` may hold a set-up for every game, and a `reset_mask` of the games to reset."""
         mask = options.get("reset_mask") if isinstance(options, dict) else None
         which = self._games.all if mask is None else indices_of(mask, self.num_envs)
-        if isinstance(seed, Sequence) or getattr(seed, "ndim", 0):
+        if isinstance(seed, Sequence) or getattr(seed, "ndim", 0) > 0:
             seeds = sequence("seed", seed, self.num_envs, "game")
             seed = [seeds[index] for index in which] if any(each is not None for each in seeds) else None
         self._restart(which, seed, options)

@@ -1,7 +1,9 @@
 """OpenSpiel: importing this registers the game as `marjapussi`. It also seats OpenSpiel's bots in the arena."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -70,6 +72,9 @@ class SpielGame(pyspiel.Game):
         super().__init__(_TYPE, info, params or {})
         self.opening, self.deals, self.by_points = opening, deals, episodes.by_points
         self.draws_dealer = forehand is None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.get_parameters(),)  # OpenSpiel's own pickle skips the constructor
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -198,8 +203,11 @@ def _played(game: SpielGame, history: list[int], deal: Game) -> SpielState:
     return state
 
 
-class Observer:
-    """The package's observation. For an information state, the seat, its widow and this deal's moves follow it."""
+class Observer(threading.local):
+    """The package's observation. For an information state, the seat, its widow and this deal's moves follow it.
+
+    Each thread has its own tensor, because OpenSpiel shares one observer among all the states of a game.
+    """
 
     def __init__(self, perfect_recall: bool) -> None:
         self._perfect_recall = perfect_recall
@@ -210,6 +218,13 @@ class Observer:
         self.tensor = np.zeros(ends[-1], np.float32)
         parts = zip(shapes.items(), np.split(self.tensor, ends[:-1]), strict=True)
         self.dict = {name: part.reshape(shape) for (name, shape), part in parts}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Observer, (self._perfect_recall,), vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Observer.__init__(self, state["_perfect_recall"])
+        self.tensor[:] = state["tensor"]  # in place, since `dict` holds views of it
 
     def set_from(self, state: SpielState, player: int) -> None:
         self.tensor.fill(0)
@@ -251,16 +266,14 @@ class BotAgent:
         return int(self._make_bot(state.get_game()).step(state))
 
 
+def _ismcts_bot(rng: np.random.RandomState, simulations: int, exploration: float, game: SpielGame) -> ISMCTSBot:
+    bot = ISMCTSBot(game, RandomRolloutEvaluator(1, rng), exploration, simulations, random_state=rng)
+    bot.set_resampler(lambda state, player: state.resample_from_infostate(player, rng.random))  # its own is unseeded
+    return bot
+
+
 def ismcts(rules: Rules, seed: int | None, simulations: int = 100, exploration: float = 4.0) -> BotAgent:
     """A factory for the arena: OpenSpiel's Python ISMCTS bot, searching to the end of the deal."""
     whole_number("simulations", simulations, 2, 1_000_000)
     rng = np.random.RandomState(np.random.MT19937(seed))
-
-    def make_bot(game: SpielGame) -> ISMCTSBot:
-        bot = ISMCTSBot(game, RandomRolloutEvaluator(1, rng), exploration, simulations, random_state=rng)
-        bot.set_resampler(
-            lambda state, player: state.resample_from_infostate(player, rng.random)
-        )  # its own is unseeded
-        return bot
-
-    return BotAgent(make_bot, seed)
+    return BotAgent(partial(_ismcts_bot, rng, simulations, exploration), seed)

@@ -1,31 +1,40 @@
 """RLlib: the table as a multi-agent environment, a module that obeys the mask, and that module as an agent."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 
-from ..agents.policy import Floats, PolicyAgent
+from ..agents.policy import PolicyAgent
 from ..engine.cards import ACTIONS
 from ..engine.layout import OBSERVATION_SIZE
 from ..engine.randomness import derive
-from ..engine.state import Bytes
 from ..envs.aec import MarjapussiEnv
 from ..nn.interface import masked
-from ..support.checks import flag, seed_key
+from ..support.checks import InputError, flag, seed_key, shown
 from ..support.extras import needs_extra
+from .advice import if_illegal
+from .live_network import Inputs, LiveNetwork, remembers
 
 with needs_extra("rllib"):
     from ray.rllib.algorithms.ppo import PPOConfig
     from ray.rllib.core.columns import Columns
-    from ray.rllib.core.rl_module.apis import ValueFunctionAPI
-    from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+    from ray.rllib.core.learner.utils import make_target_network
+    from ray.rllib.core.rl_module.apis import (
+        TARGET_NETWORK_ACTION_DIST_INPUTS,
+        QNetAPI,
+        TargetNetworkAPI,
+        ValueFunctionAPI,
+    )
+    from ray.rllib.core.rl_module.rl_module import RLModule, RLModuleSpec
     from ray.rllib.core.rl_module.torch import TorchRLModule
     from ray.rllib.env.multi_agent_env import MultiAgentEnv
+    from ray.rllib.utils.torch_utils import convert_to_torch_tensor
 
 POLICY = "player"
 BySeat = dict[str, Any]
+_MASKS = "RLlib's own modules and its pre-check ignore masks: use MaskedModule, and disable_env_checking=True."
 
 
 class TableEnv(MultiAgentEnv):
@@ -55,7 +64,8 @@ class TableEnv(MultiAgentEnv):
     def step(self, actions: BySeat) -> tuple[BySeat, BySeat, BySeat, BySeat, BySeat]:
         table, action = self.table, actions.get(self.table.agent_selection)
         while True:
-            table.step(action)
+            with if_illegal(_MASKS):
+                table.step(action)
             self._owed = {agent: owed + table.rewards[agent] for agent, owed in self._owed.items()}
             mover = table.agent_selection
             terminated, truncated = table.terminations[mover], table.truncations[mover]
@@ -75,21 +85,38 @@ class TableEnv(MultiAgentEnv):
         return self.table.render()
 
 
-class MaskedModule(TorchRLModule, ValueFunctionAPI):
+class MaskedModule(TorchRLModule, ValueFunctionAPI, TargetNetworkAPI):
     """A multilayer perceptron whose layers are `model_config["hidden"]`. Override `setup` for another `body`."""
 
     def setup(self) -> None:
+        # RLlib does not check a module against its algorithm, but these keys come from DQN's and SAC's settings.
+        if not isinstance(self, QNetAPI) and ("double_q" in self.model_config or "twin_q" in self.model_config):
+            raise InputError("MaskedModule gives logits, for PPO, APPO and IMPALA; DQN and SAC need values of actions")
         sizes = [OBSERVATION_SIZE, *self.model_config.get("hidden", (128, 128))]
         self.body = nn.Sequential(*(layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())))
         self.policy, self.value = nn.Linear(sizes[-1], ACTIONS), nn.Linear(sizes[-1], 1)
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
-        features = self.body(batch[Columns.OBS]["observation"])
-        logits = masked(self.policy(features), batch[Columns.OBS]["action_mask"])
-        return {Columns.ACTION_DIST_INPUTS: logits}
+        return {Columns.ACTION_DIST_INPUTS: self._logits(batch, self.body, self.policy)}
+
+    def _logits(self, batch: dict[str, Any], body: nn.Module, policy: nn.Module) -> Tensor:
+        seen = batch[Columns.OBS]
+        if not isinstance(seen, Mapping):
+            raise InputError("MaskedModule reads the mask from the observation's dict; leave out FlattenObservations")
+        return masked(policy(body(seen["observation"])), seen["action_mask"])
 
     def compute_values(self, batch: dict[str, Any], embeddings: Tensor | None = None) -> Tensor:
         return self.value(self.body(batch[Columns.OBS]["observation"]))[:, 0]
+
+    def make_target_networks(self) -> None:
+        """This and the next two are for APPO."""
+        self._old_body, self._old_policy = make_target_network(self.body), make_target_network(self.policy)
+
+    def get_target_network_pairs(self) -> list[tuple[nn.Module, nn.Module]]:
+        return [(self.body, self._old_body), (self.policy, self._old_policy)]
+
+    def forward_target(self, batch: dict[str, Any]) -> dict[str, Tensor]:
+        return {TARGET_NETWORK_ACTION_DIST_INPUTS: self._logits(batch, self._old_body, self._old_policy)}
 
 
 def self_play_config(hidden: tuple[int, ...] = (128, 128), **options: Any) -> PPOConfig:
@@ -104,14 +131,20 @@ def self_play_config(hidden: tuple[int, ...] = (128, 128), **options: Any) -> PP
     )
 
 
+class _Module(LiveNetwork):
+    def logits(self, seen: Any) -> Tensor:
+        outputs = self.network.forward_inference({Columns.OBS: convert_to_torch_tensor(seen, self.device)})
+        if Columns.ACTION_DIST_INPUTS not in outputs:
+            raise InputError("as_agent needs a module that gives logits, as those of PPO, APPO and IMPALA do")
+        return outputs[Columns.ACTION_DIST_INPUTS]
+
+
 def as_agent(module: Any, sample: bool = False, seed: int | None = 0) -> PolicyAgent:
     """An RLlib module, such as `algorithm.get_module(POLICY)`, as an agent."""
-
-    @torch.no_grad()
-    def logits(observations: Floats, masks: Bytes) -> Tensor:
-        device = next(module.parameters()).device
-        seen = {"observation": torch.from_numpy(observations), "action_mask": torch.from_numpy(masks)}
-        batch = {Columns.OBS: {name: tensor.to(device) for name, tensor in seen.items()}}
-        return module.forward_inference(batch)[Columns.ACTION_DIST_INPUTS]
-
-    return PolicyAgent(logits, sample, seed)
+    if not isinstance(module, RLModule):
+        raise InputError(f"as_agent takes a module, such as algorithm.get_module(POLICY), not {shown(module)}")
+    if module.is_stateful():
+        raise remembers()
+    space = module.observation_space
+    inputs = Inputs.named(["observation", "action_mask"]) if space is None else Inputs.of(space)
+    return _Module(module, inputs).agent(sample, seed)

@@ -1,26 +1,33 @@
 """Stable-Baselines3: a native `VecEnv` for `MaskablePPO`, and its policy as an agent."""
 
+import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
+from gymnasium.wrappers import NormalizeObservation
 from numpy.typing import NDArray
 
 from ..agents.policy import Floats, PolicyAgent
 from ..engine.batch import Flags
-from ..engine.state import Bytes
 from ..envs.one_seat import OneSeat, OneSeatGames
 from ..envs.spaces import action_space
 from ..game.rules import Rules
-from ..support.checks import InputError
+from ..support.checks import InputError, shown
 from ..support.extras import needs_extra
+from .advice import if_illegal
+from .live_network import Inputs, LiveNetwork, remembers
 
 with needs_extra("sb3"):
-    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+    from stable_baselines3.common.base_class import BaseAlgorithm
+    from stable_baselines3.common.monitor import Monitor
+    from stable_baselines3.common.policies import BasePolicy
     from stable_baselines3.common.vec_env import VecEnv
 
 Indices = int | Sequence[int] | None
+_MASKS = "Only MaskablePPO obeys masks, with the evaluate_policy and callbacks of sb3_contrib.common.maskable."
 
 
 class SeatVecEnv(OneSeat, VecEnv):
@@ -29,6 +36,8 @@ class SeatVecEnv(OneSeat, VecEnv):
     Observations are plain vectors, for `MlpPolicy`. `MaskablePPO` finds the masks by itself.
     """
 
+    _began = 0.0
+
     def __init__(self, num_envs: int, rules: Rules | None = None, **options: Any) -> None:
         self._games = OneSeatGames(num_envs, rules, **options)
         if options.get("history"):
@@ -36,6 +45,7 @@ class SeatVecEnv(OneSeat, VecEnv):
         self.render_mode = self._games.frames.mode
         super().__init__(len(self._games), self._games.observation_space["observation"], action_space())
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
+        self._began = time.time()
 
     def _observe(self, which: NDArray[np.int64]) -> Floats:
         return self._games.observe(which)["observation"]
@@ -53,16 +63,18 @@ class SeatVecEnv(OneSeat, VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Floats, Floats, Flags, list[dict[str, Any]]]:
-        rewards, terminated, truncated = self._games.step(self._games.all, self._actions)
+        with if_illegal(_MASKS):
+            rewards, terminated, truncated = self._games.step(self._games.all, self._actions)
         self._returns += rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(ended := np.flatnonzero(terminated | truncated)):
+            seconds = round(time.time() - self._began, 6)
             for index, last in zip(ended, self._observe(ended), strict=True):
                 infos[index] = {
                     "terminal_observation": last,
                     "TimeLimit.truncated": not terminated[index],
-                    "episode": {"r": self._returns[index], "l": self._lengths[index]},  # what `Monitor` would add
+                    "episode": {"r": self._returns[index], "l": self._lengths[index], "t": seconds},
                 }
             self._returns[ended] = self._lengths[ended] = 0
             self._games.reset(ended)
@@ -94,20 +106,48 @@ class SeatVecEnv(OneSeat, VecEnv):
         return [getattr(self, method_name)(*args, **kwargs)] * self.num_envs
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        """It reports episodes as a `Monitor` does, which is what SB3 asks this for."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def close(self) -> None:
         """There is nothing to release."""
 
 
+class _Policy(LiveNetwork):
+    def __init__(self, policy: Any, normalizer: Any) -> None:
+        super().__init__(policy, Inputs.of(policy.observation_space))
+        self.normalizer = normalizer
+
+    def logits(self, seen: Any) -> torch.Tensor:
+        policy = self.network
+        tensors, _ = policy.obs_to_tensor(seen if self.normalizer is None else self.normalizer.normalize_obs(seen))
+        if hasattr(policy, "get_distribution"):
+            return policy.get_distribution(tensors).distribution.logits
+        if hasattr(policy, "q_net"):
+            return policy.q_net(tensors)
+        if hasattr(policy, "quantile_net"):
+            return policy.quantile_net(tensors).mean(dim=1)
+        return policy.action_net(policy.extract_features(tensors, policy.features_extractor))  # ARS
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # A policy keeps its last distribution, whose tensors torch cannot copy after an update.
+        if (last := getattr(getattr(self.network, "action_dist", None), "distribution", None)) is not None:
+            memo[id(last)] = None
+        return super().__deepcopy__(memo)
+
+
 def as_agent(model: Any, sample: bool = False, seed: int | None = 0) -> PolicyAgent:
-    """A `MaskablePPO`, or its policy, as an agent. It plays with the live weights, so it serves for self-play."""
-    policy: MaskableActorCriticPolicy = getattr(model, "policy", model)
-    keys = getattr(policy.observation_space, "spaces", None)  # the Gymnasium environment's observations are dicts
+    """A model, such as a `MaskablePPO`, or its policy as an agent. It has the live weights, so it serves for self-play.
 
-    @torch.no_grad()
-    def logits(observations: Floats, masks: Bytes) -> torch.Tensor:
-        seen = {"observation": observations, "action_mask": masks} if keys else observations
-        return policy.get_distribution(policy.obs_to_tensor(seen)[0]).distribution.logits
-
-    return PolicyAgent(logits, sample, seed)
+    Given a model, it applies the `VecNormalize` of the model's environment.
+    """
+    policy, normalizer = getattr(model, "policy", model), None
+    if not isinstance(policy, BasePolicy):
+        raise InputError(f"as_agent takes a Stable-Baselines3 model or policy, not {shown(model)}")
+    if isinstance(policy, RecurrentActorCriticPolicy):
+        raise remembers()
+    if isinstance(model, BaseAlgorithm) and (env := model.get_env()) is not None:
+        if any(env.env_is_wrapped(NormalizeObservation)):
+            raise InputError("each NormalizeObservation keeps statistics of its own; train under VecNormalize instead")
+        normalizer = model.get_vec_normalize_env()
+    return _Policy(policy, normalizer).agent(sample, seed)

@@ -1,12 +1,11 @@
 """Environments in threads and forked workers."""
 
 import copy
-import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
 import numpy as np
 import pytest
+from copies import restless_threads
 from helpers import field, in_a_fork, some_views
 
 import marjapussi_env as mp
@@ -15,19 +14,15 @@ ID = "marjapussi/Marjapussi-v0"
 
 
 def test_threads_that_observe_get_their_own_seats():
-    env, interval = mp.env(), sys.getswitchinterval()
+    env = mp.env()
     env.reset(seed=0)
     due = {agent: env.observe(agent)["observation"].tobytes() for agent in env.agents}
 
     def seen_by(agent):
         return {env.observe(agent)["observation"].tobytes() for _ in range(20_000)}
 
-    sys.setswitchinterval(1e-6)
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            assert list(pool.map(seen_by, env.agents)) == [{own} for own in due.values()]
-    finally:
-        sys.setswitchinterval(interval)
+    with restless_threads() as pool:
+        assert list(pool.map(seen_by, env.agents)) == [{own} for own in due.values()]
 
 
 def aec_hand(env, **seed):

@@ -5,9 +5,11 @@ import pyspiel
 import pytest
 from helpers import ROOT, lead, positions, run_examples
 from open_spiel.python import rl_environment
+from open_spiel.python.algorithms import evaluate_bots, mcts, outcome_sampling_mccfr, tabular_qlearner
+from open_spiel.python.bots.uniform_random import UniformRandomBot
 
 import marjapussi_env as mp
-from marjapussi_env.integrations.openspiel import ismcts, state_of
+from marjapussi_env.integrations.openspiel import BotAgent, ismcts, state_of
 
 
 def states(game, seed):
@@ -91,6 +93,23 @@ def test_openspiels_rl_environment_plays_it():
     while not step.last():
         step = env.step([step.observations["legal_actions"][step.current_player()][0]])
     assert step.rewards[0] == step.rewards[2] == -step.rewards[1]
+
+
+def test_openspiels_bots_and_sampling_learners_play_it():
+    game, rng = pyspiel.load_game("marjapussi(episode=deal,deck=28)"), np.random.RandomState(0)
+    bots = [UniformRandomBot(seat, rng) for seat in range(4)]
+    assert sum(evaluate_bots.evaluate_bots(game.new_initial_state(), bots, rng)) == 0
+    view = mp.Game(forehand=0).view(0)
+    searcher = BotAgent(lambda game: mcts.MCTSBot(game, 2, 3, mcts.RandomRolloutEvaluator(1, rng)))
+    assert searcher.act(view) in view.legal_actions()
+    solver = outcome_sampling_mccfr.OutcomeSamplingSolver(game)
+    solver.iteration()
+    assert len(solver._infostates) > 100
+    env, learners = rl_environment.Environment(game), [tabular_qlearner.QLearner(seat, 47) for seat in range(4)]
+    step = env.reset()
+    while not step.last():
+        step = env.step([learners[step.current_player()].step(step).action])
+    assert all(learner.loss is not None for learner in learners)
 
 
 def test_bad_input_is_refused():

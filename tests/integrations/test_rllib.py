@@ -1,8 +1,12 @@
+import gymnasium
 import numpy as np
 import pytest
-from helpers import ROOT, field, lead, run_examples
-from learners import check_in_arena, check_moves, example
+import torch
+from helpers import ROOT, field, lead, run_examples, some_views
+from learners import check_in_arena, check_live_agent, check_moves, example, noisy_layers
 from local_ray import local_ray
+
+import marjapussi_env as mp
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -69,6 +73,95 @@ def test_a_match_pays_every_seat_all_its_points(rules, skip_forced):
         seen, rewards, ends, _, _ = env.step({agent: own["action_mask"].argmax() for agent, own in seen.items()})
         totals = {agent: total + rewards.get(agent, 0) for agent, total in totals.items()}
     assert list(totals.values()) == [lead(env.table.game.scores, seat % rules.sides) for seat in range(rules.players)]
+
+
+def small(config, env, **options):
+    from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+
+    from marjapussi_env.integrations.rllib import MaskedModule
+
+    return (
+        config.environment(env, env_config={"episode": "deal", **options}, disable_env_checking=True)
+        .env_runners(num_env_runners=0, rollout_fragment_length=64)
+        .learners(num_learners=0)
+        .training(train_batch_size_per_learner=64, num_epochs=1)
+        .reporting(min_time_s_per_iteration=0)
+        .rl_module(rl_module_spec=RLModuleSpec(MaskedModule, model_config={"hidden": (8,)}))
+    )
+
+
+@pytest.mark.parametrize(("name", "env"), [("APPO", "table"), ("IMPALA", "table"), ("PPO", "id"), ("PPO", "aec")])
+def test_other_algorithms_and_environments_train_the_masked_module(name, env):
+    from ray import tune
+    from ray.rllib import algorithms
+    from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
+
+    from marjapussi_env.integrations.rllib import POLICY, TableEnv, as_agent
+
+    tune.register_env("aec", lambda options: PettingZooEnv(mp.env(**options)))
+    tune.register_env("id", lambda options: gymnasium.make("marjapussi/Marjapussi-v0", **options))
+    config = small(getattr(algorithms, f"{name}Config")(), TableEnv if env == "table" else env)
+    config.minibatch_size = 64
+    if env != "id":
+        config.multi_agent(policies={POLICY}, policy_mapping_fn=lambda *_, **__: POLICY)
+    algorithm, views = config.build_algo(), some_views(mp.Rules())
+    try:
+        agent = as_agent(algorithm.get_module(*[POLICY] * (env != "id")))
+        before = agent.probabilities(views)
+        for _ in range(100):  # APPO and IMPALA learn in a thread
+            algorithm.train()
+            if not np.array_equal(agent.probabilities(views), before):
+                return
+        pytest.fail("the weights never changed")
+    finally:
+        algorithm.stop()
+
+
+@pytest.mark.parametrize("name", ["DQN", "SAC"])
+def test_algorithms_that_need_values_of_actions_are_refused(name):
+    from ray.rllib import algorithms
+
+    from marjapussi_env.integrations.rllib import POLICY, TableEnv
+
+    config = small(getattr(algorithms, f"{name}Config")(), TableEnv).env_runners(rollout_fragment_length="auto")
+    config.multi_agent(policies={POLICY}, policy_mapping_fn=lambda *_, **__: POLICY)
+    config.training(replay_buffer_config={"type": "MultiAgentEpisodeReplayBuffer"})
+    with pytest.raises(mp.InputError, match="PPO, APPO and IMPALA"):
+        config.build_algo()
+
+
+def test_the_agent_is_live_in_evaluation_mode_and_its_copies_are_not():
+    from marjapussi_env.integrations.rllib import MaskedModule, as_agent
+
+    module = MaskedModule(model_config={"hidden": (8,)})
+    module.body = noisy_layers(799, 8)
+    check_live_agent(as_agent(module), module)
+
+
+def test_the_agent_gives_a_module_its_history_and_the_module_masks_under_float16():
+    from marjapussi_env.integrations.rllib import MaskedModule, TableEnv, as_agent
+
+    class Recalls(MaskedModule):
+        def _forward(self, batch, **kwargs):
+            assert np.array_equal(batch["obs"]["history"], views.history)
+            return super()._forward(batch)
+
+    space, views = TableEnv({"history": True}).observation_spaces["player_0"], some_views(mp.Rules())
+    with torch.autocast("cpu", torch.float16):
+        chances = as_agent(Recalls(observation_space=space, model_config={})).probabilities(views)
+    assert np.array_equal(chances > 0, views.action_mask)
+
+
+def test_what_loses_the_mask_is_refused():
+    from marjapussi_env.integrations.rllib import MaskedModule, TableEnv, as_agent
+
+    env = TableEnv()
+    with pytest.raises(mp.IllegalActionError, match="use MaskedModule"):
+        env.step({agent: own["action_mask"].argmin() for agent, own in env.reset()[0].items()})
+    with pytest.raises(mp.InputError, match="leave out FlattenObservations"):
+        MaskedModule(model_config={}).forward_inference({"obs": torch.zeros(1, 846)})
+    with pytest.raises(mp.InputError, match="takes a module"):
+        as_agent(env)
 
 
 def test_the_page_runs():

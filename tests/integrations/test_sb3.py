@@ -38,7 +38,7 @@ def test_the_agent_plays_as_the_model_predicts(native):
     assert np.array_equal(as_agent(model).act_batch(views), predicted)
 
 
-@pytest.mark.filterwarnings("ignore:Evaluation environment is not wrapped")
+@pytest.mark.filterwarnings("ignore:The environment is already wrapped")
 def test_it_works_under_sb3s_wrappers_and_evaluation():
     env = VecMonitor(SeatVecEnv(4, opponents="heuristic"))
     env.env_method("set_opponents", "random")

@@ -1,0 +1,134 @@
+"""What every framework's `as_agent` shares: the inputs that a network was trained on, evaluation mode, and copying."""
+
+import copy
+import os
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any, Self
+
+import cloudpickle
+import numpy as np
+import torch
+from gymnasium import spaces
+
+from ..agents.policy import Floats, PolicyAgent
+from ..engine.layout import OBSERVATION_SIZE
+from ..engine.state import Bytes, Ints
+from ..envs.spaces import observation_space
+from ..support.checks import InputError, shown
+
+_PARTS = observation_space(history=True)
+_ADVICE = "use mp.PolicyAgent with a function that prepares its input"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The parts of an observation that a network takes: in a dict or, given a `shape`, joined into one array."""
+
+    names: tuple[str, ...]
+    shape: tuple[int, ...] | None = None
+
+    @classmethod
+    def named(cls, names: Collection[str]) -> Self:
+        if others := [name for name in names if name not in _PARTS.spaces]:
+            raise InputError(f"the policy takes {shown(others)}, which no observation has; {_ADVICE}")
+        return cls(tuple(names))
+
+    @classmethod
+    def of(cls, space: spaces.Space[Any]) -> Self:
+        """From our observation space, as it is or under `FilterObservation` and `FlattenObservation`."""
+        if isinstance(space, spaces.Dict):
+            inputs = cls.named(space.spaces)
+            if all(part.shape == _PARTS[name].shape for name, part in space.items()):
+                return inputs
+        elif isinstance(space, spaces.Box):
+            if space.low.size == OBSERVATION_SIZE:
+                return cls(("observation",), space.shape)
+            for names in (each for count in (1, 2, 3) for each in permutations(_PARTS.spaces, count)):
+                flat: Any = spaces.flatten_space(spaces.Tuple([_PARTS[name] for name in names]))
+                if np.array_equal(flat.high, space.high.ravel()) and np.array_equal(flat.low, space.low.ravel()):
+                    return cls(names, space.shape)
+        raise InputError(
+            f"the policy's observation space, {shown(space)}, is not the environment's, filtered or flattened. "
+            f"For stacked or rescaled observations, {_ADVICE}"
+        )
+
+    def pack(self, seen: dict[str, Any]) -> Any:
+        if self.shape is None:
+            return {name: seen[name].astype(_PARTS[name].dtype, copy=False) for name in self.names}
+        columns = [seen[name].reshape(len(seen[name]), -1) for name in self.names]
+        return np.concatenate(columns, axis=1, dtype=np.float32).reshape(-1, *self.shape)
+
+
+_mode_lock = threading.RLock()
+
+
+def _renew_lock() -> None:
+    global _mode_lock
+    _mode_lock = threading.RLock()  # the thread that held it does not exist in a forked child
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_lock)
+
+
+@contextmanager
+def _evaluating(network: torch.nn.Module) -> Iterator[None]:
+    """No dropout, and no change to batch statistics. Then each layer gets its own mode back, for the learner."""
+    with _mode_lock, torch.no_grad():
+        training = [module for module in network.modules() if module.training]
+        if training:
+            network.eval()
+        try:
+            yield
+        finally:
+            for module in training:
+                module.training = True
+
+
+class LiveNetwork(ABC):
+    """A `PolicyAgent`'s function. It follows its network's weights, and a deep copy or a pickle has its own."""
+
+    def __init__(self, network: Any, inputs: Inputs) -> None:
+        if not isinstance(network, torch.nn.Module):
+            raise InputError(f"as_agent takes a policy that is a torch module, not {shown(network)}")
+        self.network: Any = network
+        self.inputs = inputs
+
+    @abstractmethod
+    def logits(self, seen: Any) -> torch.Tensor:
+        """`seen` is what `Inputs.pack` gives."""
+
+    @property
+    def device(self) -> torch.device:
+        return next((each.device for each in self.network.parameters()), torch.device("cpu"))
+
+    def agent(self, sample: bool, seed: int | None) -> PolicyAgent:
+        return PolicyAgent(self, sample, seed, history="history" in self.inputs.names)
+
+    def __call__(self, observations: Floats, masks: Bytes, histories: Ints | None = None) -> torch.Tensor:
+        seen = self.inputs.pack({"observation": observations, "action_mask": masks, "history": histories})
+        with _evaluating(self.network):
+            return self.logits(seen)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = object.__new__(type(self))
+        with _mode_lock:
+            vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+    def __getstate__(self) -> bytes:
+        # As tensors in a pipe, torch would move the learner's weights to shared memory. And policies hold lambdas.
+        with _mode_lock:
+            return cloudpickle.dumps(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
+
+
+def remembers() -> InputError:
+    return InputError("as_agent keeps no state between moves; for a recurrent policy, write an agent with act(view)")
