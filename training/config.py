@@ -11,7 +11,7 @@ import tomli_w
 from pydantic import Field, field_validator, model_validator
 
 from marjapussi_env.game.rules import Rules
-from marjapussi_env.nn.architecture import BUILT_IN, Architecture, Blocks, Width
+from marjapussi_env.nn.architecture import BUILT_IN, Architecture, Blocks, Size, Width
 from marjapussi_env.support.checks import MAX_SEED, InputError, nearest, shown
 from marjapussi_env.support.files import is_undecoded, open_text
 from marjapussi_env.support.importing import names_function
@@ -51,6 +51,10 @@ class NetworkConfig(Architecture):
     def architecture(self) -> Architecture:
         size = {"width": self.width, "blocks": self.blocks}
         return Architecture(factory=self.factory, options=size if self.factory in BUILT_IN else self.options)
+
+    @property
+    def size(self) -> Size | None:
+        return self.architecture.size
 
 
 class PlayConfig(Strict):
