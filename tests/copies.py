@@ -12,8 +12,21 @@ import numpy as np
 from helpers import in_a_fork
 
 # Methods without arguments that are no mere reading, or whose result is drawn afresh.
-ACTIONS = {"close", "reset", "step_wait", "seed", "sample", "render", "rand_action", "setup", "make_target_networks"}
+ACTIONS = {
+    "close",
+    "reset",
+    "step_wait",
+    "seed",
+    "sample",
+    "render",
+    "get_images",
+    "rand_action",
+    "setup",
+    "make_target_networks",
+}
 DEEPEST = 4
+# They stay, since a fork just after threads have ended can inherit a lock that they hold while they clean up.
+_THREADS = ThreadPoolExecutor(4)
 
 
 def is_ours(kind):
@@ -68,8 +81,7 @@ def restless_threads():
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-6)
     try:
-        with ThreadPoolExecutor(4) as pool:
-            yield pool
+        yield _THREADS
     finally:
         sys.setswitchinterval(interval)
 

@@ -12,20 +12,18 @@ from helpers import ROOT, random_actions, some_views, step_randomly
 
 import marjapussi_env as mp
 import marjapussi_training
+from marjapussi_env.nn.shipped import shipped_path
 
 ID = "marjapussi/Marjapussi-v0"
 FEW = {"matches": 4, "workers": 1}
 
 
 @pytest.fixture(scope="module")
-def model(runs):
-    return runs[4].model
-
-
-@pytest.fixture(scope="module")
-def results(model, tmp_path_factory):
+def results(tmp_path_factory):
     """One of each thing that is only read. What these hold is checked with them."""
-    things = [each for each in core_subjects(model, tmp_path_factory.mktemp("run")).values() if is_ours(type(each))]
+    model = shipped_path("pretrained", 4)
+    subjects = core_subjects(model, tmp_path_factory.mktemp("run"))
+    things = [each for each in subjects.values() if is_ours(type(each))]
     game = mp.Game(
         mp.Rules(deck=28),
         hands=["AC KH QH AH 10H JH 9H", "10C KC QC JC 9C 8C 8H", "AD 10D KD QD JD 9D 8D", "AS 10S KS QS JS 9S 8S"],
@@ -38,6 +36,9 @@ def results(model, tmp_path_factory):
         *things,
         game,
         next(mp.dataset(records, "pretrained")),
+        mp.compare({"a": [subjects["train()"].folder], "b": ["random"]}, "random", curves=True, **FEW)
+        .groups[0]
+        .runs[0],
         mp.lineup(["random"] * 4, **FEW),
         mp.crossplay(["random", "heuristic"], "random", **FEW),
         *(kind("a cause") for kind in (mp.AgentError, mp.IllegalActionError, mp.InputError, mp.RecordError)),
@@ -58,7 +59,7 @@ def test_every_public_class_is_among_them(results):
     listed = set(re.findall(r"^### `([A-Z][a-z]\w*)`", page, re.MULTILINE))
     exported = [getattr(package, name) for package in (mp, marjapussi_training) for name in package.__all__]
     assert len(listed) > 30
-    assert listed | {each.__name__ for each in exported if isinstance(each, type)} <= met
+    assert (listed | {each.__name__ for each in exported if isinstance(each, type)}) - met == set()
 
 
 def play_table(env):
