@@ -7,7 +7,6 @@ import numpy as np
 from ..agents.base import BatchAgent
 from ..agents.factories import Factory
 from ..agents.lookahead import Lookahead, Weights
-from ..agents.policy import one_torch_thread
 from ..agents.rollout import RolloutAgent
 from ..agents.runner import AgentRunner, Source, name_of
 from ..agents.search import MAX_WORLDS, SearchAgent, gains
@@ -17,6 +16,7 @@ from ..engine.randomness import derive
 from ..game.equity import fixed_equity
 from ..game.game import View
 from ..support.checks import InputError, seed_key, whole_number
+from ..support.torch_threads import one_torch_thread
 
 _Z = 1.96
 # Roughly how many of an agent's decisions a piece of advice may cost. Counting them, not seconds, keeps it repeatable.
