@@ -10,13 +10,18 @@ from serving import a_move
 
 import marjapussi_env as mp
 
-HEURISTIC = 1  # its number on the tests' server
-
 
 def match_at(server, reached, **rules):
-    """The address and the state of a match in its first deal, at a turn of which `reached` is true."""
-    for _ in range(200):
-        state = server.ask("/api/matches", {"rules": rules, "agents": [HEURISTIC] * (rules.get("players", 4) - 1)})[1]
+    """The address and the state of a match in its first deal, at a turn of which `reached` is true.
+
+    It is played on from a record's first move, so that its cards do not depend on which tests came before.
+    """
+    variant = mp.Rules(**rules)
+    for seed in range(200):
+        dealt = record(variant, seed, agents=["heuristic"] * variant.players)
+        review = review_of(server, dealt).replace("#review", "/api/reviews")
+        state = server.ask(f"{review}/matches", {"deal": 1, "move": 1, "seat": 0})[1]
+        server.ask(review, method="DELETE")
         key = state["key"]
         while not state["lastResult"]:
             if reached(state):

@@ -74,7 +74,7 @@ def test_every_screen_fits(browser, server, size, shoot):
         page.evaluate("localStorage.setItem('hints', 'on')")
         for name, reached, players in (
             ("widow", lambda state: "Discard 3" in state["choices"]["task"], 3),
-            ("ask", lambda state: "ask whole" in str(state["choices"]["calls"]), 4),
+            ("ask", lambda state: "ask whole" in str(state["choices"]["calls"]) and state["after"] == 4, 4),
             ("last card", at_last_card, 3),
         ):
             address, state = match_at(server, reached, players=players)
