@@ -102,7 +102,13 @@ def test_any_move_can_be_copied_taken_to_advice_or_played_on_from(browser, serve
         page.go_back()
         expect(page.locator("#place")).to_have_text(f"Deal 2, move {len(game.moves) + 1}")
         page.click("#play-on")
-        expect(page.locator("#abandon")).to_be_visible()
+        page.click("#abandon .primary")
+        page.click("#advise")
+        expect(page.locator("#ranking")).to_contain_text("%")
+        assert mp.View.from_position(unquote(page.url.partition("#")[2])).position() == game.view(1).position()
+        page.goto(server.url)
+        page.click("#to-advice")
+        expect(page.locator("#opening")).to_be_visible()
 
 
 def test_leaving_a_match_hangs_up_on_its_analysis(browser, server):
