@@ -106,7 +106,11 @@ def test_every_config_key_is_documented_with_its_default():
         if isinstance(value, dict) and key != "rules":
             for name, default in value.items():
                 shown = (
-                    f'`"{default}"` |' if isinstance(default, str) else "" if default in ([], {}) else f"{default:g} |"
+                    f'`"{default}"` |'
+                    if isinstance(default, str)
+                    else ""
+                    if isinstance(default, list | dict)
+                    else f"{default:g} |"
                 )
                 assert f"| `{key}.{name}` | {shown}" in page
         else:

@@ -19,7 +19,10 @@ from marjapussi_env.support.validation import Strict, validated
 
 CONFIG_VERSION = 2
 # Format 1 had none of these keys, and meant these values.
-_IN_FORMAT_1 = {"network": {"factory": "observation"}, "ppo": {"barrier_start": 0.0, "barrier_end": 0.0}}
+_IN_FORMAT_1: dict[str, dict[str, Any]] = {
+    "network": {"factory": "observation"},
+    "ppo": {"barrier_start": 0.0, "barrier_end": 0.0},
+}
 MAX_CONFIG_SIZE = 100_000
 MAX_BATCH = 2**20
 DEFAULT_MINUTES = 2.0
@@ -31,8 +34,12 @@ Rate = Annotated[float, Field(gt=0, le=1)]
 
 def merge(data: dict[str, Any], key: str, value: Any) -> None:
     """Set a key. A table keeps the entries that `value` does not mention."""
-    both_tables = isinstance(value, dict) and isinstance(data.get(key), dict)
-    data[key] = {**data[key], **value} if both_tables else value
+    if isinstance(value, dict) and isinstance(data.get(key), dict):
+        data[key] = dict(data[key])
+        for name, entry in value.items():
+            merge(data[key], name, entry)
+    else:
+        data[key] = value
 
 
 def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:

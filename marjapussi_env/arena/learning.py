@@ -76,7 +76,7 @@ class RunLog:
             return []
         seconds = {int(line["steps"]): line["seconds"] for line in self.lines[:-1]}
         model = re.compile(rf"(^|,\s*model\s*=\s*){re.escape(self._name)}(?=,|$)")
-        found = []
+        found: list[tuple[int, float, Spec]] = []
         for path in snapshots_of(self._folder):
             digits = path.stem.removeprefix("step-")
             if digits.isdecimal() and int(digits) in seconds and (place := model.search(os.fspath(spec))):

@@ -89,7 +89,8 @@ def tournament(
     ratings = np.transpose(rate(np.array(pairs), np.array([each.outcomes for each in results]), rules.sides)).tolist()
     return Tournament(
         standings=tuple(
-            Standing(entrants[i].name, entrants[i].sha256, *ratings[i], entrants[i].version) for i in everyone
+            Standing(entrant.name, entrant.sha256, rating, low, high, entrant.version)
+            for entrant, (rating, low, high) in zip(entrants, ratings, strict=True)
         ),
         cross_table=tuple(tuple(cells.get((a, b)) for b in everyone) for a in everyone),
         matches=results[0].matches,

@@ -39,11 +39,13 @@ def changes_from(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
             value = tomllib.loads(f"value = {text.lower() if text in ('True', 'False') else text}")["value"]
         except tomllib.TOMLDecodeError:
             value = text  # the shell has taken its quotes
-        table, dot, name = key.partition(".")
+        table, *names = key.split(".")
+        for name in reversed(names):
+            value = {name: value}
         known_keys("key", [table], list(Config.model_fields))
-        if table == "rules" and not isinstance({name: value} if dot else value, dict):
+        if table == "rules" and not isinstance(value, dict):
             raise InputError(f"--set takes one rule at a time, such as rules.deck=32, not {setting!r}")
-        merge(changes, table, {name: value} if dot else value)
+        merge(changes, table, value)
     for key, value in flags.items():
         if value not in (None, {}):
             merge(changes, key, value)

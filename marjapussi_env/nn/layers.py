@@ -27,7 +27,7 @@ class _Pool(Function):
         return _summed(suits) / SUITS
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> Tensor:
         return _repeated(gradient / SUITS)
 
 
@@ -37,7 +37,7 @@ class _Spread(Function):
         return _repeated(pooled)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Tensor:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> Tensor:
         return _summed(gradient)
 
 

@@ -84,3 +84,8 @@ def test_settings_on_the_command_line_are_toml_or_text():
         "play": {"opponents": ["random"]},
         "seed": 0,
     }
+
+
+def test_one_option_of_a_network_can_be_set_alone():
+    config = Config().changed(network={"factory": "my_net:make", "options": {"hidden": 8, "memory": 4}})
+    assert config.changed(**changes_from(["network.options.hidden=16"])).network.options == {"hidden": 16, "memory": 4}

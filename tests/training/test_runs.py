@@ -264,3 +264,11 @@ def test_auto_takes_a_gpu(tmp_path):
     run = train(MIXED, tmp_path, device="auto")
     assert torch.cuda.max_memory_allocated() > 0
     assert train(None, tmp_path, resume=True, device="cpu", steps=2 * run.steps).steps >= 2 * run.steps
+
+
+def test_a_stopped_run_of_format_2_resumes(tmp_path, no_plots):
+    folder = shutil.copytree(DATA / "run_v2", tmp_path / "run")
+    before = load_model(folder / "model.safetensors")
+    assert (before.blueprint.architecture.factory, before.provenance["steps"]) == ("insight", 768)
+    run = train(None, folder, resume=True)
+    assert ([line["updates"] for line in read_metrics(folder)], run.config.play.reward) == ([1, 2, 3, 4], "points")

@@ -1,7 +1,7 @@
 """Which optimiser moves which weights, for any network."""
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from marjapussi_env.engine.cards import ACTIONS
 
@@ -21,7 +21,7 @@ def _heads(module: nn.Module, sides: int) -> list[nn.Module]:
     return [layer for layer in module.modules() if isinstance(layer, nn.Linear) and layer.out_features in sizes]
 
 
-def hidden_matrices(module: nn.Module, sides: int) -> set[Tensor]:
+def hidden_matrices(module: nn.Module, sides: int) -> set[nn.Parameter]:
     """The weights that suit Muon, since they mix features. Embeddings, norms, biases and outputs suit Adam."""
     layers = list(module.modules())
     mixing = {each for layer in layers if isinstance(layer, _MIXING_LAYERS) for each in layer.parameters(recurse=False)}

@@ -43,16 +43,11 @@ def as_started(config: Config, model: "Model | None", stored: Config | None) -> 
     if model is None:
         return config
     asked, found = config.network, model.blueprint.architecture
-    if asked.factory not in BUILT_IN and (asked.factory, asked.options or found.options) != (
-        found.factory,
-        found.options,
-    ):
+    conflicts = asked.factory != found.factory or asked.options not in ({}, found.options)
+    if asked.factory not in BUILT_IN and conflicts:
         raise InputError(
             f"{config.start_from} has the network {found.factory} with the options {found.options}, and not "
             f"{asked.factory} with {asked.options}; leave out network.factory and network.options, or start_from"
         )
-    network = {
-        "factory": found.factory,
-        **({**found.options, "options": {}} if found.size else {"options": found.options}),
-    }
-    return config.changed(network=network, ppo={key: GENTLE[key] for key in unset})
+    settings = found.options if found.size else {"options": found.options}
+    return config.changed(network={"factory": found.factory, **settings}, ppo={key: GENTLE[key] for key in unset})
