@@ -108,7 +108,7 @@ def play_sets(
     expected = most = len(whole.sets) * whole.set_size
     with (
         nullcontext() if record is None else record_writer(replaceable(record)) as file,
-        closing(play_all(whole, workers)) as chunks,
+        closing(play_all(whole, workers, lambda: expected - totals.matches)) as chunks,
     ):
         for played in chunks:
             totals.add(played, whole.set_size)

@@ -115,9 +115,14 @@ def difference_of(ours: NDArray[np.float64], theirs: NDArray[np.float64], sides:
     return 2 * mean - 1, 2 * low - 1, 2 * high - 1
 
 
+def told_apart(names: Sequence[str]) -> list[str]:
+    """An agent that is entered twice is two groups."""
+    return [name + f" #{names[:at].count(name) + 1}" * (name in names[:at]) for at, name in enumerate(names)]
+
+
 def _members(groups: object) -> dict[str, list[Spec]]:
     if isinstance(groups, list | tuple) and all(isinstance(each, str | os.PathLike) for each in groups):
-        groups = {os.fspath(each): each for each in groups}
+        groups = dict(zip(told_apart([os.fspath(each) for each in groups]), groups, strict=True))
     if not isinstance(groups, Mapping) or not groups:
         raise InputError(
             f"groups must be a dict from names to lists of agents, or a list of agents' names, not {shown(groups)}"

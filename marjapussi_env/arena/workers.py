@@ -3,7 +3,7 @@
 import os
 import time
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -52,10 +52,13 @@ def _in_workers(chunks: Iterator[Chunk], sources: tuple[Source, ...], count: int
             results.close()
 
 
-def play_all(whole: Chunk, workers: int | None) -> Generator[Played, None, None]:
+def play_all(
+    whole: Chunk, workers: int | None, matches_to_go: Callable[[], int] | None = None
+) -> Generator[Played, None, None]:
     """Play `whole` in order, in chunks whose size depends only on the agents, since logits vary with batch size.
 
-    With `workers` of None, play begins here and moves to all the cores once that is seen to pay.
+    With `workers` of None, play begins here and moves to all the cores once that is seen to pay. A caller that
+    may stop early says how far it expects to go on.
     """
     size = min(each.chunk_sets if isinstance(each, BatchAgent) else _OUTSIDE_CHUNK_SETS for each in whole.sources)
     size = max(size * whole.rules.sides // whole.set_size, 1)
@@ -66,9 +69,10 @@ def play_all(whole: Chunk, workers: int | None) -> Generator[Played, None, None]
     while left and not (worth_it and min(count, left) > 1):
         began = time.perf_counter()
         played = play_chunk(next(chunks))
-        left -= 1
-        worth_it = (time.perf_counter() - began) * left * (1 - 1 / count) > _STARTUP_SECONDS
+        left, seconds = left - 1, time.perf_counter() - began
         yield played
+        to_go = matches_to_go() / (size * whole.set_size) if matches_to_go else left
+        worth_it = seconds * to_go * (1 - 1 / count) > _STARTUP_SECONDS
     count = min(count, left)
     while left:
         taken = min(left, count * _RECORDED_CHUNKS_AHEAD) if whole.recorded else left

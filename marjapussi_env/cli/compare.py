@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from ..agents.loading import resolve
-from ..arena.groups import SEEDS_AND_SHUFFLES, Comparison, Group, compare
+from ..arena.groups import SEEDS_AND_SHUFFLES, Comparison, Group, compare, told_apart
 from ..game.rules import Rules
 from ..render.text import printable, rules_text
 from ..support.checks import InputError, one_of
@@ -29,9 +29,9 @@ def _is_agent(entry: str, rules: Rules) -> bool:
 
 def _groups(entries: list[str], rules: Rules) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
-    for entry in entries:
+    for entry, own_name in zip(entries, told_apart(entries), strict=True):
         if _is_agent(entry, rules):
-            groups[entry] = expanded(entry)
+            groups[own_name] = expanded(entry)
             continue
         name, _, pattern = entry.partition("=")
         if not (name and pattern):

@@ -32,7 +32,8 @@ def test_single_models_get_a_paired_difference(rules):
 
 
 def test_equal_models_differ_by_nothing_but_keep_an_interval():
-    (difference,) = mp.compare({"a": "heuristic", "b": ["heuristic"]}, "random", matches=100).differences
+    (difference,) = mp.compare(["heuristic", "heuristic"], "random", matches=100).differences
+    assert difference.second == "heuristic #2"
     assert -0.05 < difference.ci_low < difference.difference == 0 < difference.ci_high < 0.05
 
 
