@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
+from marjapussi_env.arena.run_metrics import read_metrics
 from marjapussi_training import train
-from marjapussi_training.runs.metrics import read_metrics
 
 
 def files(folder):

@@ -6,11 +6,11 @@ import pytest
 from helpers import DATA, ROOT
 
 import marjapussi_env as mp
+from marjapussi_env.arena.run_metrics import read_metrics
 from marjapussi_env.moved import MOVED
 from marjapussi_env.nn.model_file import load_model
 from marjapussi_training import load_config
 from marjapussi_training.runs.checkpoint import read_checkpoint
-from marjapussi_training.runs.metrics import read_metrics
 
 RELEASE = DATA / "release1"
 RUN = RELEASE / "run"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from marjapussi_env.agents.loading import MODEL_FILE
+from marjapussi_env.arena.run_metrics import read_metrics
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.shell import command_line
 
@@ -16,7 +17,7 @@ from ..config import Config
 from ..parallel.torchrun import is_leader
 from .checkpoint import Counters, read_checkpoint
 from .folder import RunFolder, new_folder
-from .metrics import Figures, read_metrics
+from .metrics import Figures
 from .plan import chosen_config, planned
 from .signals import held_back
 

@@ -1,34 +1,13 @@
-"""A run's figures, as JSON Lines and for TensorBoard."""
+"""Writing a run's figures, as JSON Lines and for TensorBoard."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
+from marjapussi_env.arena.run_metrics import METRICS_FILE, Figures, figures_in
 from marjapussi_env.support.files import naming_failures
 
-METRICS_FILE = "metrics.jsonl"
 METRICS_VERSION = 1
-Figures = dict[str, float]
-
-
-def _figures(line: bytes) -> Figures | None:
-    """None for a line that a crash has cut, or that somebody else has written."""
-    try:
-        data = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(data, dict):
-        return None
-    figures = {name: value for name, value in data.items() if isinstance(value, int | float)}
-    baselines = [name.removeprefix("win_rate/") for name in figures if name.startswith("win_rate/")]
-    needed = {"updates", "steps", "seconds", *(f"ci_{end}/{name}" for name in baselines for end in ("low", "high"))}
-    return figures if needed <= figures.keys() else None
-
-
-def read_metrics(folder: Path) -> Iterator[Figures]:
-    with (folder / METRICS_FILE).open("rb") as file:
-        yield from filter(None, map(_figures, file))
 
 
 def _cut_back(path: Path, steps: int) -> None:
@@ -37,7 +16,7 @@ def _cut_back(path: Path, steps: int) -> None:
         file.seek(0)
         kept, length, later, ended = 0, 0, False, True
         for line in file:
-            length, figures = length + len(line), _figures(line)
+            length, figures = length + len(line), figures_in(line)
             later = figures["steps"] > steps if figures else later or not line.endswith(b"\n")
             if not later:
                 kept, ended = length, line.endswith(b"\n")
