@@ -21,7 +21,7 @@ from ..support.checks import InputError, seed_key, shown, whole_number
 from .equity import fixed_equity
 from .notation import action_id, actions_text, members, move_ids
 from .position import Position
-from .position_format import position_fields, position_line, read_position
+from .position_format import check_length, position_fields, position_line, read_position
 from .refusals import refusal
 from .rules import Rules, checked_rules, rules_of
 from .setup import opening_row, story_opening
@@ -127,6 +127,8 @@ class View(Position):
         """
         rules = checked_rules(rules)
         seat = whole_number("seat", seat, 0, rules.players - 1)
+        for name, text in (("hand", hand), ("moves", moves), ("widow", widow)):
+            check_length(name, text)
         opening = story_opening(rules, 0, scores, carry, forehand, dealer, club_ace_rule)
         return cls(rules, seat_story(rules, opening, seat, hand, widow, move_ids(moves)), seat)
 

@@ -75,11 +75,15 @@ def position_line(fields: dict[str, object]) -> str:
     return "; ".join([f"v{POSITION_VERSION}", *written])
 
 
+def check_length(name: str, text: object) -> None:
+    if isinstance(text, str) and len(text) > MAX_POSITION_LENGTH:
+        raise InputError(f"{name} may have at most {MAX_POSITION_LENGTH:,} characters, not {len(text):,}")
+
+
 def _fields(text: object) -> Fields:
     if not isinstance(text, str):
         raise InputError(f"a position is a line of text, such as game.position() gives, not {shown(text)}")
-    if len(text) > MAX_POSITION_LENGTH:
-        raise InputError(f"a position may have at most {MAX_POSITION_LENGTH:,} characters, not {len(text):,}")
+    check_length("a position", text)
     text = text.strip().removeprefix("\ufeff")
     if version := re.match(r"[vV]([0-9]+)\b", text):
         if int(version[1]) > POSITION_VERSION:

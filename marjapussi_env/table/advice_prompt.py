@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from ..engine.cards import HIDDEN_DISCARD
 from ..game.game import View
 from ..game.notation import SUIT_NAMES, action_id, action_text, actions_text, card_ids, phrases
-from ..game.position_format import MAX_POSITION_LENGTH
+from ..game.position_format import check_length
 from ..game.rules import Rules
 from ..game.setup import card_set
 from ..render.text import hand_text, printable, rules_text, talk
@@ -41,8 +41,7 @@ def _ask(question: str, read: Callable[[str], T]) -> T:
         if typed.lower() in ("u", "undo"):
             raise _UndoError
         try:
-            if len(typed) > MAX_POSITION_LENGTH:
-                raise InputError(f"a line may have at most {MAX_POSITION_LENGTH:,} characters")
+            check_length("a line", typed)
             if typed.lower() not in ("?", "h", "help"):
                 return read(typed)
             print(HELP, question, sep="\n")

@@ -199,6 +199,7 @@ THIRD = "AC 10C KC QC AD 10D KS 8S 8H"
         ({"club_ace_rule": True, "scores": (1, 0, 0)}, "all scores 0"),
         ({"forehand": 0, "dealer": 0}, "the forehand is on the dealer's left"),
         ({"moves": [0] * 69}, "at most 68 moves"),
+        ({"moves": "AC " * 700}, "moves may have at most 2,000 characters"),
         ({"moves": ["AC", "joker"]}, "move 2: 'joker' is not an action"),
     ],
 )
