@@ -89,8 +89,8 @@ def tournament(
     ratings = np.transpose(rate(np.array(pairs), np.array([each.outcomes for each in results]), rules.sides)).tolist()
     return Tournament(
         standings=tuple(
-            Standing(entrant.name, entrant.sha256, rating, low, high, entrant.version)
-            for entrant, (rating, low, high) in zip(entrants, ratings, strict=True)
+            Standing(entrants[i].name, entrants[i].sha256, rating, low, high, entrants[i].version)
+            for i, (rating, low, high) in enumerate(ratings)
         ),
         cross_table=tuple(tuple(cells.get((a, b)) for b in everyone) for a in everyone),
         matches=results[0].matches,
