@@ -119,6 +119,10 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI, TargetNetworkAPI):
         return {TARGET_NETWORK_ACTION_DIST_INPUTS: self._logits(batch, self._old_body, self._old_policy)}
 
 
+def _the_policy(*args: Any, **kwargs: Any) -> str:
+    return POLICY  # a lambda would keep the config from being pickled
+
+
 def self_play_config(hidden: tuple[int, ...] = (128, 128), **options: Any) -> PPOConfig:
     """PPO with one `MaskedModule`, named `POLICY`, in every seat. `options` are those of `TableEnv`."""
     TableEnv(options)  # a mistake shows here, and not inside a worker
@@ -126,7 +130,7 @@ def self_play_config(hidden: tuple[int, ...] = (128, 128), **options: Any) -> PP
         PPOConfig()
         .environment(TableEnv, env_config=options, disable_env_checking=True)  # its check plays illegal moves
         .fault_tolerance(restart_failed_env_runners=False)  # or it goes on "training" while every worker fails
-        .multi_agent(policies={POLICY}, policy_mapping_fn=lambda *_, **__: POLICY)
+        .multi_agent(policies={POLICY}, policy_mapping_fn=_the_policy)
         .rl_module(rl_module_spec=RLModuleSpec(MaskedModule, model_config={"hidden": hidden}))
     )
 
