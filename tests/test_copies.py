@@ -7,12 +7,12 @@ import gymnasium
 import numpy as np
 import pytest
 from compat.pinned_names import core_subjects
+from compat.pinned_play import SHIPPED_MODELS
 from copies import check_copies, is_ours, reading, restless_threads
 from helpers import ROOT, random_actions, some_views, step_randomly
 
 import marjapussi_env as mp
 import marjapussi_training
-from marjapussi_env.nn.shipped import shipped_path
 
 ID = "marjapussi/Marjapussi-v0"
 FEW = {"matches": 4, "workers": 1}
@@ -21,8 +21,7 @@ FEW = {"matches": 4, "workers": 1}
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     """One of each thing that is only read. What these hold is checked with them."""
-    model = shipped_path("pretrained", 4)
-    subjects = core_subjects(model, tmp_path_factory.mktemp("run"))
+    subjects = core_subjects(SHIPPED_MODELS[4], tmp_path_factory.mktemp("run"))
     things = [each for each in subjects.values() if is_ours(type(each))]
     game = mp.Game(
         mp.Rules(deck=28),
