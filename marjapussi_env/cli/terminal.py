@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, redirect_stdout
@@ -17,9 +18,10 @@ from rich import box, progress
 from rich.console import Console
 from rich.table import Table
 
+from ..agents.factories import AgentError
 from ..render.text import printable
 from ..support.checks import InputError
-from ..support.importing import describe
+from ..support.importing import UserCodeError, describe
 
 _json_outputs: list[TextIO] = []
 
@@ -139,6 +141,13 @@ def fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+def _print_users_traceback(error: InputError) -> None:
+    """For a network or a reward that raised. An agent's error quotes the position, which is the better clue."""
+    cause = error.__cause__
+    if isinstance(error, UserCodeError) and not isinstance(error, AgentError) and isinstance(cause, Exception):
+        traceback.print_exception(cause)
+
+
 def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
     """A user's mistake gets one line and exit status 2, and a failing machine one line and status 1."""
     for stream in (sys.stdout, sys.stderr):
@@ -155,6 +164,7 @@ def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
     except typer.TyperException as error:
         fail(f"{getattr(error, 'format_message', error.__str__)().rstrip('.')}. See --help.", 2)
     except InputError as error:
+        _print_users_traceback(error)
         fail(str(error), 2)
     except BrokenExecutor:
         fail("a worker process has died: an agent ended or crashed it, or memory ran out; try --workers 1", 1)

@@ -204,3 +204,14 @@ def test_a_partner_takes_one_seat_beside_the_learner():
 def test_a_config_of_format_1_keeps_its_meaning():
     config = load_config(DATA / "release1" / "run" / "config.toml")
     assert (config.network.factory, config.ppo.barrier_start, config.ppo.barrier_end) == ("observation", 0, 0)
+
+
+@pytest.mark.parametrize(("fault", "raised"), [("forward", True), ("shape", False)])
+def test_the_command_keeps_the_traceback_of_the_users_own_error(home, marjapussi, monkeypatch, fault, raised):
+    monkeypatch.syspath_prepend(home)
+    ended = marjapussi(
+        "train", "--set", "network.factory=own_networks:Faulty", "--set", f"network.options.fault={fault}"
+    )
+    *before, last = ended.err.splitlines()
+    assert (ended.status, last.startswith("error: own_networks:Faulty: ")) == (2, True)
+    assert (bool(before), 'raise KeyError("oops")' in ended.err) == (raised, raised)
