@@ -152,6 +152,6 @@ def test_thinned_losses_average_to_the_whole_batchs():
 @pytest.mark.parametrize(("players", "kept_share"), [(3, 1.0), (4, 1.0), (4, 0.5)])
 def test_a_little_self_play_beats_random(players, kept_share, tmp_path):
     rules, ppo = mp.Rules(players), {"minibatch": int(512 * kept_share), "kept_share": kept_share}
-    changes = {"steps": 60_000, "network": {"width": 32}, "play": {"games": 128}, "ppo": ppo}
+    changes = {"steps": 120_000, "network": {"width": 32}, "play": {"games": 128}, "ppo": ppo}
     run = train(TINY, tmp_path, rules={"players": rules.players}, **changes)
     assert mp.evaluate(run.model, "random", rules, matches=300, workers=1).ci_low > 1 / rules.sides + 0.15
