@@ -9,6 +9,7 @@ import marjapussi_env as mp
 from marjapussi_env.nn.chances import cells, look_up
 from marjapussi_training import train
 from marjapussi_training.ppo.advantages import lambda_returns
+from marjapussi_training.ppo.algorithm import _split
 from marjapussi_training.ppo.loss import Exploration, loss_of
 from marjapussi_training.ppo.match_equity import MatchEquity
 from marjapussi_training.ppo.muon import orthogonalised
@@ -155,3 +156,8 @@ def test_a_little_self_play_beats_random(players, kept_share, tmp_path):
     changes = {"steps": 120_000, "network": {"width": 32}, "play": {"games": 128}, "ppo": ppo}
     run = train(TINY, tmp_path, rules={"players": rules.players}, **changes)
     assert mp.evaluate(run.model, "random", rules, matches=300, workers=1).ci_low > 1 / rules.sides + 0.15
+
+
+def test_thinned_minibatches_come_in_a_few_sizes_and_small_ones_lose_nothing():
+    assert {len(rows) for kept in range(8100, 8300) for rows in _split(torch.arange(kept), 4)} == {2016, 2048}
+    assert torch.equal(torch.cat(_split(torch.arange(999), 4)), torch.arange(999))

@@ -22,6 +22,7 @@ _WARM_UP_UPDATES = 5
 _LEAST_LR_SCALE = 0.02
 _MAX_GRADIENT_NORM = 1.0
 _EQUITY_STEPS = 2
+_SIZE_STEP = 32
 _LEAST_MINIBATCH = 2  # batch norm needs it
 
 
@@ -38,6 +39,13 @@ class Peers(Protocol):
 class Schedule(NamedTuple):
     lr_scale: float
     exploration: Exploration
+
+
+def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
+    """Torch's CPU library builds and keeps code for each new size of batch, so large ones are cut to a few sizes."""
+    step = _SIZE_STEP * minibatches
+    spare = len(shuffled) % step if len(shuffled) >= 16 * step else 0
+    return shuffled[: len(shuffled) - spare].tensor_split(minibatches)
 
 
 class Ppo:
@@ -100,7 +108,7 @@ class Ppo:
 
         for _ in range(ppo.epochs):
             kept, weights = (torch.from_numpy(each).to(learner.device) for each in thin(pulls, ppo.kept_share, rng))
-            for rows in kept.tensor_split(minibatches):
+            for rows in _split(kept, minibatches):
                 learner.zero_grad()
                 # With fewer, other agents made nearly all the moves here. The peers still wait for this step.
                 if len(rows) >= _LEAST_MINIBATCH:
