@@ -16,7 +16,7 @@ from .duplicate import Progress
 from .entrants import Entrant
 from .evaluation import Evaluation
 from .exports import csv_text, plain_data
-from .intervals import Rate, mean_interval_over_seeds, paired_difference, seed_margin
+from .intervals import Rate, mean_interval_over_seeds, paired_difference, seed_margin, seeds_less_model
 from .learning import CurvePoint, RunLog, Training, run_log
 from .series import load_all, play_series
 
@@ -110,6 +110,8 @@ def difference_of(ours: NDArray[np.float64], theirs: NDArray[np.float64], sides:
     seeds = [each.mean(axis=1) for each in (ours, theirs) if len(each) > 1]
     if not seeds:
         return paired_difference(paired, 1 / sides)
+    if len(seeds) == 1:
+        return seeds_less_model(paired, ours if len(ours) > 1 else theirs, 1 / sides)
     # Halved and shifted, it lies between 0 and 1.
     mean, low, high = mean_interval_over_seeds((paired + 1) / 2, seed_margin(*seeds) / 2)
     return 2 * mean - 1, 2 * low - 1, 2 * high - 1

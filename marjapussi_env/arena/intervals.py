@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Z = 1.959963984540054
 Rate = tuple[float, float, float]  # and the ends of its interval
@@ -77,3 +77,16 @@ def mean_interval_over_seeds(samples: ArrayLike, margin: float) -> tuple[float, 
     """The samples' mean and its interval, widened by an independent margin for the training seeds."""
     mean, (low, high) = float(np.mean(np.asarray(samples))), rate_interval(samples)
     return mean, max(mean - math.hypot(mean - low, margin), 0), min(mean + math.hypot(high - mean, margin), 1)
+
+
+def seeds_less_model(differences: ArrayLike, group: NDArray[np.float64], step: float) -> Rate:
+    """For each set's difference between a group, whose outcomes are (models, sets), and one model.
+
+    The spread over the seeds already holds the luck in which the group's models differ, so that is not counted again.
+    """
+    mean, low, high = paired_difference(differences, step)
+    models, sets = group.shape
+    own_luck = group - group.mean(axis=0) - group.mean(axis=1, keepdims=True) + group.mean()
+    counted = Z**2 * (own_luck**2).sum() / max((models - 1) * (sets - 1), 1) / group.size
+    half = math.sqrt(seed_margin(group.mean(axis=1)) ** 2 + max(margin_of(mean, low, high) ** 2 - counted, 0))
+    return mean, max(mean - half, -1.0), min(mean + half, 1.0)

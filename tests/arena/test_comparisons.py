@@ -8,6 +8,7 @@ import pytest
 from helpers import DATA
 
 import marjapussi_env as mp
+from marjapussi_env.arena.groups import difference_of
 from marjapussi_env.arena.intervals import paired_difference
 from marjapussi_env.arena.learning import CurvePoint, Training, mean_curve
 
@@ -123,3 +124,13 @@ def test_cross_play_in_every_form_with_names_in_any_script(marjapussi, runs):
     assert data == mp.crossplay([name, "heuristic", "random"], "random", matches=4).to_dict()
     assert [float(row["win_rate"]) for row in rows_of("x.csv")] == np.ravel(data["matrix"]).tolist()
     assert rows_of("x.csv")[0]["agent"] == f"'{name}"
+
+
+def test_a_group_less_one_model_covers_the_truth_as_often_as_it_says():
+    """Counting the shuffles' luck twice, once in the spread over the seeds, covers about 99% here."""
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(1500):
+        group = rng.random((5, 200)) < rng.normal(0.55, 0.02, (5, 1))
+        _, low, high = difference_of(group.astype(float), np.full((1, 200), 0.5), 2)
+        covered += low < 0.05 < high
+    assert 0.935 < covered / 1500 < 0.975
