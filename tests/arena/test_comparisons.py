@@ -127,7 +127,7 @@ def test_cross_play_in_every_form_with_names_in_any_script(marjapussi, runs):
 
 
 def test_a_group_less_one_model_covers_the_truth_as_often_as_it_says():
-    """Counting the shuffles' luck twice, once in the spread over the seeds, covers about 99% here."""
+    """Counting the shuffles' luck twice, once in the spread over the seeds, covers over 99% here."""
     rng, covered = np.random.default_rng(0), 0
     for _ in range(1500):
         group = rng.random((5, 200)) < rng.normal(0.55, 0.02, (5, 1))
