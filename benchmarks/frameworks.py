@@ -25,7 +25,7 @@ FULL_STEPS = {
 FIRST_STEPS, TARGET = 25_000, 0.7
 SCRIPT = """
 import contextlib, sys
-from tests.frameworks.local_ray import local_ray
+from tests.integrations.local_ray import local_ray
 name, steps, out = sys.argv[1], int(sys.argv[2]), sys.argv[3]
 with local_ray() if name == "rllib" else contextlib.nullcontext():
     if name == "ours":

@@ -7,7 +7,7 @@ import tempfile
 from marjapussi_env.cli.terminal import print_table
 from marjapussi_training import train
 
-PARTS = ("decisions_per_second", "environment", "acting", "learning")
+PARTS = ("decisions_per_second", "environment", "acting", "learning", "torch")  # the last lies within the two before it
 
 
 def updates_of(config: str, cores: int) -> list[dict[str, float]]:
