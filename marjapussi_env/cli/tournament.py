@@ -2,13 +2,19 @@ from typing import Annotated, Any
 
 import typer
 
-from ..agents.loading import snapshots_of
+from ..agents.loading import snapshots_of, split_spec
 from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
 from ..game.rules import Rules
 from ..render.text import rules_text
 from ..support.checks import InputError
 from ..support.files import write_atomically
 from . import results, terminal
+
+
+def _snapshots(spec: str) -> list[str]:
+    """Each with the options of its run folder."""
+    folder, _ = split_spec(spec)
+    return [f"{path}{spec.removeprefix(folder)}" for path in snapshots_of(folder)]
 
 
 def _print_tournament(result: Tournament) -> None:
@@ -41,7 +47,7 @@ def tournament_command(
 ) -> None:
     """Play a round robin, and rate the agents on the Elo scale."""
     if snapshots or len(agents) == 1:
-        agents = [each for agent in agents for each in [*map(str, snapshots_of(agent))] or [agent]]
+        agents = [each for agent in agents for each in _snapshots(agent) or [agent]]
     if len(agents) == 1:
         raise InputError(
             f"a tournament takes 2 to {MAX_AGENTS} agents; name more, or a run folder with several snapshots"

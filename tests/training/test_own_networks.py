@@ -215,3 +215,9 @@ def test_the_command_keeps_the_traceback_of_the_users_own_error(home, marjapussi
     *before, last = ended.err.splitlines()
     assert (ended.status, last.startswith("error: own_networks:Faulty: ")) == (2, True)
     assert (bool(before), 'raise KeyError("oops")' in ended.err) == (raised, raised)
+
+
+def test_its_snapshots_play_a_tournament(own, marjapussi):
+    printed = json.loads(marjapussi("tournament", f"{own.folder},network={FACTORY}", "--matches", 2, "--json").out)
+    hashes = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(own.folder.glob("snapshots/*"))]
+    assert ([each["sha256"] for each in printed["standings"]], len(hashes)) == (hashes, 2)
