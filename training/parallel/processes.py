@@ -48,7 +48,7 @@ def join_locally(meeting: str, rank: int, size: int) -> None:
 
 
 def process_count(processes: int | None, cores: int) -> int:
-    """By default, up to the three that fit in 2 GB, leaving the fewest cores over. Further cores become threads."""
+    """By default, up to three, for the sake of memory, leaving the fewest cores over. Further cores become threads."""
     return processes or (cores if cores <= 3 else min((3, 2), key=lambda count: cores % count))
 
 

@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 
 # A trained model needs a gentle start, or it spends the run winning back what the first updates cost it.
 GENTLE = {
-    "learning_rate": 0.0005,
+    "learning_rate": 0.0001,
+    "gae_lambda": 1.0,  # the critic is new, and trusting its values would mislead a policy that is better than it
     "weight_decay": 0.0,
-    "entropy_start": 0.002,
-    "entropy_end": 0.002,
-    "barrier_start": 0.003,
-    "barrier_end": 0.003,
+    "entropy_start": 0.003,
+    "entropy_end": 0.003,
+    "barrier_start": 0.002,
+    "barrier_end": 0.002,
 }
 _OF_THE_MODEL = ("factory", "options", "width", "blocks")
 
