@@ -18,6 +18,7 @@ import marjapussi_env as mp
 from marjapussi_training import exploit, load_config, train
 from marjapussi_training.ppo.optimisers import hidden_matrices
 from marjapussi_training.ppo.segment import LEARNER, OtherAgents, Segment
+from marjapussi_training.runs.plan import chosen_config
 from marjapussi_training.runs.start import GENTLE
 
 FACTORY = "own_networks:Awkward"
@@ -221,3 +222,8 @@ def test_its_snapshots_play_a_tournament(own, marjapussi):
     printed = json.loads(marjapussi("tournament", f"{own.folder},network={FACTORY}", "--matches", 2, "--json").out)
     hashes = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(own.folder.glob("snapshots/*"))]
     assert ([each["sha256"] for each in printed["standings"]], len(hashes)) == (hashes, 2)
+
+
+def test_a_fine_tune_without_a_config_gets_a_long_horizon():
+    changes = [{}, {"start_from": "pretrained"}, {"start_from": "pretrained", "play": {"horizon": 8}}]
+    assert [chosen_config(None, None, each).play.horizon for each in changes] == [16, 64, 8]

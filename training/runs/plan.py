@@ -11,7 +11,7 @@ from .checkpoint import Counters
 from .folder import CONFIG_FILE, RunFolder
 from .origin import Origin
 from .pinned_agents import Pin, found
-from .start import as_started, starting_model
+from .start import GENTLE_PLAY, as_started, starting_model
 
 if TYPE_CHECKING:
     from marjapussi_env.nn.model_file import Model
@@ -45,6 +45,8 @@ def chosen_config(given: GivenConfig, folder: RunFolder | None, changes: dict[st
     if given is None:
         rules = changes.get("rules")
         given = "quick_3p" if isinstance(rules, dict) and rules.get("players") == 3 else "quick_4p"
+        if changes.get("start_from") is not None:
+            given = load_config(given).changed(play=GENTLE_PLAY)
     if not isinstance(given, Config | str | os.PathLike):
         raise InputError(f"a config is a Config, a TOML file or a preset's name, not {shown(given)}")
     return (given if isinstance(given, Config) else load_config(given)).changed(**changes)

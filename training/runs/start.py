@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # A trained model needs a gentle start, or it spends the run winning back what the first updates cost it.
 GENTLE = {
-    "learning_rate": 0.0001,
+    "learning_rate": 0.0002,
     "gae_lambda": 1.0,  # the critic is new, and trusting its values would mislead a policy that is better than it
     "weight_decay": 0.0,
     "entropy_start": 0.003,
@@ -21,6 +21,8 @@ GENTLE = {
     "barrier_start": 0.002,
     "barrier_end": 0.002,
 }
+# Most deals then end within a batch, so that few returns rest on that critic either.
+GENTLE_PLAY = {"horizon": 64}
 _OF_THE_MODEL = ("factory", "options", "width", "blocks")
 
 
