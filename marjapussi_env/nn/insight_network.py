@@ -24,7 +24,7 @@ class InsightTrunk(nn.Module):
 
     def forward(self, suit_insight: Tensor, deal_insight: Tensor) -> Tensor:
         deal = self.deal_input(deal_insight).relu_()
-        suits = (self.suit_input(suit_insight) + to_suits(self.context(deal))).relu_()
+        suits = self.suit_input(suit_insight).add_(to_suits(self.context(deal))).relu_()
         *early, last = self.blocks
         for block in early:
             suits = block(suits)

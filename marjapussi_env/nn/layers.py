@@ -67,7 +67,9 @@ class Block(nn.Module):
         nn.init.zeros_(self.out.weight)  # starting as the identity keeps a deep stack stable without normalisation
 
     def forward(self, suits: Tensor) -> Tensor:
-        return suits + self.out((self.own(suits) + to_suits(self.pooled(mean_suit(suits)))).relu_())
+        # In place, since on a CPU fresh memory costs more than the addition.
+        hidden = self.own(suits).add_(to_suits(self.pooled(mean_suit(suits)))).relu_()
+        return self.out(hidden).add_(suits)
 
 
 class ActionHead(nn.Module):

@@ -51,4 +51,4 @@ class Critic(nn.Module):
         """The correction, and the features of the view that it rests on."""
         seen = self.trunk(*(inputs[name] for name in self.trunk.inputs)) if self.trunk else features
         assert seen is not None
-        return self.value(mean_suit(self.blocks((self.seen(seen) + self.hidden(inputs["hidden"])).relu_()))), seen
+        return self.value(mean_suit(self.blocks(self.hidden(inputs["hidden"]).add_(self.seen(seen)).relu_()))), seen
