@@ -30,6 +30,7 @@ REWARDS = ("chance", "points", "win")
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
 Rate = Annotated[float, Field(gt=0, le=1)]
+Steps = Annotated[int, Field(ge=1, le=10**15)]
 
 
 def merge(data: dict[str, Any], key: str, value: Any) -> None:
@@ -113,7 +114,8 @@ class Config(Strict):
     version: Annotated[int, Field(ge=1)] = CONFIG_VERSION
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
     minutes: Annotated[float, Field(gt=0, le=1_000_000)] | None = None
-    steps: Annotated[int, Field(ge=1, le=10**15)] | None = None
+    steps: Steps | None = None
+    stages: list[Steps] = Field(default_factory=list, max_length=100)
     start_from: str | None = None
     device: str = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"

@@ -185,6 +185,18 @@ def test_a_longer_budget_gets_its_own_snapshots_and_win_rates(runs, tmp_path, no
     assert list(run.win_rates) == ["heuristic"]
 
 
+def test_stages_are_a_short_run_and_its_continuation_in_one_command(tmp_path, no_plots):
+    def weights(path):
+        return torch.nn.utils.parameters_to_vector(load_model(path).network.parameters())
+
+    staged, plain = train(TINY, tmp_path / "staged", stages=[9999, 1280]), train(TINY, tmp_path / "plain")
+    short = weights(train(TINY, tmp_path / "short", steps=1280).model)
+    longer = train(None, tmp_path / "short", resume=True, steps=TINY.steps, stages=[1280])
+    assert torch.equal(weights(next(staged.folder.glob("snapshots/*01280.*"))), short)
+    assert torch.equal(weights(staged.model), weights(longer.model))
+    assert not torch.equal(weights(staged.model), weights(plain.model))
+
+
 @pytest.mark.parametrize("budget", [{"steps": 1000}, {"minutes": 1e-6}])
 def test_a_budget_that_is_spent_already_is_refused(runs, tmp_path, budget):
     folder = shutil.copytree(runs[4].folder, tmp_path / "run")

@@ -70,7 +70,7 @@ def _loop(
     if trainer.progress == 1 and folder:  # it may have died between its last checkpoint and the model
         trainer.model().save(folder.model_path)
     while trainer.progress < 1 and not stopped_by:
-        spent, figures = trainer.progress, trainer.update()
+        spent, stage_end, figures = trainer.progress, trainer.stage_end, trainer.update()
         # All ranks must take the same turns, so they go by the leader's clock and stop if any is asked to.
         counters.seconds, interrupts, terminations = ranks.total(
             [(time.monotonic() - began) * ranks.leads, signal.SIGINT in stops, signal.SIGTERM in stops]
@@ -79,7 +79,7 @@ def _loop(
         if stopped_by:
             stops.append(stopped_by)  # it has its usual effect on every rank
         failure = None
-        snapshot = int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots)
+        snapshot = int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots) or trainer.stage_end != stage_end
         if snapshot:
             try:
                 figures |= trainer.validate()

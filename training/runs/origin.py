@@ -21,7 +21,7 @@ from .pinned_modules import Module, import_again, located, modules_named_in
 ORIGIN_VERSION = 1
 ORIGIN_KIND = "marjapussi run"
 # A resumed run may be given more time or other hardware. Anything else would make it another run.
-_FREE_ON_RESUME = {"version", "minutes", "steps", "cores", "processes", "device", "precision", "report"}
+_FREE_ON_RESUME = {"version", "minutes", "steps", "stages", "cores", "processes", "device", "precision", "report"}
 _log = logging.getLogger(__name__)
 
 

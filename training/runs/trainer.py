@@ -86,6 +86,12 @@ class Trainer:
         by_steps = self.counters.steps / steps if steps else 0
         return min(max(by_steps, self.counters.seconds / 60 / minutes if minutes else 0), 1)
 
+    @property
+    def stage_end(self) -> int | None:
+        """The count of decisions at which the schedules next run out, if the config gives one."""
+        ends = (*self.config.stages, self.config.steps or 0)
+        return min((end for end in ends if end > self.counters.steps), default=None)
+
     def update(self) -> dict[str, float]:
         """Play a batch and learn from it."""
         config, counters = self.config, self.counters
@@ -93,11 +99,12 @@ class Trainer:
             self.pool.join(self.learner, counters.segments, stream(config.seed, Purpose.POOL, counters.segments))
             counters.segments += 1
             self._segment = self._new_segment()
-        horizon = config.play.horizon
-        if config.steps:
-            horizon = min(horizon, -((counters.steps - config.steps) // (config.play.games * self.ranks.size)))
+        horizon, progress = config.play.horizon, self.progress
+        if end := self.stage_end:
+            horizon = min(horizon, -((counters.steps - end) // (config.play.games * self.ranks.size)))
+            progress = max(progress, counters.steps / end)
         rng = stream(config.seed, Purpose.UPDATE, counters.updates, self.ranks.rank)
-        schedule = self.ppo.schedule(counters.updates, self.progress)
+        schedule = self.ppo.schedule(counters.updates, progress)
         with seeded(fresh_seed(rng), self.ranks.device):  # for dropout and the like
             decisions, figures = self.ppo.update(self._segment, horizon, schedule, rng)
         counters.updates += 1
