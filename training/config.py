@@ -30,6 +30,7 @@ REWARDS = ("chance", "points", "win")
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
 Rate = Annotated[float, Field(gt=0, le=1)]
+Memory = Annotated[float, Field(ge=0, lt=1)]
 Steps = Annotated[int, Field(ge=1, le=10**15)]
 
 
@@ -90,6 +91,8 @@ class PpoConfig(Strict):
     epochs: Annotated[int, Field(ge=1, le=100)] = 1
     kept_share: Rate = 1.0
     learning_rate: Rate = 0.008
+    adam_momentum: Memory = 0.9
+    averaging: Memory = 0.0
     weight_decay: Share = 0.05
     gae_lambda: Share = 0.9
     clip: Rate = 0.2

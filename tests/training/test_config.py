@@ -47,6 +47,7 @@ def test_a_config_as_people_save_it_reads_the_same(tmp_path, contents):
         ('steps = "many"', "steps should be a valid integer"),
         ("steps = true", "steps should be a valid integer"),
         ("stages = [5, 0]", "stages.1 should be greater than or equal to 1"),
+        ("[ppo]\naveraging = 1", "averaging should be less than 1"),
         ("ppo = 3", "ppo should be a table"),
         ("version = 3\nnovelty = 1", "upgrade"),
         ("[play]\ngames = 65536\nhorizon = 1024", "at most 1,048,576"),

@@ -10,6 +10,7 @@ from marjapussi_env.nn.chances import cells, look_up
 from marjapussi_training import train
 from marjapussi_training.ppo.advantages import lambda_returns
 from marjapussi_training.ppo.algorithm import _split
+from marjapussi_training.ppo.averaging import Averaging
 from marjapussi_training.ppo.loss import Exploration, loss_of
 from marjapussi_training.ppo.match_equity import MatchEquity
 from marjapussi_training.ppo.muon import orthogonalised
@@ -120,6 +121,18 @@ def test_muon_evens_out_an_update_and_keeps_its_direction(shape):
     assert (result * matrices).sum() > 0.85 * torch.linalg.svdvals(matrices).sum()
 
 
+def test_the_learner_rests_on_the_average_and_learns_from_where_it_left_off():
+    weight = torch.zeros(1, requires_grad=True)
+    averaging, seen = Averaging([weight], kept=0.75), []
+    for _ in range(2):
+        with averaging.set_aside():
+            weight.data += 4
+            averaging.follow()
+            seen.append(weight.item())
+        seen.append(weight.item())
+    assert seen == [4, 1, 8, 2.75]
+
+
 def test_thinning_favours_the_decisions_that_pull():
     pulls = np.repeat(np.float32([0, 1]), [9000, 1000])
     kept, _ = thin(pulls, 0.25, np.random.default_rng(0))
@@ -150,9 +163,10 @@ def test_thinned_losses_average_to_the_whole_batchs():
     assert np.mean([losses(0.25) for _ in range(200)], axis=0) == pytest.approx(losses(1), abs=0.02)
 
 
-@pytest.mark.parametrize(("players", "kept_share"), [(3, 1.0), (4, 1.0), (4, 0.5)])
-def test_a_little_self_play_beats_random(players, kept_share, tmp_path):
-    rules, ppo = mp.Rules(players), {"minibatch": int(512 * kept_share), "kept_share": kept_share}
+@pytest.mark.parametrize(("players", "kept_share", "averaging"), [(3, 1.0, 0), (4, 1.0, 0), (4, 0.5, 0), (4, 0.5, 0.9)])
+def test_a_little_self_play_beats_random(players, kept_share, averaging, tmp_path):
+    rules = mp.Rules(players)
+    ppo = {"minibatch": int(512 * kept_share), "kept_share": kept_share, "averaging": averaging}
     changes = {"steps": 120_000, "network": {"width": 32}, "play": {"games": 128}, "ppo": ppo}
     run = train(TINY, tmp_path, rules={"players": rules.players}, **changes)
     assert mp.evaluate(run.model, "random", rules, matches=300, workers=1).ci_low > 1 / rules.sides + 0.15

@@ -69,7 +69,7 @@ def test_a_resumed_run_ends_at_the_same_tensors(own, tmp_path):
 
 @pytest.mark.slow
 def test_a_resumed_run_of_two_processes_ends_at_the_same_tensors(home, tmp_path):
-    config = OWN.changed(cores=2, steps=5000)
+    config = OWN.changed(cores=2, steps=5000, ppo={"averaging": 0.9})
     assert (
         broken_run(config, tmp_path / "broken").model.read_bytes()
         == train(config, tmp_path / "whole").model.read_bytes()

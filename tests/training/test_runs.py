@@ -29,7 +29,7 @@ from marjapussi_training.runs import trainer
 MIXED = TINY.changed(
     steps=5000,
     play={"past_snapshots": 0.3, "fixed_opponents": 0.3, "opponents": ["random", "heuristic"], "other_variants": 0.5},
-    ppo={"hidden_cards_weight": 0.5},
+    ppo={"hidden_cards_weight": 0.5, "averaging": 0.9},
     report={"checkpoint_seconds": 0.0},
 )
 LONGER = TINY.changed(steps=30_720, report={"checkpoint_seconds": 0.0})

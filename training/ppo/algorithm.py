@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..config import PpoConfig
 from ..errors import DivergedError
+from .averaging import Averaging
 from .learner import Learner
 from .loss import HEALTH, Exploration, loss_of
 from .optimisers import Optimisers
@@ -53,6 +54,7 @@ class Ppo:
         self.learner, self.settings, self._peers, self.reward_scale = learner, settings, peers, reward_scale
         self.optimisers = Optimisers(learner, settings)
         peers.copy_from_first(list(learner.network.state_dict().values()))  # a factory may have drawn from any source
+        self.averaging = Averaging(self.optimisers.weights, settings.averaging)
 
     def schedule(self, updates: int, progress: float) -> Schedule:
         ppo, warmth = self.settings, min((updates + 1) / _WARM_UP_UPDATES, 1)
@@ -71,7 +73,8 @@ class Ppo:
             decisions = round(self._peers.total([len(batch.actions)])[0])
             self.optimisers.scale_rates(schedule.lr_scale)
             self.learner.train()
-            health = self._learn_to_play(batch, decisions, schedule.exploration, rng, watch)
+            with self.averaging.set_aside():
+                health = self._learn_to_play(batch, decisions, schedule.exploration, rng, watch)
             with watch("torch"):
                 self._learn_equity(rollout.outcomes)
             self._peers.copy_from_first(self._changing_buffers())
@@ -131,6 +134,7 @@ class Ppo:
                 raise DivergedError("the loss is no longer finite")
             self.optimisers.muon.step()
             self.optimisers.adam.step()
+            self.averaging.follow()
 
     def _learn_equity(self, outcomes: Outcomes) -> None:
         for _ in range(_EQUITY_STEPS):

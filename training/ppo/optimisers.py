@@ -36,7 +36,8 @@ class Optimisers:
         self.weights = [each for part in parts for each in part.parameters() if each.requires_grad]
         by_muon = {each for part in parts for each in hidden_matrices(part, learner.sides)}
         self.muon = Muon([each for each in self.weights if each in by_muon], settings.weight_decay, learner.dtype)
-        self.adam = torch.optim.Adam([each for each in self.weights if each not in by_muon], eps=1e-6, fused=True)
+        others = [each for each in self.weights if each not in by_muon]
+        self.adam = torch.optim.Adam(others, betas=(settings.adam_momentum, 0.999), eps=1e-6, fused=True)
         self.equity = torch.optim.Adam(learner.equity.parameters(), fused=True)
 
     def scale_rates(self, lr_scale: float) -> None:

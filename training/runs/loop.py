@@ -79,7 +79,9 @@ def _loop(
         if stopped_by:
             stops.append(stopped_by)  # it has its usual effect on every rank
         failure = None
-        snapshot = int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots) or trainer.stage_end != stage_end
+        snapshot = (
+            int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots) or trainer.stage_end != stage_end
+        )
         if snapshot:
             try:
                 figures |= trainer.validate()

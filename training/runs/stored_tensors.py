@@ -15,7 +15,7 @@ from ..ppo.pool import Pool
 def _modules(ppo: Ppo, pool: Pool) -> nn.Module:
     learner = ppo.learner
     modules = {"network": learner.network, "critic": learner.critic, "race": learner.equity, "pool": pool}
-    return nn.ModuleDict({**modules, "rewards": ppo.reward_scale or nn.Module()})
+    return nn.ModuleDict({**modules, "unaveraged": ppo.averaging, "rewards": ppo.reward_scale or nn.Module()})
 
 
 def _named(optimisers: Optimisers) -> dict[str, torch.optim.Optimizer]:

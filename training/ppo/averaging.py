@@ -1,0 +1,42 @@
+"""Playing with a moving average of the weights.
+
+Each gradient step shakes the critic, and the shaking would reach every advantage as noise. The average is steady, and
+plays better too. So between updates the learner holds the average, and the optimisers' own weights wait here.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+
+
+class Averaging(nn.Module):
+    def __init__(self, weights: Sequence[Tensor], kept: float) -> None:
+        """`kept` is the share of the average that each step keeps. With 0 there is nothing to hold."""
+        super().__init__()
+        self._weights, self._kept = weights if kept else (), kept
+        for index, weight in enumerate(self._weights):
+            self.register_buffer(str(index), weight.detach().clone())
+
+    @torch.no_grad()
+    def _swap(self) -> None:
+        for weight, waiting in zip(self._weights, self.buffers(), strict=True):
+            held = weight.clone()
+            weight.copy_(waiting)
+            waiting.copy_(held)
+
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Give the learner the optimisers' weights for a while."""
+        self._swap()
+        try:
+            yield
+        finally:
+            self._swap()
+
+    @torch.no_grad()
+    def follow(self) -> None:
+        """Move the average, which is set aside, towards the weights after a step."""
+        for weight, average in zip(self._weights, self.buffers(), strict=True):
+            average.lerp_(weight, 1 - self._kept)
