@@ -9,7 +9,6 @@ from ..arena.groups import SEEDS_AND_SHUFFLES, Comparison, Group, compare, told_
 from ..game.rules import Rules
 from ..render.text import printable, rules_text
 from ..support.checks import InputError, one_of
-from ..support.files import write_atomically
 from . import results, terminal
 from .patterns import expanded
 
@@ -112,12 +111,7 @@ def compare_command(
     members = _groups(groups, rules)
     with terminal.progress_bar("Playing") as show:
         result = compare(members, against, rules, matches, seed, curves=bool(plot), workers=workers, progress=show)
-    if as_json:
-        terminal.print_json(result.to_dict())
-    else:
-        _print_comparison(result)
-    if csv:
-        write_atomically(csv, result.to_csv())
+    results.report(result, _print_comparison, as_json, csv)
     if plot:
         from ..arena.plot import plot_comparison
 

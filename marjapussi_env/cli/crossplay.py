@@ -5,7 +5,6 @@ import typer
 from ..arena.cross_play import CrossPlay, crossplay
 from ..game.rules import Rules
 from ..render.text import printable, rules_text
-from ..support.files import write_atomically
 from . import results, terminal
 from .patterns import expanded
 
@@ -42,12 +41,7 @@ def crossplay_command(
     specs = [spec for agent in agents for spec in expanded(agent)]
     with terminal.progress_bar("Playing") as show:
         result = crossplay(specs, against, Rules(**variant), matches, seed, workers=workers, progress=show)
-    if as_json:
-        terminal.print_json(result.to_dict())
-    else:
-        _print_crossplay(result)
-    if csv:
-        write_atomically(csv, result.to_csv())
+    results.report(result, _print_crossplay, as_json, csv)
     if plot:
         from ..arena.plot import plot_crossplay
 

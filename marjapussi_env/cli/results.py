@@ -3,19 +3,22 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
 from ..arena.breakdown import ENDINGS
+from ..arena.cross_play import CrossPlay
 from ..arena.duplicate import MAX_PRECISION, MIN_PRECISION
 from ..arena.evaluation import Evaluation, PerDeal
+from ..arena.groups import Comparison
 from ..arena.intervals import Rate
 from ..arena.lineups import Lineup
+from ..arena.round_robin import Tournament
 from ..game.rules import Rules
 from ..render.text import rules_text
 from ..support.checks import InputError, real_number
-from ..support.files import check_writable
+from ..support.files import check_writable, write_atomically
 from . import terminal
 
 MATCHES_FOR_PRECISION = 1_000_000
@@ -34,6 +37,7 @@ Precision = Annotated[
 ]
 MaxDeals = Annotated[int, typer.Option(help="A match with no winner by then is shared.")]
 RecordFile = Annotated[Path | None, typer.Option(help="Write the matches to this file.")]
+Tabular = TypeVar("Tabular", Comparison, CrossPlay, Tournament)
 _PER_DEAL = ("trumps", "last_trick", "cards", "overshoot", "porvoo")
 
 
@@ -47,6 +51,15 @@ def check_outputs(csv: Path | None, plot: Path | None) -> None:
         from ..render.figures import check_figure_path
 
         check_figure_path(plot)
+
+
+def report(result: Tabular, print_text: Callable[[Tabular], None], as_json: bool, csv: Path | None) -> None:
+    if as_json:
+        terminal.print_json(result.to_dict())
+    else:
+        print_text(result)
+    if csv:
+        write_atomically(csv, result.to_csv())
 
 
 def stopping(context: typer.Context, matches: int, points: float | None) -> tuple[int, float | None]:

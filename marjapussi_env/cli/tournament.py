@@ -7,7 +7,6 @@ from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
 from ..game.rules import Rules
 from ..render.text import rules_text
 from ..support.checks import InputError
-from ..support.files import write_atomically
 from . import results, terminal
 
 
@@ -55,12 +54,7 @@ def tournament_command(
     results.check_outputs(csv, plot)
     with terminal.progress_bar("Playing") as show:
         result = tournament(agents, Rules(**variant), matches, seed, workers=workers, progress=show)
-    if as_json:
-        terminal.print_json(result.to_dict())
-    else:
-        _print_tournament(result)
-    if csv:
-        write_atomically(csv, result.to_csv())
+    results.report(result, _print_tournament, as_json, csv)
     if plot:
         from ..arena.plot import plot_tournament
 
