@@ -20,9 +20,11 @@ from .lookahead import Lookahead, Weights
 from .policy import Floats, PolicyAgent
 
 MAX_WORLDS = 1024
-# The options that leave no decision unsearched, and those that keep most of the gain in a quarter of the time.
-EVERYWHERE: dict[str, Any] = {"tricks": MAX_TRICKS, "stakes": 0.0}
-WHERE_IT_PAYS: dict[str, Any] = {"tricks": 6, "stakes": 0.08}
+EVERYWHERE: dict[str, Any] = {"tricks": MAX_TRICKS, "stakes": 0.0}  # the options that leave no decision unsearched
+_LATE_TRICKS = {
+    2: 5,
+    3: 7,
+}  # by the number of sides: about 20 cards, which hold most of the gain and little of the time
 _LOOKS = np.array([0, 1 / 6, 1 / 2, 1])  # the shares of the worlds after which moves are dropped
 _HOPE = 0.5  # standard errors by which a move may yet turn out better than it looks
 _WORTH_FINDING = 0.02  # the least gain in winning chance that more worlds are spent on
@@ -65,14 +67,15 @@ class SearchAgent(BatchAgent):
         worlds: int = 96,
         moves: int = ACTIONS,
         evidence: float = 1.0,
-        tricks: int = MAX_TRICKS,
-        stakes: float = 0.0,
+        tricks: int | None = None,
+        stakes: float = 0.05,
     ) -> None:
         super().__init__(seed)
         self.policy, self._chances, self.sha256 = policy, chances, policy.sha256
         self._worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
         self._moves = whole_number("moves", moves, 1, ACTIONS)
         self._evidence = real_number("evidence", evidence, 0, 100)
+        tricks = _LATE_TRICKS[chances.shape[-1]] if tricks is None else tricks
         self._tricks = whole_number("tricks", tricks, 1, MAX_TRICKS)
         self._stakes = real_number("stakes", stakes, 0, 1)
 
@@ -93,6 +96,8 @@ class SearchAgent(BatchAgent):
         actions = ranked[:, 0].copy()
         for index in np.flatnonzero(self._pays(views)).tolist():
             candidates = ranked[index, np.isfinite(logits[index, ranked[index]])]
+            _, unlike = np.unique(views.places[index, candidates], return_index=True)  # equal cards are one move
+            candidates = candidates[np.sort(unlike)]
             if len(candidates) > 1:
                 actions[index] = self._search(views.select([index]), candidates, derive(key, index))
         return actions
