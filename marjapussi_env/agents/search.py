@@ -64,11 +64,11 @@ class SearchAgent(BatchAgent):
         policy: PolicyAgent,
         chances: Floats,
         seed: int | None = 0,
-        worlds: int = 96,
+        worlds: int = 72,
         moves: int = ACTIONS,
         evidence: float = 1.0,
         tricks: int | None = None,
-        stakes: float = 0.05,
+        stakes: float = 0.06,
     ) -> None:
         super().__init__(seed)
         self.policy, self._chances, self.sha256 = policy, chances, policy.sha256
