@@ -16,6 +16,10 @@ _VERSIONS = {
         4: _File("pretrained_4p.safetensors", "2bf8e553db46c1c6079f9521d25f2da09f928f4c938ca4c462a10eec15cf52ba"),
         3: _File("pretrained_3p.safetensors", "682cdf4701c55ed5459ece9989a90e46264a73817eae9e660e44cb01cbbd8e05"),
     },
+    "pretrained-v2": {
+        4: _File("pretrained_v2_4p.safetensors", "4a0029bc952126edaca407b90a6b62435b7f44805cbf35996a01b68867f03246"),
+        3: _File("pretrained_v2_3p.safetensors", "229d9c9b67385bbdceb77acbba99b7a1e81f1798a7e9cb7ec610b0764d5a2921"),
+    },
 }
 SHIPPED = (PRETRAINED, *_VERSIONS)
 

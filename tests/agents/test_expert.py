@@ -9,7 +9,8 @@ import marjapussi_env as mp
 from marjapussi_env.agents.lookahead import _likelihoods, resample
 from marjapussi_env.agents.search import contenders, gains
 from marjapussi_env.game.rows import game_on, worlds_of
-from marjapussi_training import exploit
+from marjapussi_env.nn.shipped import SHIPPED, shipped_path
+from marjapussi_training import exploit, load_config
 
 
 def marriage_would_overshoot():
@@ -23,15 +24,21 @@ def prefers(*texts, by=1):
 
 
 def test_the_shipped_models_are_small_and_beat_the_heuristic(rules):
-    assert (ROOT / "models" / f"pretrained_{rules.players}p.safetensors").stat().st_size < 5_000_000
+    assert all(shipped_path(name, rules.players).stat().st_size < 5_000_000 for name in SHIPPED)
     result = mp.evaluate("pretrained", "heuristic", rules, matches=300, workers=1)
     assert result.ci_low > result.par + 0.1
 
 
 def test_the_model_card_describes_the_shipped_files(rules):
-    agent, card = mp.load_agent("pretrained", rules), (ROOT / "models" / "README.md").read_text(encoding="utf-8")
-    assert agent.sha256[:12] in card
-    assert f"{agent.model.provenance['steps']:,}" in card
+    card = (ROOT / "models" / "README.md").read_text(encoding="utf-8")
+    assert all(mp.load_agent(name, rules).sha256[:12] in card for name in SHIPPED)
+    assert f"{mp.load_agent('pretrained', rules).model.provenance['steps']:,}" in card
+
+
+def test_the_strong_preset_is_what_trained_the_shipped_model(players):
+    provenance = mp.load_agent("pretrained", mp.Rules(players)).model.provenance
+    assert provenance["config"] == load_config(f"strong_{players}p").model_dump(exclude_none=True, exclude={"report"})
+    assert provenance["started_from"] is None
 
 
 def test_expert_plays_every_phase_of_every_variant(players):
@@ -56,6 +63,17 @@ def test_search_overrules_a_policy_that_would_overshoot():
     assert mp.action_text(mp.load_agent("expert", game.rules, model=policy, worlds=16).act(view)) != "marry C"
     for cautious in ({"moves": 1}, {"evidence": 100, "worlds": 2}):
         assert mp.load_agent("expert", game.rules, model=policy, **cautious).act(view) == policy.act(view)
+
+
+def test_equal_cards_are_not_searched():
+    """With only the 8 and 9 of a suit to choose from, the policy is asked once, for its own move."""
+    calls = []
+    policy = mp.PolicyAgent(lambda _, masks: calls.append(1) or np.zeros(masks.shape))
+    views = (game.view(game.turn) for seed in range(50) for game in positions(mp.Rules(), seed))
+    view = next(view for view in views if [action % 9 for action in view.legal_actions()] == [2, 3])
+    assert len(set(view.as_batch().places[0, view.legal_actions()])) == 1
+    assert mp.load_agent("expert,tricks=11,stakes=0", model=policy).act(view) == view.legal_actions()[0]
+    assert len(calls) == 1
 
 
 def test_a_mask_that_the_caller_wrote_into_is_not_searched():
@@ -186,6 +204,22 @@ def test_search_is_spent_late_and_at_high_stakes(options, searches):
     assert (mp.action_text(expert.act(game.view(0))) != "marry C") == searches
 
 
+def test_by_default_the_early_tricks_cost_one_call_of_the_policy(players):
+    rules, calls, searched = mp.Rules(players), [], set()
+    policy = mp.PolicyAgent(lambda _, masks: calls.append(1) or np.zeros(masks.shape))
+    expert, game = (
+        mp.load_agent("expert,worlds=1", rules, model=policy),
+        mp.Game(rules, seed=1, scores=[9] * rules.sides),
+    )
+    while game.deal_number == 0 and not game.winners:
+        calls.clear()
+        view = game.view(game.turn)
+        game.apply(expert.act(view))
+        if len(calls) > 1:
+            searched.add(rules.hand_size - len(view.tricks))
+    assert max(searched) == {4: 5, 3: 7}[players]
+
+
 def test_a_policy_may_read_the_history_and_return_its_values_too():
     def echo(observations, masks, histories):
         """It likes the card whose id follows the last move's."""
@@ -201,11 +235,15 @@ def test_a_policy_may_read_the_history_and_return_its_values_too():
     )
 
 
-@pytest.mark.parametrize(("players", "sha256"), [(4, "2bf8e553db46"), (3, "682cdf4701c5")])
-def test_results_name_a_shipped_models_version(players, sha256, runs):
-    result = mp.evaluate("pretrained-v1", runs[players].model, mp.Rules(players), matches=1, max_deals=1).to_dict()
-    assert (result["a"]["version"], result["a"]["sha256"][:12], result["b"]["version"]) == (
-        "pretrained-v1",
-        sha256,
-        None,
-    )
+@pytest.mark.parametrize(
+    ("name", "players", "version", "sha256"),
+    [
+        ("pretrained-v1", 4, "pretrained-v1", "2bf8e553db46"),
+        ("pretrained-v1", 3, "pretrained-v1", "682cdf4701c5"),
+        ("pretrained-v2", 4, "pretrained-v2", "4a0029bc9521"),
+        ("pretrained", 3, "pretrained-v2", "229d9c9b6738"),
+    ],
+)
+def test_results_name_a_shipped_models_version(name, players, version, sha256, runs):
+    result = mp.evaluate(name, runs[players].model, mp.Rules(players), matches=1, max_deals=1).to_dict()
+    assert (result["a"]["version"], result["a"]["sha256"][:12], result["b"]["version"]) == (version, sha256, None)
