@@ -21,10 +21,8 @@ from .policy import Floats, PolicyAgent
 
 MAX_WORLDS = 1024
 EVERYWHERE: dict[str, Any] = {"tricks": MAX_TRICKS, "stakes": 0.0}  # the options that leave no decision unsearched
-_LATE_TRICKS = {
-    2: 5,
-    3: 7,
-}  # by the number of sides: about 20 cards, which hold most of the gain and little of the time
+# By the number of sides: about 20 cards, which hold most of the gain and little of the time.
+_LATE_TRICKS = {2: 5, 3: 7}
 _LOOKS = np.array([0, 1 / 6, 1 / 2, 1])  # the shares of the worlds after which moves are dropped
 _HOPE = 0.5  # standard errors by which a move may yet turn out better than it looks
 _WORTH_FINDING = 0.02  # the least gain in winning chance that more worlds are spent on

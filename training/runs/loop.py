@@ -70,7 +70,8 @@ def _loop(
     if trainer.progress == 1 and folder:  # it may have died between its last checkpoint and the model
         trainer.model().save(folder.model_path)
     while trainer.progress < 1 and not stopped_by:
-        spent, stage_end, figures = trainer.progress, trainer.stage_end, trainer.update()
+        spent, stage_end = trainer.progress, trainer.stage_end
+        figures = trainer.update()
         # All ranks must take the same turns, so they go by the leader's clock and stop if any is asked to.
         counters.seconds, interrupts, terminations = ranks.total(
             [(time.monotonic() - began) * ranks.leads, signal.SIGINT in stops, signal.SIGTERM in stops]
@@ -79,9 +80,8 @@ def _loop(
         if stopped_by:
             stops.append(stopped_by)  # it has its usual effect on every rank
         failure = None
-        snapshot = (
-            int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots) or trainer.stage_end != stage_end
-        )
+        stage_ended = trainer.stage_end != stage_end
+        snapshot = stage_ended or int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots)
         if snapshot:
             try:
                 figures |= trainer.validate()
