@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..agents.loading import BASELINES, MODEL_FILE, Spec, snapshots_of
 from ..game.rules import Rules
+from ..nn.shipped import PRETRAINED, SHIPPED
 from ..support.checks import InputError
 from ..support.files import open_text
 from .intervals import mean_over_seeds
@@ -21,6 +22,7 @@ from .run_metrics import METRICS_FILE, read_metrics
 from .series import Loaded
 
 MAX_SNAPSHOTS = 20  # that are played for one curve
+_LASTING_NAMES = {*BASELINES, *SHIPPED} - {PRETRAINED}  # each means today what it meant when a run logged it
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,9 @@ class RunLog:
             return None
 
     def logged_curve(self, opponent: Spec, rules: Rules) -> list[CurvePoint]:
-        """Empty unless the run measured this very pairing. Only a baseline's name always means the same agent."""
-        if not (self._plays_plainly and isinstance(opponent, str) and opponent in BASELINES and self._rules() == rules):
+        """Empty unless the run measured this very pairing."""
+        same_opponent = isinstance(opponent, str) and opponent in _LASTING_NAMES
+        if not (self._plays_plainly and same_opponent and self._rules() == rules):
             return []
         key = f"win_rate/{opponent}"
         return [CurvePoint(int(line["steps"]), line["seconds"], line[key]) for line in self.lines if key in line]

@@ -84,6 +84,18 @@ def test_a_curve_is_the_runs_log_or_else_its_snapshots_played():
     assert curve(STOPPED, "random", mp.Rules(deck=28)) == played("", "random", mp.Rules(deck=28))
 
 
+@pytest.mark.parametrize(("opponent", "from_the_log"), [("pretrained-v1", True), ("pretrained", False)])
+def test_a_log_counts_only_for_a_name_that_keeps_its_meaning(tmp_path, opponent, from_the_log):
+    log = shutil.copytree(STOPPED, tmp_path / "run") / "metrics.jsonl"
+    lines = [
+        {**line, **{f"{key}/{opponent}": 0.123 for key in ("win_rate", "ci_low", "ci_high")}}
+        for line in metrics(STOPPED)
+    ]
+    log.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
+    (run,) = mp.compare([log.parent], opponent, matches=2, curves=True).groups[0].runs
+    assert (run.curve[0].win_rate == 0.123) == from_the_log
+
+
 def test_the_band_is_over_the_runs_that_got_that_far():
     def run(progress, *points):
         return Training(0, 0, progress, tuple(CurvePoint(steps, 0, rate) for steps, rate in points))
