@@ -4,6 +4,7 @@ from torch import Tensor, nn
 
 from ..engine.insight_layout import DEAL_SIZE, SUIT_SIZE
 from ..game.rules import Rules
+from ..support.checks import InputError
 from .layers import ActionHead, Block, ValueHead, mean_suit, to_suits
 
 
@@ -42,7 +43,14 @@ class InsightNetwork(nn.Module):
         self.policy = ActionHead(width)
         self.value = ValueHead(width, rules.sides)
 
-    def forward(self, suit_insight: Tensor, deal_insight: Tensor, places: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, suit_insight: Tensor, deal_insight: Tensor | None = None, places: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        if deal_insight is None or places is None:  # called as release 1's network is, with observations and masks
+            raise InputError(
+                f"this network takes {', '.join(self.inputs)}, which an observation cannot give; "
+                "call its agent's probabilities(views), or load pretrained-v1, whose network takes observations"
+            )
         features = self.trunk(suit_insight, deal_insight)
         pooled = mean_suit(features)
         return self.policy(features, pooled).gather(1, places), self.value(pooled), features

@@ -151,3 +151,9 @@ def test_release_1s_network_can_still_be_called_with_masks():
     agent, views = mp.load_agent("pretrained-v1"), some_views(mp.Rules())
     logits = agent.model.network(torch.from_numpy(views.observation), torch.from_numpy(views.action_mask))
     assert np.array_equal(logits.argmax(1), agent.act_batch(views))
+
+
+def test_a_network_that_reads_insight_says_what_to_do_with_observations():
+    agent, views = mp.load_agent("pretrained"), some_views(mp.Rules())
+    with pytest.raises(ValueError, match=r"probabilities\(views\), or load pretrained-v1"):
+        agent.fn(torch.from_numpy(views.observation), torch.from_numpy(views.action_mask))
