@@ -17,8 +17,8 @@ _VERSIONS = {
         3: _File("pretrained_3p.safetensors", "682cdf4701c55ed5459ece9989a90e46264a73817eae9e660e44cb01cbbd8e05"),
     },
     "pretrained-v2": {
-        4: _File("pretrained_v2_4p.safetensors", "4a0029bc952126edaca407b90a6b62435b7f44805cbf35996a01b68867f03246"),
-        3: _File("pretrained_v2_3p.safetensors", "229d9c9b67385bbdceb77acbba99b7a1e81f1798a7e9cb7ec610b0764d5a2921"),
+        4: _File("pretrained_v2_4p.safetensors", "22270735ca128c36b3ecb5d6d056bad09dd4aff3cec5f3f36ef0f55933ee9c1a"),
+        3: _File("pretrained_v2_3p.safetensors", "959df795b877549f7c03fb4831c41b739896b8df86acb7ea2aa645ac903ac9e2"),
     },
 }
 SHIPPED = (PRETRAINED, *_VERSIONS)
