@@ -1,5 +1,6 @@
 """A trained model as an agent."""
 
+from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
@@ -14,10 +15,11 @@ from ..nn.interface import Outputs, as_tensors, outputs_of
 from ..nn.model_file import Model, load_model
 from ..nn.shipped import PRETRAINED, shipped_path
 from ..support.checks import InputError
-from ..support.torch_threads import safe_after_fork
+from ..support.torch_threads import one_torch_thread, safe_after_fork
 from .policy import Floats, PolicyAgent
 
 _CACHE_SIZED = 512  # rows at a time: more would leave the CPU's cache, and be slower for each
+_WORTH_THREADS = 128  # rows; fewer gain little from threads, which on a busy machine can wait 100 ms for each other
 
 
 class ModelAgent(PolicyAgent):
@@ -40,9 +42,9 @@ class ModelAgent(PolicyAgent):
     def _outputs(self, views: ViewBatch) -> list[Outputs]:
         network, sides, starts = self.model.network, self.model.rules.sides, range(0, len(views), _CACHE_SIZED)
         slices = (views.select(slice(at, at + _CACHE_SIZED)) for at in starts) if len(starts) > 1 else [views]
-        return [
-            outputs_of(network, as_tensors(arrays_for(network, each)), sides)._replace(features=None) for each in slices
-        ]
+        with one_torch_thread() if len(views) < _WORTH_THREADS else nullcontext():
+            inputs = (as_tensors(arrays_for(network, each)) for each in slices)
+            return [outputs_of(network, each, sides)._replace(features=None) for each in inputs]
 
     def _raw_logits(self, views: ViewBatch) -> torch.Tensor:
         return torch.cat([each.logits for each in self._outputs(views)])
