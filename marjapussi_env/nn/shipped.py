@@ -18,7 +18,7 @@ _VERSIONS = {
     },
     "pretrained-v2": {
         4: _File("pretrained_v2_4p.safetensors", "22270735ca128c36b3ecb5d6d056bad09dd4aff3cec5f3f36ef0f55933ee9c1a"),
-        3: _File("pretrained_v2_3p.safetensors", "959df795b877549f7c03fb4831c41b739896b8df86acb7ea2aa645ac903ac9e2"),
+        3: _File("pretrained_v2_3p.safetensors", "ef3d31295510d88ce572125f4467b1eaccf3b9ded8b43c2386b94c7202b648cc"),
     },
 }
 SHIPPED = (PRETRAINED, *_VERSIONS)

@@ -241,7 +241,7 @@ def test_a_policy_may_read_the_history_and_return_its_values_too():
         ("pretrained-v1", 4, "pretrained-v1", "2bf8e553db46"),
         ("pretrained-v1", 3, "pretrained-v1", "682cdf4701c5"),
         ("pretrained-v2", 4, "pretrained-v2", "22270735ca12"),
-        ("pretrained", 3, "pretrained-v2", "959df795b877"),
+        ("pretrained", 3, "pretrained-v2", "ef3d31295510"),
     ],
 )
 def test_results_name_a_shipped_models_version(name, players, version, sha256, runs):
