@@ -12,7 +12,8 @@ import numpy as np
 from marjapussi_env.cli.terminal import print_table
 
 TESTS = Path(__file__).parents[1] / "tests"
-serving = runpy.run_path(str(TESTS / "table" / "serving.py"))
+serving = runpy.run_path(str(TESTS / "table" / "web" / "serving.py"))
+RECORDS = (TESTS / "data" / "release1" / "records_v1.jsonl").read_bytes()
 
 
 def watch_pauses(pauses: list[float], stop: threading.Event) -> None:
@@ -50,7 +51,7 @@ if __name__ == "__main__":
     gc.disable()  # a pause in this process is not the server's
     with serving["served"]("--worlds", "1024") as running:
         rows, done = [row(running, players, "idle") for players in (4, 3)], threading.Event()
-        review = running.ask("/api/reviews", (TESTS / "data" / "records_v1.jsonl").read_bytes())[1]["key"]
+        review = running.ask("/api/reviews", RECORDS)[1]["key"]
         threading.Thread(target=analyse, args=(running, review, done), daemon=True).start()
         rows += [row(running, players, "analysing") for players in (4, 3)]
         done.set()
