@@ -10,6 +10,7 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"
 
 import pytest
+import torch
 from helpers import DATA, TINY
 
 import marjapussi_env as mp
@@ -59,6 +60,14 @@ def own_agents(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     yield
     sys.modules.pop("own_agents", None)
+
+
+@pytest.fixture
+def two_torch_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
 
 
 @pytest.fixture

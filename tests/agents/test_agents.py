@@ -190,13 +190,9 @@ def test_bad_specs(own_agents, spec, message):
 
 
 @pytest.mark.parametrize(("count", "threads"), [(1, 1), (127, 1), (128, 2)])
-def test_a_model_shares_only_large_batches_between_threads(count, threads):
-    agent, seen, before = mp.load_agent("pretrained", FOUR), [], torch.get_num_threads()
+def test_a_model_shares_only_large_batches_between_threads(count, threads, two_torch_threads):
+    agent, seen = mp.load_agent("pretrained", FOUR), []
     views = some_views(FOUR, count)
     with agent.model.network.register_forward_hook(lambda *_: seen.append(torch.get_num_threads())):
-        torch.set_num_threads(2)
-        try:
-            agent.act_batch(views)
-            assert (seen, torch.get_num_threads()) == ([threads], 2)
-        finally:
-            torch.set_num_threads(before)
+        agent.act_batch(views)
+    assert (seen, torch.get_num_threads()) == ([threads], 2)

@@ -18,8 +18,8 @@ def in_a_new_thread(function):
         return pool.submit(function).result()
 
 
-def test_threads_that_overlap_leave_the_count_as_it_was():
-    before, inside, may_leave = torch.get_num_threads(), threading.Event(), threading.Event()
+def test_threads_that_overlap_leave_the_count_as_it_was(two_torch_threads):
+    inside, may_leave = threading.Event(), threading.Event()
 
     def later():
         with one_torch_thread(), one_torch_thread():
@@ -27,16 +27,12 @@ def test_threads_that_overlap_leave_the_count_as_it_was():
             may_leave.wait(30)
             return torch.get_num_threads()
 
-    torch.set_num_threads(2)
-    try:
-        with ThreadPoolExecutor(1) as pool:
-            with one_torch_thread():
-                count = pool.submit(later)
-                inside.wait(30)
-            may_leave.set()
-        assert (count.result(), torch.get_num_threads(), in_a_new_thread(torch.get_num_threads)) == (1, 2, 2)
-    finally:
-        torch.set_num_threads(before)
+    with ThreadPoolExecutor(1) as pool:
+        with one_torch_thread():
+            count = pool.submit(later)
+            inside.wait(30)
+        may_leave.set()
+    assert (count.result(), torch.get_num_threads(), in_a_new_thread(torch.get_num_threads)) == (1, 2, 2)
 
 
 @pytest.mark.slow
