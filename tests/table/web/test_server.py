@@ -47,6 +47,7 @@ torch.set_num_threads(1)
 agent, view = mp.load_agent("pretrained"), mp.Game(forehand=0).view(0)
 def work():
     before = set(os.listdir("/proc/self/task"))
+    torch.ones(64, 64) @ torch.ones(64, 64)  # as a user's agent might; a model limits its own threads
     agent.act(view)
     return len(set(os.listdir("/proc/self/task")) - before)
 print(asyncio.run(_computed(work)).body.decode())
