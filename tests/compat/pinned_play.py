@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,8 +16,7 @@ import marjapussi_env as mp
 
 ROOT = Path(__file__).parents[2]
 RELEASES = sorted((ROOT / "tests" / "data").glob("release*"))
-# By path, since `pretrained` names the newest model.
-SHIPPED_MODELS = {players: ROOT / "models" / f"pretrained_{players}p.safetensors" for players in (3, 4)}
+OWN_NETWORK = "pinned_network:Net"
 FIRST_CALL = 36  # the actions from here on declare, ask or answer
 PLAYTHROUGHS = {
     "4p": (mp.Rules(4), 1, {}),
@@ -32,11 +32,17 @@ def read_json(path):
     return json.loads(path.read_text(encoding="utf-8"))
 
 
+def pinned_playthroughs():
+    """The file of each playthrough, which the first release to have it wrote."""
+    return {path.stem: path for release in RELEASES for path in release.glob("playthroughs/*.txt")}
+
+
 def command(*arguments):
     """What the command line prints, when it is run away from the source."""
     with tempfile.TemporaryDirectory() as folder:
         line = [sys.executable, "-m", "marjapussi_env", *map(str, arguments)]
-        done = subprocess.run(line, cwd=folder, capture_output=True, encoding="utf-8")
+        environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}  # for OWN_NETWORK
+        done = subprocess.run(line, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -132,14 +138,14 @@ def baseline_moves(name, players):
     return texts(moves)
 
 
-def model_choices(path, players, margin=0.0):
+def model_choices(name, players, margin=0.0):
     """A model's move, its probability and the winning chances, at each choice of a scripted game.
 
     The last bits of a network's output depend on the CPU. So its moves do not steer the game, and a pin holds only
     those that lead by `margin`.
     """
     rules = mp.Rules(players)
-    game, agent, choices = mp.Game(rules, seed=12), mp.load_agent(path, rules), {}
+    game, agent, choices = mp.Game(rules, seed=12), mp.load_agent(name, rules), {}
     for number in range(100):
         view = game.view(game.turn)
         second, first = np.sort(agent.probabilities(view.as_batch())[0])[-2:].tolist()
@@ -148,6 +154,37 @@ def model_choices(path, players, margin=0.0):
             choices[str(number)] = [texts([agent.act(view)]), *(round(figure, 5) for figure in figures)]
         game.apply(scripted(view.legal_actions(), number))
     return choices
+
+
+def policy_choices(spec):
+    """A policy's probability of each legal move, along a scripted deal."""
+    game, agent, choices = mp.Game(seed=15), mp.load_agent(spec), {}
+    for number in range(12):
+        legal = game.legal_actions()
+        probabilities = agent.probabilities(game.view(game.turn).as_batch())[0, legal]
+        choices[str(number)] = [round(each, 5) for each in probabilities.tolist()]
+        game.apply(scripted(legal, number))
+    return choices
+
+
+def replayed(record):
+    trajectory = record.trajectory()
+    return [list(record.scores), digest(trajectory.observation, trajectory.action, trajectory.deal_reward)]
+
+
+def some_positions():
+    """Games and views as text, from a match's first two deals at each table size."""
+    for players in (4, 3):
+        game = mp.Game(mp.Rules(players, deck=32), seed=16)
+        for number in range(60):
+            if number % 18 == 5:
+                yield from (game.position(), game.view(number % players).position())
+            game.apply(scripted(game.legal_actions(), number))
+
+
+def read_back(text):
+    view = mp.View.from_position(text)
+    return digest(view.observation, view.action_mask, view.history)
 
 
 def evaluation(players):

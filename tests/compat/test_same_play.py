@@ -3,7 +3,10 @@
 import pinned_play as play
 import pytest
 
-pytestmark = pytest.mark.parametrize("release", play.RELEASES, ids=lambda folder: folder.name)
+
+@pytest.fixture(params=play.RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
 
 
 @pytest.fixture(params=[4, 3], ids=["4p", "3p"])
@@ -26,8 +29,8 @@ def assert_holds(now, before, where="eval"):
 
 
 @pytest.mark.parametrize("name", play.PLAYTHROUGHS)
-def test_a_playthrough_is_the_same(release, name):
-    golden = (release / "playthroughs" / f"{name}.txt").read_text(encoding="utf-8")
+def test_a_playthrough_is_the_same(name):
+    golden = play.pinned_playthroughs()[name].read_text(encoding="utf-8")
     assert play.playthrough(name).splitlines() == golden.splitlines()
 
 
@@ -41,7 +44,7 @@ def test_a_baseline_makes_the_same_moves(pinned, players, name):
 
 
 def test_a_shipped_model_makes_the_same_moves(pinned, players):
-    choices = play.model_choices(play.SHIPPED_MODELS[players], players)
+    choices = play.model_choices(pinned.get("model name", "pretrained-v1"), players)
     assert len(pinned["model"]) > 30
     for number, (move, *figures) in pinned["model"].items():
         assert choices[number][0] == move
