@@ -24,7 +24,6 @@ from .game.notation import IllegalActionError, action_id, action_text
 from .game.record_files import RecordError, read_records, write_records
 from .game.records import Record
 from .game.rules import Rules
-from .moved import keep_old_names
 from .render.pictures import picture
 from .support.checks import InputError
 from .version import __version__
@@ -68,7 +67,6 @@ __all__ = [
     "write_records",
 ]
 
-keep_old_names()
 pettingzoo.register("aec", "marjapussi/marjapussi-v0", entry_point="marjapussi_env:env")
 gymnasium.register(
     "marjapussi/Marjapussi-v0",

@@ -6,10 +6,9 @@ import re
 import gymnasium
 import numpy as np
 import pytest
-from compat.pinned_names import core_subjects
-from compat.pinned_play import SHIPPED_MODELS
 from copies import check_copies, is_ours, reading, restless_threads
 from helpers import ROOT, random_actions, some_views, step_randomly
+from public_objects import public_objects
 
 import marjapussi_env as mp
 import marjapussi_training
@@ -21,7 +20,7 @@ FEW = {"matches": 4, "workers": 1}
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     """One of each thing that is only read. What these hold is checked with them."""
-    subjects = core_subjects(SHIPPED_MODELS[4], tmp_path_factory.mktemp("run"))
+    subjects = public_objects(tmp_path_factory.mktemp("run"))
     things = [each for each in subjects.values() if is_ours(type(each))]
     game = mp.Game(
         mp.Rules(deck=28),

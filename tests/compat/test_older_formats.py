@@ -1,13 +1,10 @@
-"""Raising a format's version, or moving a class, must lock out no stored file."""
-
-import pickle
+"""Raising a format's version must lock out no stored file."""
 
 import pytest
-from helpers import DATA, ROOT
+from helpers import DATA
 
 import marjapussi_env as mp
 from marjapussi_env.arena.run_metrics import read_metrics
-from marjapussi_env.moved import MOVED
 from marjapussi_env.nn.model_file import load_model
 from marjapussi_training import load_config
 from marjapussi_training.runs.checkpoint import read_checkpoint
@@ -32,10 +29,3 @@ def test_a_loader_of_a_later_version_takes_version_1(version, monkeypatch):
     today = LOADERS[version]()
     monkeypatch.setattr(version, 99)
     assert LOADERS[version]() == today
-
-
-@pytest.mark.parametrize(("module", "name"), [(module, name) for module in MOVED for name in MOVED[module]])
-def test_pickle_finds_a_moved_class(module, name):
-    found = pickle.loads(f"cmarjapussi_env.{module}\n{name}\n.".encode())
-    assert f"{found.__module__}.{found.__name__}" == f"marjapussi_env.{MOVED[module][name]}"
-    assert not (ROOT / "marjapussi_env" / f"{module.replace('.', '/')}.py").exists(), "the old name would hide it"

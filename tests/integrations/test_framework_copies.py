@@ -9,10 +9,10 @@ import inspect
 import numpy as np
 import pytest
 import torch
-from compat.pinned_names import FRAMEWORK_NAMES
 from copies import check_copies, restless_threads
 from helpers import random_actions
 from local_ray import local_ray
+from public_objects import FRAMEWORK_NAMES
 
 import marjapussi_env as mp
 

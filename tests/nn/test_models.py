@@ -1,6 +1,5 @@
 import hashlib
 import json
-import pickle
 import shutil
 
 import numpy as np
@@ -138,13 +137,6 @@ def test_win_chances_are_in_the_tables_order(runs, rules):
         chances = agent.win_chances(game.view(seat).as_batch())[0]
         assert (chances.argmax(), chances.sum()) == (1, pytest.approx(1))
     assert load_model(runs[rules.players].model).chances.sum(axis=-1) == pytest.approx(1, abs=1e-5)
-
-
-def test_an_expert_that_release_1_pickled_still_plays():
-    expert, views = pickle.loads((DATA / "release1" / "expert.pickle").read_bytes()), some_views(mp.Rules(players=3))
-    model = mp.load_agent(DATA / "release1" / "model_v1.safetensors", mp.Rules(players=3))
-    assert np.array_equal(expert.policy.probabilities(views), model.probabilities(views))
-    assert expert.act(views[0]) in views[0].legal_actions()
 
 
 def test_release_1s_network_can_still_be_called_with_masks():
