@@ -82,14 +82,14 @@ def skat(observe: bool) -> Burst:
 
 
 def batch_steps(rules: mp.Rules, games: int, **options: Any) -> Burst:
-    batch, agent = mp.BatchEnv(rules, games, **options), mp.load_agent("random")
+    batch, agent = mp.BatchEnv(rules, games, seed=0, **options), mp.load_agent("random")
     batch.reset()
     return lambda: len(batch.step(agent.act_batch(batch.views())).seat)
 
 
 def scripted_steps(games: int, threads: int) -> Burst:
     """`step` alone, replaying random moves: choosing them is serial work that would hide how the batch scales."""
-    batch, agent, script = mp.BatchEnv(None, games, threads=threads), mp.load_agent("random"), []
+    batch, agent, script = mp.BatchEnv(None, games, seed=0, threads=threads), mp.load_agent("random"), []
     batch.reset()
     for _ in range(60):
         script.append(agent.act_batch(batch.views()))
@@ -190,7 +190,7 @@ def points_above_mean(deals: mp.Deals) -> np.ndarray:
 
 def step_times(games: int, rewards: list[Any]) -> list[float]:
     """Median seconds for `step` alone. The games have drifted apart, so that some deals end in every step."""
-    batches, agent = [mp.BatchEnv(None, games, reward=reward) for reward in rewards], mp.load_agent("random")
+    batches, agent = [mp.BatchEnv(None, games, seed=0, reward=reward) for reward in rewards], mp.load_agent("random")
     times: list[list[float]] = [[] for _ in batches]
     for batch in batches:
         batch.reset()
@@ -217,7 +217,7 @@ def reward_costs() -> bool:
 def memory(games: int) -> tuple[int, int]:
     """Bytes held by a batch and its step, and how many more are held after several deals."""
     tracemalloc.start()
-    batch, agent = mp.BatchEnv(None, games, episode="deal"), mp.load_agent("random")
+    batch, agent = mp.BatchEnv(None, games, seed=0, episode="deal"), mp.load_agent("random")
     step = batch.reset()
     held = tracemalloc.get_traced_memory()[0]
     for _ in range(150):

@@ -114,7 +114,7 @@ def field(observation, name):
 
 
 def some_views(rules, count=64):
-    batch, agent = mp.BatchEnv(rules, count), mp.load_agent("random")
+    batch, agent = mp.BatchEnv(rules, count, seed=0), mp.load_agent("random")
     batch.reset()
     for _ in range(9):
         batch.step(agent.act_batch(batch.views()))

@@ -22,7 +22,7 @@ def public_objects(folder):
         moves.append(game.legal_actions()[0])
         game.apply(moves[-1])
     record = mp.Record(mp.Game(rules), moves)
-    env, batch = mp.env(), mp.BatchEnv(rules, 2)
+    env, batch = mp.env(), mp.BatchEnv(rules, 2, seed=0)
     single = gymnasium.make("marjapussi/Marjapussi-v0").unwrapped
     vector = gymnasium.make_vec("marjapussi/Marjapussi-v0", 2)
     for each in (env, single, vector):

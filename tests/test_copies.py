@@ -98,8 +98,11 @@ def mattis(deals):
         (lambda rules: mp.env(rules, episode="deal", history=True, reward=mattis), play_table),
         (lambda rules: gymnasium.make(ID, rules=rules, opponents="pretrained,sample=true"), play_seats),
         (lambda rules: gymnasium.make_vec(ID, 3, rules=rules, opponents="random", max_episode_steps=4), play_seats),
-        (lambda rules: mp.BatchEnv(rules, 1024, threads=2, copy=False, episode="deal", reward="chance"), play_batch),
-        (lambda rules: mp.BatchEnv.from_games([mp.Game(rules, 1)] * 2, history=True), play_batch),
+        (
+            lambda rules: mp.BatchEnv(rules, 1024, seed=0, threads=2, copy=False, episode="deal", reward="chance"),
+            play_batch,
+        ),
+        (lambda rules: mp.BatchEnv.from_games([mp.Game(rules, 1)] * 2, seed=0, history=True), play_batch),
         (mp.Game, play_game),
     ],
     ids=["aec", "single", "vector", "batch", "from_games", "game"],

@@ -7,7 +7,7 @@ import marjapussi_env as mp
 
 def test_each_move_is_paid_its_own_seats_reward(rules, monkeypatch):
     """With lambda 1, a move's return is just what its seat got for the deal."""
-    script, env = example("torch", monkeypatch), mp.BatchEnv(rules, 64, episode="deal", skip_forced=True)
+    script, env = example("torch", monkeypatch), mp.BatchEnv(rules, 64, seed=0, episode="deal", skip_forced=True)
     monkeypatch.setattr(script, "LAMBDA", 1.0)
     monkeypatch.setattr(script, "HORIZON", 80)
     due, seats, open_moves, step = np.full((80, 64), np.nan), [], [[] for _ in range(64)], env.step

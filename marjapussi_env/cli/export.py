@@ -23,7 +23,7 @@ def _positions(agent: "ModelAgent") -> list[ViewBatch]:
     """Decisions from the model's own play, at all scores. One is alone in its batch."""
     rules = agent.model.rules
     starts = np.random.default_rng(0).integers(GOAL, size=(_GAMES, rules.sides)).tolist()
-    batch, found = BatchEnv(rules, _GAMES, skip_forced=True, start_scores=starts), []
+    batch, found = BatchEnv(rules, _GAMES, seed=0, skip_forced=True, start_scores=starts), []
     batch.reset()
     for _ in range(_STEPS):
         found.append(batch.views())

@@ -24,7 +24,7 @@ from ..game.rules import Rules, checked_rules, empty_row
 from ..support.checks import InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
 from ..support.unseeded import Unseeded
 from .episodes import Episodes, StartScores
-from .rewards import Reward, RewardFunction
+from .rewards import Reward
 from .starts import checked_games, playable_rows
 from .threads import Threads
 
@@ -121,19 +121,14 @@ class BatchStep:
 class BatchEnv(StartScores, Unseeded, Games):
     """`games` tables that each take one move a step, and restart when their episode ends.
 
-    `rules` is one variant, or a list with one per game, all of one table size.
+    `rules` is one variant, or a list with one per game, all of one table size. Without a `seed` the deals are fresh.
     """
-
-    # Pickles of release 1 lack these.
-    _history = False
-    _reward: RewardFunction | None = None
-    _starts: s.Rows | None = None
 
     def __init__(
         self,
         rules: Rules | Sequence[Rules] | None,
         games: int | None = None,
-        seed: int | None = 0,
+        seed: int | None = None,
         *,
         threads: int | Literal["all"] = 1,
         skip_forced: bool = False,
@@ -168,10 +163,11 @@ class BatchEnv(StartScores, Unseeded, Games):
         self._rows[:] = [empty[each] for each in variants]
         self._finals = np.empty_like(self._rows)
         self._buffers: tuple[NDArray[Any], ...] | None = None
+        self._starts: s.Rows | None = None
         self._started = False
 
     @classmethod
-    def from_games(cls, games: Sequence[Game], seed: int | None = 0, **options: Any) -> Self:
+    def from_games(cls, games: Sequence[Game], seed: int | None = None, **options: Any) -> Self:
         """A batch of copies of these games, to which every `reset` returns. It takes the same options.
 
         Each plays its own match out. `seed` gives the matches that follow.

@@ -76,10 +76,6 @@ class OneSeatGames(StartScores, Unseeded, Games):
         self.all = np.arange(games)
         self.seats = np.zeros(games, np.int64)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Pickles of release 1 call the opponents `company`.
-        vars(self).update({"opponents" if name == "company" else name: value for name, value in state.items()})
-
     @property
     def rules(self) -> Rules:
         return self._table

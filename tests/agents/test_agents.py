@@ -22,7 +22,9 @@ def choice(spec, game, seed=0):
 
 @pytest.mark.parametrize("name", ["random", "heuristic", "rollout"])
 def test_baselines_play_every_variant_on_batches(name, players):
-    batch = mp.BatchEnv([rules for rules in VARIANTS if rules.players == players], start_scores=[[9] * (6 - players)])
+    batch = mp.BatchEnv(
+        [rules for rules in VARIANTS if rules.players == players], seed=0, start_scores=[[9] * (6 - players)]
+    )
     agent, ended = mp.load_agent(name), np.zeros(len(batch), bool)
     batch.reset()
     while not ended.all():

@@ -42,7 +42,7 @@ def test_the_strong_preset_is_what_trained_the_shipped_model(players):
 
 
 def test_expert_plays_every_phase_of_every_variant(players):
-    batch = mp.BatchEnv([rules for rules in VARIANTS if rules.players == players][::7], episode="deal")
+    batch = mp.BatchEnv([rules for rules in VARIANTS if rules.players == players][::7], seed=0, episode="deal")
     agent, ended = mp.load_agent("expert,worlds=2,tricks=11,stakes=0", mp.Rules(players)), np.zeros(len(batch), bool)
     batch.reset()
     while not ended.all():

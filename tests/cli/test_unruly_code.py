@@ -86,7 +86,7 @@ def test_json_stays_whole_whatever_an_agent_prints(workers):
 
 
 def test_a_reward_that_exits_is_named():
-    env = mp.BatchEnv(mp.Rules(), 1, reward=lambda deals: sys.exit(0))
+    env = mp.BatchEnv(mp.Rules(), 1, seed=0, reward=lambda deals: sys.exit(0))
     steps = [env.reset()]
     with pytest.raises(mp.InputError, match=r"the reward <lambda> raised .*sys.exit\(0\)"):
         steps.extend(env.step(steps[-1].action_mask.argmax(axis=1)) for _ in range(100))

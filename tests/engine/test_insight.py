@@ -61,7 +61,7 @@ def test_beliefs_cover_the_truth_and_fill_the_hands(variant):
 
 
 def test_the_critic_is_told_who_holds_each_card(rules):
-    env, agent = mp.BatchEnv(rules, 1), mp.load_agent("random")
+    env, agent = mp.BatchEnv(rules, 1, seed=0), mp.load_agent("random")
     env.reset()
     for _ in range(60):
         game = env.game(0)
@@ -113,7 +113,7 @@ def test_a_prize_that_would_overshoot_has_a_negative_worth():
 
 @some_variants
 def test_it_stays_within_its_bounds(variant):
-    env, agent = mp.BatchEnv(variant, 64, start_scores=[[10] * variant.sides]), mp.load_agent("random")
+    env, agent = mp.BatchEnv(variant, 64, seed=0, start_scores=[[10] * variant.sides]), mp.load_agent("random")
     env.reset()
     for _ in range(80):
         step = env.step(agent.act_batch(env.views()))
@@ -126,7 +126,7 @@ def test_it_stays_within_its_bounds(variant):
 @pytest.mark.parametrize(("players", "digest"), [(4, "58356cb5b5bfadb1"), (3, "1c72afc44713beff")])
 def test_version_1_keeps_its_values(players, digest):
     env = mp.BatchEnv(
-        [rules for rules in VARIANTS if rules.players == players], start_scores=[[9, 6, 11][: 6 - players]]
+        [rules for rules in VARIANTS if rules.players == players], seed=0, start_scores=[[9, 6, 11][: 6 - players]]
     )
     agent, seen = mp.load_agent("random"), hashlib.sha256()
     env.reset()

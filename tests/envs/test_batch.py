@@ -72,7 +72,7 @@ def test_a_batch_plays_as_the_aec_environment_does(players, options):
 
 
 def test_dtypes_and_shapes(rules):
-    step = mp.BatchEnv(rules, 5).reset()
+    step = mp.BatchEnv(rules, 5, seed=0).reset()
     assert (step.observation.dtype, step.action_mask.dtype, step.action_mask.shape) == (np.int8, np.int8, (5, 47))
     assert (step.rewards.shape, step.scores.shape, len(step.final)) == ((5, rules.players), (5, rules.sides), 0)
     assert not (step.rewards.any())
@@ -83,7 +83,7 @@ def test_dtypes_and_shapes(rules):
 @pytest.mark.parametrize("episode", ["match", "deal"])
 def test_skip_forced_plays_the_forced_moves_and_keeps_their_results(players, episode):
     rules, rng = mp.Rules(players, ace_spade_lead=True), np.random.default_rng(0)
-    skipping, plain = (mp.BatchEnv(rules, 1, skip_forced=skip, episode=episode) for skip in (True, False))
+    skipping, plain = (mp.BatchEnv(rules, 1, seed=0, skip_forced=skip, episode=episode) for skip in (True, False))
     step, slow, ends = skipping.reset(), [plain.reset()], 0
     for _ in range(1500):
         while slow[-1].action_mask.sum() == 1:
@@ -103,10 +103,10 @@ def test_skip_forced_plays_the_forced_moves_and_keeps_their_results(players, epi
 
 def test_threads_change_nothing_and_none_start_by_default(rules):
     running = threading.active_count()
-    alone = trace(mp.BatchEnv(rules, 1600, episode="deal"), 50)
+    alone = trace(mp.BatchEnv(rules, 1600, seed=0, episode="deal"), 50)
     assert threading.active_count() == running
     for threads in (3, "all"):
-        with mp.BatchEnv(rules, 1600, episode="deal", threads=threads) as batch:
+        with mp.BatchEnv(rules, 1600, seed=0, episode="deal", threads=threads) as batch:
             assert trace(batch, 50) == alone
             assert threads == "all" or threading.active_count() > running
     assert threading.active_count() == running
@@ -115,7 +115,7 @@ def test_threads_change_nothing_and_none_start_by_default(rules):
 @pytest.mark.skipif(sys.platform != "linux", reason="forking is only safe on Linux")
 @pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
 def test_a_threaded_batch_works_in_a_forked_child():
-    with mp.BatchEnv(None, 1024, threads=2) as batch:
+    with mp.BatchEnv(None, 1024, seed=0, threads=2) as batch:
         batch.reset()
         child = multiprocessing.get_context("fork").Process(target=trace, args=(batch, 3), daemon=True)
         child.start()
@@ -140,7 +140,7 @@ def test_a_match_depends_only_on_the_seed_the_slot_and_its_number(rules):
 
 
 def test_arrays_belong_to_the_caller_unless_buffers_are_reused():
-    batch, rng = mp.BatchEnv(None, 8, episode="deal"), np.random.default_rng(0)
+    batch, rng = mp.BatchEnv(None, 8, seed=0, episode="deal"), np.random.default_rng(0)
     step = batch.reset()
     while not len(step.final):
         step = batch.step(random_actions(step.action_mask, rng))
@@ -149,13 +149,13 @@ def test_arrays_belong_to_the_caller_unless_buffers_are_reused():
     assert all(np.array_equal(getattr(step, name), getattr(kept, name)) for name in ARRAYS)
     assert np.array_equal(step.final.state(), final)
 
-    reusing = mp.BatchEnv(None, 8, copy=False)
-    assert trace(reusing, 50) == trace(mp.BatchEnv(None, 8), 50)
+    reusing = mp.BatchEnv(None, 8, seed=0, copy=False)
+    assert trace(reusing, 50) == trace(mp.BatchEnv(None, 8, seed=0), 50)
     assert reusing.reset().observation is reusing.reset().observation
 
 
 def test_writing_into_results_cannot_reach_a_kernel():
-    batch, seats = mp.BatchEnv(None, 4), np.zeros(4, np.int64)
+    batch, seats = mp.BatchEnv(None, 4, seed=0), np.zeros(4, np.int64)
     batch.reset().seat[:] = 10**9
     views = batch.views(seats)
     seats[:] = views.seat[:] = 10**9
@@ -164,21 +164,21 @@ def test_writing_into_results_cannot_reach_a_kernel():
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
 def test_a_copy_goes_on_alike(rules, duplicate):
-    with mp.BatchEnv(rules, 1024, threads=2, episode="deal") as batch:
+    with mp.BatchEnv(rules, 1024, seed=0, threads=2, episode="deal") as batch:
         step = batch.reset()
         with duplicate(batch) as twin:
             assert trace(twin, 45, step) == trace(batch, 45, step)
 
 
 def test_start_scores_can_be_changed():
-    batch = mp.BatchEnv(None, 50, start_scores=[[1, 2], [3, 4]])
+    batch = mp.BatchEnv(None, 50, seed=0, start_scores=[[1, 2], [3, 4]])
     assert {tuple(row) for row in batch.reset().scores} == {(1, 2), (3, 4)}
     batch.start_scores = None
     assert not batch.reset().scores.any()
 
 
 def test_bad_actions_move_no_game():
-    batch = mp.BatchEnv(None, 3)
+    batch = mp.BatchEnv(None, 3, seed=0)
     with pytest.raises(RuntimeError, match=r"call reset\(\) first"):
         batch.step([0, 0, 0])
     with pytest.raises(RuntimeError, match=r"call reset\(\) first"):
@@ -207,7 +207,7 @@ def test_bad_actions_move_no_game():
 
 @pytest.mark.parametrize("seats", [3, -1, [0, 3], [0, -1], [0], [0.0, 1.0], "0"])
 def test_impossible_seats(seats):
-    batch = mp.BatchEnv(mp.Rules(players=3), 2)
+    batch = mp.BatchEnv(mp.Rules(players=3), 2, seed=0)
     batch.reset()
     for method in (batch.views, batch.state):
         with pytest.raises(mp.InputError):

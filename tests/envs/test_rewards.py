@@ -73,7 +73,7 @@ def test_a_deal_that_release_1_scored_has_no_tallies_but_the_next_has(players):
 def test_a_batch_gives_its_deals_and_pays_for_them(players, reward, options):
     rules, rng = mp.Rules(players=players, deck=28, counting="simple"), np.random.default_rng(0)
     starts, sides = [[0] * rules.sides, [10] * rules.sides], range(rules.sides)
-    batch = mp.BatchEnv(rules, 12, reward=reward, history=True, start_scores=starts, **options)
+    batch = mp.BatchEnv(rules, 12, seed=0, reward=reward, history=True, start_scores=starts, **options)
     step, kept = batch.reset(), []
     assert step.deals.mattis.shape == (0, rules.sides)
     for _ in range(200):
@@ -100,7 +100,7 @@ def test_a_batch_gives_its_deals_and_pays_for_them(players, reward, options):
 
 
 def test_history_is_left_out_unless_asked_for():
-    assert mp.BatchEnv(None, 2).reset().history is None
+    assert mp.BatchEnv(None, 2, seed=0).reset().history is None
 
 
 def test_chance_adds_up_to_the_win_less_the_first_chance(players):
@@ -169,7 +169,7 @@ def test_a_reward_is_found_in_the_working_directory(tmp_path, monkeypatch):
     assert env.rewards["player_0"] + env.rewards["player_1"] == 9
     for text, message in {"my_tricks:fun": "did you mean 'fn'", "nowhere:fn": "no module", "odds": "'chance'"}.items():
         with pytest.raises(mp.InputError, match=message):
-            mp.BatchEnv(None, 1, reward=text)
+            mp.BatchEnv(None, 1, seed=0, reward=text)
 
 
 FAULTS = [
@@ -198,7 +198,7 @@ def test_a_faulty_reward_leaves_the_aec_game_as_it_was(reward, message):
 
 @pytest.mark.parametrize(("reward", "message"), FAULTS[:2])
 def test_a_faulty_reward_makes_the_others_ask_for_a_reset(reward, message):
-    batch, single = mp.BatchEnv(None, 1, reward=reward), gymnasium.make(ONE_SEAT, reward=reward)
+    batch, single = mp.BatchEnv(None, 1, seed=0, reward=reward), gymnasium.make(ONE_SEAT, reward=reward)
     moves = {
         batch: lambda: batch.step(batch.views().action_mask.argmax(axis=1)),
         single: lambda: single.step(single.action_masks().argmax()),

@@ -83,7 +83,11 @@ def test_a_position_that_does_not_fit_is_refused_and_changes_nothing(make):
 
 def test_a_batch_plays_on_from_copies_of_games_and_goes_back_to_them(players):
     games = some_games(mp.Rules(players)) + some_games(mp.Rules(players, deck=28))
-    batch, rng, starts = mp.BatchEnv.from_games(games), np.random.default_rng(0), [game.position() for game in games]
+    batch, rng, starts = (
+        mp.BatchEnv.from_games(games, seed=0),
+        np.random.default_rng(0),
+        [game.position() for game in games],
+    )
     assert np.array_equal(batch.views().observation, [game.view(game.turn).observation for game in games])
     step = batch.reset()
     for _ in range(40):
@@ -93,7 +97,7 @@ def test_a_batch_plays_on_from_copies_of_games_and_goes_back_to_them(players):
     assert [batch.game(index).position() for index in range(len(games))] == [game.position() for game in games]
     batch.reset()
     assert [batch.game(index).position() for index in range(len(games))] == starts
-    assert (mp.BatchEnv.from_games(games, skip_forced=True).reset().action_mask.sum(axis=1) > 1).all()
+    assert (mp.BatchEnv.from_games(games, seed=0, skip_forced=True).reset().action_mask.sum(axis=1) > 1).all()
 
 
 def test_games_that_a_batch_cannot_play_are_refused():
@@ -105,4 +109,4 @@ def test_games_that_a_batch_cannot_play_are_refused():
         ([mp.Game(), mp.Game(mp.Rules(3))], "the same number of players"),
     ):
         with pytest.raises(mp.InputError, match=why):
-            mp.BatchEnv.from_games(games)
+            mp.BatchEnv.from_games(games, seed=0)

@@ -38,7 +38,7 @@ UNSEEDED = {
     "aec": (lambda: mp.env(episode="deal"), aec_hand),
     "single": (lambda: gymnasium.make(ID, opponents="random", episode="deal"), seat_hand),
     "vector": (lambda: gymnasium.make_vec(ID, 2, opponents="random", episode="deal"), seat_hand),
-    "batch": (lambda: mp.BatchEnv(None, 2, seed=None), lambda env, **seed: env.reset(**seed).observation.tolist()),
+    "batch": (lambda: mp.BatchEnv(None, 2), lambda env, **seed: env.reset(**seed).observation.tolist()),
 }
 
 
@@ -61,3 +61,14 @@ def test_workers_share_an_agents_draws_only_if_it_has_a_seed(seed):
     agent.act_batch(views)
     first, second = (in_a_fork(agent.act_batch, views) for _ in range(2))
     assert np.array_equal(first, second) == (seed is not None)
+
+
+def test_the_matches_after_given_games_are_fresh_without_a_seed():
+    def next_hand():
+        batch = mp.BatchEnv.from_games([mp.Game()], max_deals=1)
+        step = batch.reset()
+        while not step.truncated[0]:
+            step = batch.step(step.action_mask.argmax(axis=1))
+        return batch.game(0).hand(0)
+
+    assert next_hand() != next_hand()
