@@ -1,5 +1,6 @@
 """Cards and actions as text: `10H`, `marry S`, `ask whole`."""
 
+import re
 from collections.abc import Iterable
 
 from ..engine.cards import ACTIONS, CARDS, HIDDEN_DISCARD
@@ -21,7 +22,7 @@ _TEXTS = (
     "??",  # another seat's discard
 )
 # Phones add a variation selector after a suit symbol.
-_PLAIN = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤", SUIT_LETTERS * 2, "\ufe0e\ufe0f")
+_PLAIN = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤❤", SUIT_LETTERS * 2 + "H", "\ufe0e\ufe0f")
 
 
 class IllegalActionError(InputError):
@@ -32,6 +33,8 @@ def _squeezed(text: str) -> str:
     plain = "".join(text.translate(_PLAIN).upper().split())
     for name, letter in zip(SUIT_NAMES, SUIT_LETTERS, strict=True):
         plain = plain.replace(name.upper(), letter)
+    if suit_first := re.fullmatch(f"([{SUIT_LETTERS}])(10|[6-9TJQKA])", plain):
+        plain = suit_first[2] + suit_first[1]
     return "10" + plain[1:] if plain.startswith("T") else plain
 
 
@@ -45,7 +48,7 @@ def action_text(action: int) -> str:
 
 
 def action_id(action: object) -> int:
-    """The id of an action given as an id or as text. Case and spacing are free, and `TH` and `10♥` mean `10H`."""
+    """The id of an action given as an id or as text. Case and spacing are free, and `TH` and `♥10` mean `10H`."""
     if isinstance(action, str):
         found = _IDS.get(action if action in _IDS else _squeezed(action))
         if found is None:
@@ -100,7 +103,8 @@ def card_ids(name: str, cards: object) -> list[int]:
         except IllegalActionError:
             ids.append(CARDS)
         if ids[-1] >= CARDS:
-            raise InputError(f"{name} has {shown(card)}, which is not a card; write an id up to 35, or text like 10H")
+            fix = "write its rank and suit, such as 10H" if isinstance(card, str) else "an id is from 0 to 35"
+            raise InputError(f"{name} has {shown(card)}, which is not a card; {fix}")
     return ids
 
 

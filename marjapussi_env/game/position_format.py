@@ -1,6 +1,7 @@
 """A position as one line of text, in both directions. docs/positions.md describes it."""
 
 import re
+import string
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ _OPENING = ("carry", "forehand", "dealer", "club_ace_rule")
 _FIELDS = (*RULE_NAMES, "deal", "last", "scores", *_OPENING, "seat", "hand", "hands", "widow", "moves", "forfeit")
 _FLAGS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 _NOBODY = "-"
+_AROUND_A_POSITION = string.whitespace + "\ufeff\xa0\"'`“”‘’„«»()"  # what comes along when one is pasted
 _TALLIES = (s.MATTIS_TALLY, s.COURTS_TALLY, s.TRICKS_TALLY)
 
 Fields = dict[str, list[str]]
@@ -84,7 +86,7 @@ def _fields(text: object) -> Fields:
     if not isinstance(text, str):
         raise InputError(f"a position is a line of text, such as game.position() gives, not {shown(text)}")
     check_length("a position", text)
-    text = text.strip().removeprefix("\ufeff")
+    text = text.strip(_AROUND_A_POSITION)
     if version := re.match(r"[vV]([0-9]+)\b", text):
         if int(version[1]) > POSITION_VERSION:
             raise InputError(f"position version {version[1]} is newer than this package reads; upgrade marjapussi-env")
@@ -111,6 +113,12 @@ def _fields(text: object) -> Fields:
 def _value(word: str) -> Any:
     """What is neither a number nor a flag stays text, for the field's own check to refuse."""
     return int(word) if re.fullmatch("-?[0-9]{1,30}", word) else _FLAGS.get(word.lower(), word.lower())
+
+
+def typed_scores(text: str) -> list[Any]:
+    """Scores as people write them: `8 10`, `8, 10`, `8-10` or `8 – 10`. In `8 -10` the dash is a minus sign."""
+    parted = re.sub(r"(?<=\d)[-–—]|[-–—](?!\d)|[,:/]", " ", text)
+    return [_value(word) for word in parted.split()]
 
 
 def _single(fields: Fields, name: str, default: Any = None) -> Any:
@@ -178,7 +186,7 @@ def read_position(text: object) -> Reading:
     opening = story_opening(
         rules,
         deal_number=whole_number("deal", _single(fields, "deal", 1), 1, _MAX_DEAL) - 1,
-        scores=[_value(word) for word in fields["scores"]] if "scores" in fields else None,
+        scores=typed_scores(" ".join(fields["scores"])) if "scores" in fields else None,
         **{name: _single(fields, name) for name in _OPENING if name in fields},
     )
     if "last" in fields:

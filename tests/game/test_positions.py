@@ -71,6 +71,9 @@ def test_a_games_text_gives_a_view_but_not_the_other_way_round():
     "typed",
     [
         (LINE + TALK).upper(),
+        (LINE + TALK).replace("8H", "8\u2764\ufe0f").replace("KC 10C AC", "♣K ♣10 CA").replace("9C", "♣\ufe0f9"),
+        *((LINE + TALK).replace("8 10", scores) for scores in ("8-10", "8–10", "8 - 10", "8:10", "8/10")),
+        *(f"{left}{LINE}{TALK}{right}\n" for left, right in ('""', "''", "``", "“”", ('("', '")'))),
         (LINE + TALK).lower().replace(";", ""),
         "deck=28; hand: a♣, TC, K♣\ufe0f, 8 ♠, kd, ad, 8♡; scores 8,10\n"
         "moves ac,8c,9c,jc, Ask whole, No, ask half ♦, yes;\r\n",
@@ -92,6 +95,8 @@ def test_text_is_read_as_people_type_it(typed):
         (LINE.replace("v1", "v0"), "no position version 0"),
         (LINE.replace("scores", "score"), "did you mean 'scores'"),
         (LINE.replace("8 10", "8 12"), "from 0 to 11, not 12"),
+        (LINE.replace("8 10", "8 -10"), "from 0 to 11, not -10"),
+        (LINE.replace("KC", "6"), "'6', which is not a card; write its rank and suit"),
         (LINE.replace("8 10", "8"), "scores must have 2 entries"),
         (LINE.replace("seat 0", "seat 0 1"), "seat takes one value"),
         (LINE.replace("seat 0", "seat four"), "seat must be a whole number"),
