@@ -58,8 +58,12 @@ def variants(players: int) -> list[Rules]:
 
 
 def checked_rules(rules: object) -> Rules:
+    """The rules that a user gave. A dict of their fields will do, which is how a Gymnasium spec's JSON holds them."""
     if rules is None:
         return Rules()
+    if isinstance(rules, dict):
+        known_keys("rule", rules, RULE_NAMES)
+        return Rules(**rules)
     if not isinstance(rules, Rules):
         raise InputError(f"rules must be a Rules, such as Rules(players=3), not {shown(rules)}")
     return rules

@@ -132,7 +132,8 @@ HANDS = [list(range(9 * seat, 9 * seat + 9)) for seat in range(4)]
         ({"hands": [[*HANDS[0][:8], 36], *HANDS[1:]]}, "not a card"),
         ({"hands": [[*HANDS[0][:8], -1], *HANDS[1:]]}, "not a card"),
         ({"rules": mp.Rules(deck=32), "hands": [hand[:8] for hand in HANDS]}, "32-card deck lacks"),
-        ({"rules": {"players": 3}}, "must be a Rules"),
+        ({"rules": 3}, "must be a Rules"),
+        ({"rules": {"player": 3}}, "did you mean 'players'"),
     ],
 )
 def test_impossible_setups(setup, message):
