@@ -83,5 +83,13 @@ def legal_actions(row: Row) -> int:
 
 
 @kernel
+def actions_on_turn(row: Row, seat: int) -> int:
+    """The actions that a seat would have if it were to act. At the start of a deal there is always one."""
+    turn, row[s.TURN] = row[s.TURN], seat
+    actions, row[s.TURN] = legal_actions(row), turn
+    return actions
+
+
+@kernel
 def is_forced(row: Row) -> bool:
     return count(row[s.LEGAL]) == 1

@@ -97,9 +97,10 @@ def observe(row: Row, seat: int, observation: Bytes, mask: Bytes) -> None:
 
 
 @kernel(nogil=True)
-def observe_all(rows: Rows, seats: Ints, observations: Bytes, masks: Bytes) -> None:
-    for i in range(len(rows)):
-        observe(rows[i], seats[i], observations[i], masks[i])
+def observe_all(views: Rows, seats: Ints, observations: Bytes, masks: Bytes) -> None:
+    for i in range(len(views)):
+        encode(views[i], seats[i], observations[i])
+        spread(masks[i], 0, ACTIONS, views[i, s.LEGAL])
 
 
 @kernel(nogil=True)

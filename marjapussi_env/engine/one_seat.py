@@ -49,21 +49,23 @@ def play_on(
     """Make the moves of the games in `which`, and the forced moves of all but the `always_asked` seats.
 
     Those that then wait for another seat go to the front of `which`, with its view, and their number is returned.
-    An illegal move forfeits the match. An episode that ends is left with no legal action.
+    An illegal move forfeits the match. A terminated episode is left with no legal action. A truncated one plays on to
+    the learner's next turn, so that its last observation is a decision to bootstrap from.
     """
     deal_episodes, by_points, skip_forced, max_deals = options
     waiting = 0
     for n in range(len(which)):
         i, action = which[n], actions[n]
-        row, asked = rows[i], always_asked[i] | (0 if skip_forced else 1 << seats[i])
+        row, learner = rows[i], 1 << seats[i]
+        asked = always_asked[i] | (0 if skip_forced else learner)
         forfeited = action != NO_ACTION and not has(row[s.LEGAL], action)
         if forfeited:
             forfeit(row)
-        while forfeited or advance(row, action, asked):
+        while forfeited or advance(row, action, asked | learner * truncated[i]):
             action, forfeited = NO_ACTION, False
             terminated[i], truncated[i] = settle(row, deal_episodes, max_deals)
             rewards[i] += reward(row, seats[i], by_points)
-            if terminated[i] or truncated[i]:
+            if terminated[i]:
                 row[s.LEGAL] = 0
         if row[s.LEGAL] and row[s.TURN] != seats[i]:
             blank(row, row[s.TURN], views[waiting])

@@ -15,6 +15,7 @@ from ..engine.batch import drawn_row, match_seed
 from ..engine.cards import ACTIONS
 from ..engine.dealing import resume_match
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
+from ..engine.legality import actions_on_turn
 from ..engine.moves import ILLEGAL, MATCH, NOTHING, apply
 from ..engine.observation import encode_states, observe
 from ..engine.rewards import reward as reward_for
@@ -23,7 +24,7 @@ from ..game.deals import Deals
 from ..game.game import Game
 from ..game.notation import action_id
 from ..game.refusals import refusal
-from ..game.rows import game_on, live_row
+from ..game.rows import as_masks, game_on, live_row
 from ..game.rules import RULE_NAMES, Rules, checked_rules
 from ..game.setup import opening_row
 from ..support.checks import InputError, flag, known_keys, one_of, seed_key, shown, unknown
@@ -89,6 +90,7 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         self._matches = 0
         self._note_seed(None)
         self._playing = False  # an episode has begun and not ended
+        self._cut_short = False  # it was truncated, and not terminated
         self._paid = False  # `rewards` is not all zero
 
     @property
@@ -154,11 +156,15 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         self._game, self._stream, self._matches = game_on(self._table, row), stream, matches + 1
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
-        """Fresh arrays, for any seat at any time. The mask is zero off turn."""
+        """A seat's observation in fresh arrays, at any time.
+
+        The mask is zero off turn. After a truncation it holds the moves that the seat would have on turn, so that a
+        learner can bootstrap from it.
+        """
         game, seat, mask = self._game or self.game, self._seat_of(agent), np.empty(ACTIONS, _INT8)
         observe(live_row(game), seat, encoded := _scratch.encoded, mask)
         if not self._playing:
-            mask[:] = 0
+            mask[:] = as_masks(np.array([actions_on_turn(live_row(game).copy(), seat)]))[0] & self._cut_short
         seen: dict[str, NDArray[Any]] = {"observation": encoded.astype(_FLOAT32), "action_mask": mask}
         if self._history:
             seen["history"] = game.view(seat).history
@@ -229,7 +235,7 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         terminated, truncated = match_over or episodes.by_deal, game.deal_number >= episodes.max_deals
         self.terminations = dict.fromkeys(self.agents, terminated)
         self.truncations = dict.fromkeys(self.agents, truncated)
-        self._playing, self._paid = not (terminated or truncated), True
+        self._playing, self._cut_short, self._paid = not (terminated or truncated), not terminated, True
 
     def _retire(self, action: Any) -> None:
         if not self.agents:

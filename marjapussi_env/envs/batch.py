@@ -13,8 +13,10 @@ from ..engine.cards import ACTIONS, SUITS
 from ..engine.insight import encode_hidden
 from ..engine.insight_layout import HIDDEN_SIZE
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
+from ..engine.legality import actions_on_turn
 from ..engine.moves import NO_ACTION
 from ..engine.observation import encode_states
+from ..engine.views import blank_all
 from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
 from ..game.notation import IllegalActionError, action_id
@@ -94,11 +96,22 @@ class Games:
 
 
 class FinalGames(Games):
-    """The games whose episodes just ended, as their last card left them. Their masks are zero."""
+    """The games whose episodes just ended, as their last card left them."""
 
-    def __init__(self, table: Rules, rows: s.Rows, indices: NDArray[np.intp]) -> None:
-        self._table, self._rows = table, rows
+    def __init__(self, table: Rules, rows: s.Rows, indices: NDArray[np.intp], terminated: Flags) -> None:
+        self._table, self._rows, self._terminated = table, rows, terminated
         self.indices = indices  # their places in the batch, in order
+
+    def views(self, seats: ArrayLike | None = None) -> ViewBatch:
+        """What the seats know, by default the seats to act.
+
+        A terminated game's mask is zero. A truncated game's holds the moves that the seat has, or would have on turn.
+        """
+        viewers, views = self._seats(seats), np.empty_like(self._rows)
+        blank_all(self._rows, viewers, views)
+        for index in np.flatnonzero(~self._terminated):
+            views[index, s.LEGAL] = actions_on_turn(views[index], viewers[index])
+        return ViewBatch(views, viewers)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -227,7 +240,7 @@ class BatchEnv(StartScores, Unseeded, Games):
         observation, action_mask, seat, rewards, terminated, truncated, deal_ended, scores = out
         scored, ended = deal_ended.nonzero()[0], (terminated | truncated).nonzero()[0]
         deals = Deals(self._table, self._finals.take(scored, 0), scored)
-        final = FinalGames(self._table, self._finals.take(ended, 0), ended)
+        final = FinalGames(self._table, self._finals.take(ended, 0), ended, terminated[ended])
         if self._reward and len(scored):
             self._started = False  # if the function fails, the games have moved on and their rewards are lost
             self._reward.pay(deals, scores.shape[1], scored, rewards)

@@ -87,7 +87,8 @@ class OneSeatGames(StartScores, Unseeded, Games):
 
     @property
     def ended(self) -> Flags:
-        return self._started_rows()[:, s.LEGAL] == 0
+        rows = self._started_rows()
+        return (rows[:, s.LEGAL] == 0) | (rows[:, s.DEAL_NUMBER] == self._episodes.max_deals)
 
     def live_game(self, index: int) -> Game:
         """One game, and not a copy: it follows the moves until `release_games`."""

@@ -154,6 +154,15 @@ def test_deal_episodes_go_on_with_the_match(players):
         assert env.game.deal_number == 0
 
 
+@pytest.mark.parametrize("ace_spade_lead", [False, True])
+def test_after_a_truncation_each_seat_has_the_moves_that_it_would_have_on_turn(players, ace_spade_lead):
+    env = to_the_end(started(players=players, ace_spade_lead=ace_spade_lead, max_deals=1))
+    hands = [env.game.hand(seat) for seat in range(players)]
+    for seat, agent in enumerate(env.agents):
+        on_turn = mp.Game(env.rules, hands=hands, forehand=seat).legal_actions()
+        assert np.flatnonzero(env.observe(agent)["action_mask"]).tolist() == on_turn
+
+
 def test_truncation_pays_no_win_reward(players):
     env = to_the_end(started(players=players, max_deals=2))
     assert (env.game.deal_number, set(env.truncations.values()), set(env.terminations.values())) == (2, {True}, {False})

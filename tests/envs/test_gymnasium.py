@@ -7,6 +7,7 @@ import warnings
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 from helpers import field, lead, random_actions, same
@@ -160,6 +161,26 @@ def test_set_ups_start_scores_and_truncation():
     env.start_scores = [[5, 5, 5]]
     env.reset(options={"carry": 2})
     assert (env.game.scores, env.game.carry) == ((5, 5, 5), 2)
+
+
+@pytest.mark.parametrize("skip_forced", [False, True])
+def test_a_truncated_episode_ends_on_the_learners_next_decision(players, skip_forced):
+    options = {"players": players, "opponents": "random", "max_deals": 1, "skip_forced": skip_forced}
+    envs, rng = gymnasium.make_vec(ID, 32, **options), np.random.default_rng(0)
+    observations, truncations = envs.reset(seed=0)[0], 0
+    for _ in range(30):
+        observations, _, _, truncated, infos = envs.step(random_actions(observations["action_mask"], rng))
+        for index in np.flatnonzero(truncated):
+            game, truncations = envs.unwrapped.game(index), truncations + 1
+            assert (game.deal_number, game.turn, game.tricks) == (1, infos["seat"][index], [])
+            assert np.flatnonzero(observations["action_mask"][index]).tolist() == game.legal_actions()
+    assert truncations >= 32
+
+
+@pytest.mark.parametrize("make_one", [gymnasium.make, gymnasium.make_vec])
+def test_an_environment_comes_back_from_its_spec_as_json(make_one):
+    rules = mp.Rules(players=3, deck=32)
+    assert make_one(EnvSpec.from_json(make_one(ID, rules=rules).spec.to_json())).unwrapped.rules == rules
 
 
 def test_bad_input_changes_nothing(players):
