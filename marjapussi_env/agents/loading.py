@@ -1,11 +1,10 @@
 """From an agent's name to the agent."""
 
-import json
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard, cast
 
 from ..game.game import Game
 from ..game.rules import Rules, checked_rules
@@ -19,46 +18,35 @@ from .heuristic import HeuristicAgent
 from .policy import PolicyAgent
 from .rollout import RolloutAgent
 from .search import SearchAgent
+from .spec import BUILT_IN_NAMES, EXPERT, MODEL_FILE, AgentSpec, holds_model
 from .uniform import RandomAgent
 
 if TYPE_CHECKING:
     from .model import ModelAgent
 
-EXPERT = "expert"
-MODEL_FILE, SNAPSHOTS = "model.safetensors", "snapshots"  # in a run folder
+SNAPSHOTS = "snapshots"  # in a run folder
 GRAPH_SUFFIX = ".onnx"
 BASELINES: dict[str, Callable[[int | None], BatchAgent]] = {
     "random": RandomAgent,
     "heuristic": HeuristicAgent,
     "rollout": RolloutAgent,
 }
-Spec = str | os.PathLike[str] | Agent | Factory
+Named = str | os.PathLike[str] | AgentSpec
+Spec = Named | Agent | Factory
 
 
-def _value(text: str) -> Any:
-    """`true`, `32` and `0.5` mean what they do in JSON, and anything else is text."""
-    try:
-        return json.loads(text.lower() if text.lower() in ("true", "false") else text)
-    except (ValueError, RecursionError):
-        return text
+def is_named(spec: object) -> TypeGuard[Named]:
+    """Whether an agent is given by its name or path, and not as an object."""
+    return isinstance(spec, str | os.PathLike | AgentSpec)
 
 
-def split_spec(text: str) -> tuple[str, dict[str, Any]]:
-    """A name and the options after its commas. A path with commas in it stays whole."""
-    parts = text.split(",")
-    kept = next((n for n in range(len(parts), 1, -1) if os.path.exists(",".join(parts[:n]))), 1)
-    options = {}
-    for part in parts[kept:]:
-        key, equals, value = (piece.strip() for piece in part.partition("="))
-        if not (key and equals):
-            raise InputError(f"in {text!r}, the option {part!r} must have the form name=value")
-        options[key] = _value(value)
-    return ",".join(parts[:kept]), options
+def _quoted(spec: object) -> str:
+    return shown(str(spec) if is_named(spec) else spec)
 
 
 def model_path(name: str, players: int) -> Path:
     """The model file at a path or in the run folder there, or the shipped one."""
-    if name in SHIPPED and not holds_model(name):
+    if name in SHIPPED:
         return shipped_path(name, players)
     path = Path(os.path.expanduser(name))
     if path.is_dir() and not (path / MODEL_FILE).is_file():
@@ -96,24 +84,20 @@ def _is_graph(name: str) -> bool:
     return name.lower().endswith(GRAPH_SUFFIX) and not os.path.isdir(os.path.expanduser(name))
 
 
-def _expert(rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
+def _expert(spec: AgentSpec, rules: Rules, seed: int | None, given: dict[str, Any]) -> BatchAgent:
+    options = {**spec.options, "model": AgentSpec(spec.policy), **given}
     known_keys("option for expert", options, ["model", "network", "worlds", "moves", "evidence", "tricks", "stakes"])
     from .model import ModelAgent
 
-    spec, granted = options.pop("model", PRETRAINED), {key: options.pop(key) for key in options.keys() & {"network"}}
-    policy = _found(str(spec) if isinstance(spec, int | float) else spec, rules, seed, granted)
+    model = options.pop("model")
+    granted = {"network": options.pop("network")} if "network" in options else {}
+    policy = _found(model, rules, seed, granted)
     policy = policy(seed) if isinstance(policy, Factory) else policy
     if not isinstance(policy, PolicyAgent):
-        raise InputError(f"expert searches a model or a PolicyAgent, and {shown(spec)} is neither")
+        raise InputError(f"expert searches a model or a PolicyAgent, and {_quoted(model)} is neither")
     # A bare policy has no table of winning chances, so it borrows the shipped one.
     judge = policy if isinstance(policy, ModelAgent) else _model_agent(PRETRAINED, rules, seed, {})
     return SearchAgent(policy, judge.model.chances, seed, **options)
-
-
-def holds_model(name: str) -> bool:
-    """A folder without a model, such as a package called `heuristic`, does not count, and so hides no built-in name."""
-    path = os.path.expanduser(name)
-    return os.path.isfile(path) or os.path.isfile(os.path.join(path, MODEL_FILE))
 
 
 def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
@@ -121,41 +105,37 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
     try:
         return _found(spec, rules, seed, options)
     except NotGrantedError as error:
-        given = [os.fspath(spec)] if isinstance(spec, str | os.PathLike) else []
-        given += [f"{key}={value}" for key, value in options.items()]
-        kept = [part for part in ",".join(given).split(",") if not part.strip().startswith("network=")]
-        raise InputError(f"{error}; if you trust that code, write {','.join(kept)},network={error.factory}") from None
+        granted = AgentSpec.of(cast("Named", spec))  # an agent object loads no file
+        for key, value in {**options, "network": error.factory}.items():
+            granted = granted.with_option(key, value)
+        raise InputError(f"{error}; if you trust that code, write {granted}") from None
 
 
-def _found(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
-    if isinstance(spec, os.PathLike):
-        name = os.fspath(spec)
-        return (_graph_agent if _is_graph(name) else _model_agent)(name, rules, seed, options)
-    if not isinstance(spec, str):
-        if not (is_agent(spec) or isinstance(spec, Factory)):
-            raise InputError(f"an agent is a name, a path or an object with act(view), not {shown(spec)}")
+def _found(given: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
+    if not is_named(given):
+        if not (is_agent(given) or isinstance(given, Factory)):
+            raise InputError(f"an agent is a name, a path or an object with act(view), not {shown(given)}")
         known_keys("option for an agent object", options, [])
-        return spec
-    name, written = split_spec(spec)
-    options = {**written, **options}
-    if _is_graph(name):
-        return _graph_agent(name, rules, seed, options)
-    if holds_model(name) or name in SHIPPED:
-        return _model_agent(name, rules, seed, options)
-    if name == EXPERT:
-        return _expert(rules, seed, options)
+        return cast("Agent | Factory", given)
+    spec = AgentSpec.of(given)
+    if spec.name == EXPERT:
+        return _expert(spec, rules, seed, options)
+    name, options = spec.name, {**spec.options, **options}
     if name in BASELINES:
         known_keys(f"option for {name}", options, [])
         return BASELINES[name](seed)
+    if _is_graph(name):
+        return _graph_agent(name, rules, seed, options)
+    if name in SHIPPED or holds_model(name) or isinstance(given, os.PathLike):
+        return _model_agent(name, rules, seed, options)
     if names_function(name):
         factory = Factory(name, rules, options, search_path())
         factory.function()
         return factory
     if os.path.exists(name) or re.search(r"[/\\]|\.safetensors$", name):
         return _model_agent(name, rules, seed, options)
-    names = [*BASELINES, *SHIPPED, EXPERT]
-    near = nearest(name, names)
-    fix = f"did you mean {near!r}?" if near else f"use {', '.join(names)}, a model's path or module:factory"
+    near = nearest(name, BUILT_IN_NAMES)
+    fix = f"did you mean {near!r}?" if near else f"use {', '.join(BUILT_IN_NAMES)}, a model's path or module:factory"
     raise InputError(f"unknown agent {shown(name)}; {fix}")
 
 
@@ -170,11 +150,11 @@ def load_agent(spec: Spec, rules: Rules | None = None, seed: int | None = 0, **o
 
 
 def load_model_agent(spec: Spec, rules: Rules, **options: Any) -> "ModelAgent":
-    """For uses that need a model's winning chances as well as its moves."""
+    """A model as an agent, for uses that need its winning chances as well as its moves. Other agents are refused."""
     agent = load_agent(spec, rules, **options)
     from .model import ModelAgent
 
     if not isinstance(agent, ModelAgent):
-        raise InputError(f"{shown(spec)} is not a model; name a model file, a run folder or pretrained")
+        raise InputError(f"{_quoted(spec)} is not a model; name a model file, a run folder or pretrained")
     agent.check_views(Game(rules).view(0).as_batch())
     return agent

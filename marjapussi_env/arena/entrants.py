@@ -6,6 +6,7 @@ from typing import Self
 
 from ..agents.loading import Spec, resolve
 from ..agents.runner import Source, name_of
+from ..agents.spec import AgentSpec
 from ..game.rules import Rules
 from ..nn.shipped import shipped_version
 from ..support.checks import sequence
@@ -19,14 +20,17 @@ class Entrant:
 
     @classmethod
     def of(cls, spec: Spec, source: Source) -> Self:
-        name, sha256 = spec if isinstance(spec, str) else name_of(source), getattr(source, "sha256", None)
+        name, sha256 = (
+            str(spec) if isinstance(spec, str | AgentSpec) else name_of(source),
+            getattr(source, "sha256", None),
+        )
         return cls(name, sha256, shipped_version(sha256))
 
 
 def seated(agents: Sequence[Spec], rules: Rules) -> tuple[tuple[Source, ...], tuple[int, ...]]:
     """The different agents, each loaded once, and the index of each seat's."""
     specs = sequence("agents", agents, rules.players, "seat")
-    keys = [spec if isinstance(spec, str) else id(spec) for spec in specs]
+    keys = [spec if isinstance(spec, str | AgentSpec) else id(spec) for spec in specs]
     different = dict(zip(keys, specs, strict=True))
     sources = tuple(resolve(spec, rules, 0, {}) for spec in different.values())
     return sources, tuple(list(different).index(key) for key in keys)

@@ -4,32 +4,31 @@ from typing import Annotated, Any
 
 import typer
 
-from ..agents.loading import resolve
+from ..agents.spec import BUILT_IN_NAMES, holds_model
 from ..arena.groups import SEEDS_AND_SHUFFLES, Comparison, Group, compare, told_apart
 from ..game.rules import Rules
 from ..render.text import printable, rules_text
 from ..support.checks import InputError, one_of
+from ..support.importing import names_function
 from . import results, terminal
 from .patterns import expanded
 
 
-def _is_agent(entry: str, rules: Rules) -> bool:
-    """Its `=` may belong to a path, as in `runs/lr=0.1`, or to an option, as in `expert,worlds=8`."""
+def _is_agent(entry: str) -> bool:
+    """Whether an entry is one agent, and not NAME=PATTERN.
+
+    An agent may have an `=` too: in its path, as `runs/lr=0.1` does, or in an option, as `expert,worlds=8` does.
+    """
     head = entry.partition(",")[0]
     if "=" not in entry or os.path.exists(entry) or (head != entry and os.path.exists(head)):
         return True
-    if "=" in head:
-        return False
-    try:
-        return "*" in head or resolve(head, rules, 0, {}) is not None
-    except InputError:
-        return False
+    return "=" not in head and ("*" in head or head in BUILT_IN_NAMES or names_function(head) or holds_model(head))
 
 
-def _groups(entries: list[str], rules: Rules) -> dict[str, list[str]]:
+def _groups(entries: list[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for entry, own_name in zip(entries, told_apart(entries), strict=True):
-        if _is_agent(entry, rules):
+        if _is_agent(entry):
             groups[own_name] = expanded(entry)
             continue
         name, _, pattern = entry.partition("=")
@@ -108,7 +107,7 @@ def compare_command(
     """Compare models against one opponent, or groups of them with intervals over their training seeds."""
     rules, by_time = Rules(**variant), one_of("--axis", axis, ("decisions", "time")) == "time"
     results.check_outputs(csv, plot)
-    members = _groups(groups, rules)
+    members = _groups(groups)
     with terminal.progress_bar("Playing") as show:
         result = compare(members, against, rules, matches, seed, curves=bool(plot), workers=workers, progress=show)
     results.report(result, _print_comparison, as_json, csv)

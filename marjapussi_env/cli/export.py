@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 import typer
 
-from ..agents.loading import GRAPH_SUFFIX, load_model_agent, model_path, split_spec
+from ..agents.loading import GRAPH_SUFFIX, load_model_agent, model_path
+from ..agents.spec import AgentSpec
 from ..engine.state import GOAL
 from ..envs.batch import BatchEnv
 from ..game.game import ViewBatch
@@ -44,7 +45,7 @@ def export_command(
     from ..nn.model_file import rules_in
 
     if players is None:
-        players = rules_in(model_path(split_spec(model)[0], 4)).players
+        players = rules_in(model_path(AgentSpec.parse(model).name, 4)).players
     agent = load_model_agent(model, Rules(players=players))
     found = export(agent.model, _positions(agent), out)
     print(

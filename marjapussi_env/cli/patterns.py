@@ -3,22 +3,26 @@
 import glob
 import os
 
-from ..agents.loading import split_spec
+from ..agents.spec import BUILT_IN_NAMES, AgentSpec
 from ..support.checks import InputError
 
 
-def _matches(pattern: str) -> list[str]:
-    return sorted(glob.glob(os.path.expanduser(pattern)))
+def _paths(pattern: str) -> list[str]:
+    """The paths that match, with `./` before one that could be taken for a built-in name."""
+    found = sorted(glob.glob(os.path.expanduser(pattern))) if glob.escape(pattern) != pattern or "~" in pattern else []
+    return [f"./{path}" if path.partition(",")[0] in BUILT_IN_NAMES else path for path in found]
 
 
 def expanded(text: str) -> list[str]:
     """An agent for each path that matches, with the same options. Text that is no pattern is one agent."""
     if os.path.exists(text):
         return [text]
-    if found := _matches(text):  # the paths may have commas of their own
+    if found := _paths(text):  # the paths may have commas of their own
         return found
-    pattern, _ = split_spec(text)
-    found = [] if os.path.exists(pattern) else _matches(pattern)
-    if "*" in pattern and not found and not os.path.exists(pattern):
-        raise InputError(f"no file or folder matches {pattern!r}")
-    return [path + text.removeprefix(pattern) for path in found] or [text]
+    spec = AgentSpec.parse(text)
+    if spec.model is None or os.path.exists(spec.model):
+        return [text]
+    found = _paths(spec.model)
+    if "*" in spec.model and not found:
+        raise InputError(f"no file or folder matches {spec.model!r}")
+    return [str(spec.with_model(path)) for path in found] or [text]

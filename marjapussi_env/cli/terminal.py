@@ -19,6 +19,7 @@ from rich.console import Console
 from rich.table import Table
 
 from ..agents.factories import AgentError
+from ..agents.spec import AgentSpec
 from ..render.text import printable
 from ..support.checks import InputError
 from ..support.importing import UserCodeError, describe
@@ -63,6 +64,18 @@ _RULE_FLAGS = {
     "must_trump": (bool, "Whoever lacks the suit led must trump.", "on"),
     "ace_spade_lead": (bool, "Each deal opens with an ace, or else a spade.", "off"),
 }
+
+
+def agent_option(meaning: str) -> Any:
+    """An option for an `AgentSpec`. With a default such as `AgentSpec("heuristic")`, no folder can get in its way."""
+    return typer.Option(help=meaning, parser=_parsed_agent, metavar="AGENT")
+
+
+def _parsed_agent(value: str | AgentSpec) -> AgentSpec:
+    try:
+        return AgentSpec.of(value)
+    except InputError as error:  # Typer would drop the message of a ValueError
+        raise typer.BadParameter(str(error)) from None
 
 
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:

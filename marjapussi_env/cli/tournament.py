@@ -2,7 +2,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ..agents.loading import snapshots_of, split_spec
+from ..agents.loading import snapshots_of
+from ..agents.spec import BUILT_IN_NAMES, AgentSpec
 from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
 from ..game.rules import Rules
 from ..render.text import rules_text
@@ -10,10 +11,12 @@ from ..support.checks import InputError
 from . import results, terminal
 
 
-def _snapshots(spec: str) -> list[str]:
-    """Each with the options of its run folder."""
-    folder, _ = split_spec(spec)
-    return [f"{path}{spec.removeprefix(folder)}" for path in snapshots_of(folder)]
+def _snapshots(text: str) -> list[str]:
+    """An agent for each snapshot of the run folder that `text` names, with the same options."""
+    spec = AgentSpec.parse(text)
+    if spec.model is None or spec.model in BUILT_IN_NAMES:
+        return []
+    return [str(spec.with_model(path)) for path in snapshots_of(spec.model)]
 
 
 def _print_tournament(result: Tournament) -> None:

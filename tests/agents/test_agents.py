@@ -11,7 +11,6 @@ from helpers import FOUR, VARIANTS, deal, one_suit_each, play, positions, some_v
 from scenarios import asking
 
 import marjapussi_env as mp
-from marjapussi_env.agents.loading import split_spec
 from marjapussi_env.agents.policy import draw
 from marjapussi_env.agents.rollout import outcome
 
@@ -152,15 +151,6 @@ def test_a_probability_of_zero_is_never_drawn(extreme):
 def test_bad_logits(logits, message):
     with pytest.raises(mp.InputError, match=message):
         mp.PolicyAgent(lambda *_: logits).act(mp.Game().view(mp.Game().turn))
-
-
-def test_options_follow_commas_and_a_path_keeps_its_own(tmp_path):
-    assert split_spec("a:b,n=3,x=0.5,on=True,model=C:\\run") == (
-        "a:b",
-        {"n": 3, "x": 0.5, "on": True, "model": "C:\\run"},
-    )
-    (tmp_path / "lr=1,seed=2").mkdir()
-    assert split_spec(f"{tmp_path}/lr=1,seed=2,sample=true") == (f"{tmp_path}/lr=1,seed=2", {"sample": True})
 
 
 def test_a_factory_is_found_in_the_working_directory(own_agents):

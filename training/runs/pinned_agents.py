@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from marjapussi_env.agents.base import BatchAgent
 from marjapussi_env.agents.factories import Factory
-from marjapussi_env.agents.loading import EXPERT, holds_model, resolve, split_spec
+from marjapussi_env.agents.loading import resolve
+from marjapussi_env.agents.spec import EXPERT, AgentSpec, holds_model
 from marjapussi_env.game.rules import Rules
 from marjapussi_env.nn.shipped import PRETRAINED, SHIPPED, shipped_version
 from marjapussi_env.support.checks import InputError
@@ -24,7 +25,8 @@ def _names_model(name: str) -> bool:
 
 def _with_model(spec: str, renamed: Callable[[str], str]) -> str:
     """The spec with another name for its model, which is its own name or an expert's option."""
-    name, options = split_spec(spec)
+    parsed = AgentSpec.parse(spec, check_ambiguity=False)
+    name, options = parsed.name, parsed.options
     if _names_model(name):
         name = renamed(name)
     elif name == EXPERT and _names_model(model := str(options.get("model", PRETRAINED))):
