@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from marjapussi_env.arena.run_metrics import read_metrics
+from marjapussi_env.support.run_folder import read_metrics
 from marjapussi_training import train
 
 

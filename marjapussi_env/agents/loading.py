@@ -12,19 +12,19 @@ from ..nn.errors import NotGrantedError
 from ..nn.shipped import PRETRAINED, SHIPPED, shipped_path
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from ..support.importing import names_function, search_path
+from ..support.run_folder import MODEL_FILE
 from .base import Agent, BatchAgent
 from .factories import Factory, is_agent
 from .heuristic import HeuristicAgent
 from .policy import PolicyAgent
 from .rollout import RolloutAgent
 from .search import SearchAgent
-from .spec import BUILT_IN_NAMES, EXPERT, MODEL_FILE, AgentSpec, holds_model
+from .spec import BUILT_IN_NAMES, EXPERT, AgentSpec, holds_model
 from .uniform import RandomAgent
 
 if TYPE_CHECKING:
     from .model import ModelAgent
 
-SNAPSHOTS = "snapshots"  # in a run folder
 GRAPH_SUFFIX = ".onnx"
 BASELINES: dict[str, Callable[[int | None], BatchAgent]] = {
     "random": RandomAgent,
@@ -54,11 +54,6 @@ def model_path(name: str, players: int) -> Path:
     if not (path.is_dir() or path.is_file()):
         raise InputError(f"there is no model file or run folder at {path}")
     return path / MODEL_FILE if path.is_dir() else path
-
-
-def snapshots_of(folder: str | os.PathLike[str]) -> list[Path]:
-    """A run's snapshots, oldest first."""
-    return sorted(Path(os.path.expanduser(folder), SNAPSHOTS).glob("*.safetensors"))
 
 
 def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> "ModelAgent":

@@ -8,11 +8,11 @@ from typing import Any, Self
 from ..nn.shipped import PRETRAINED, SHIPPED
 from ..support.checks import InputError, shown
 from ..support.importing import names_function
+from ..support.run_folder import MODEL_FILE
 
 EXPERT = "expert"
 BASELINE_NAMES = ("random", "heuristic", "rollout")
 BUILT_IN_NAMES = (*BASELINE_NAMES, *SHIPPED, EXPERT)
-MODEL_FILE = "model.safetensors"  # in a run folder
 MAX_LENGTH = 10_000  # characters
 
 

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.loading import BASELINES, MODEL_FILE, Spec, snapshots_of
+from ..agents.loading import BASELINES, Spec
 from ..game.rules import Rules
 from ..nn.shipped import PRETRAINED, SHIPPED
 from ..support.checks import InputError
 from ..support.files import open_text
+from ..support.run_folder import CONFIG_FILE, METRICS_FILE, MODEL_FILE, read_metrics, snapshots_of
 from .intervals import mean_over_seeds
-from .run_metrics import METRICS_FILE, read_metrics
 from .series import Loaded
 
 MAX_SNAPSHOTS = 20  # that are played for one curve
@@ -60,7 +60,7 @@ class RunLog:
 
     def _rules(self) -> Rules | None:
         try:
-            with open_text(self._folder / "config.toml") as file:
+            with open_text(self._folder / CONFIG_FILE) as file:
                 return Rules(**tomllib.loads(file.read()).get("rules", {}))
         except (InputError, TypeError, tomllib.TOMLDecodeError):
             return None

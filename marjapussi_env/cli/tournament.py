@@ -2,12 +2,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ..agents.loading import snapshots_of
 from ..agents.spec import BUILT_IN_NAMES, AgentSpec
 from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
 from ..game.rules import Rules
 from ..render.text import rules_text
 from ..support.checks import InputError
+from ..support.run_folder import snapshots_of
 from . import results, terminal
 
 

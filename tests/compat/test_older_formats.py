@@ -4,8 +4,8 @@ import pytest
 from helpers import DATA
 
 import marjapussi_env as mp
-from marjapussi_env.arena.run_metrics import read_metrics
 from marjapussi_env.nn.model_file import load_model
+from marjapussi_env.support.run_folder import read_metrics
 from marjapussi_training import load_config
 from marjapussi_training.runs.checkpoint import read_checkpoint
 

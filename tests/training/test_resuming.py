@@ -10,8 +10,8 @@ from helpers import DATA, TINY
 from run_folders import files, results, stop_early
 
 import marjapussi_env as mp
-from marjapussi_env.arena.run_metrics import read_metrics
 from marjapussi_env.nn import shipped
+from marjapussi_env.support.run_folder import read_metrics
 from marjapussi_training import load_config, train
 from marjapussi_training.runs import trainer
 

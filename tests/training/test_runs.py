@@ -18,8 +18,8 @@ from run_folders import at_update, files, results
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import marjapussi_env as mp
-from marjapussi_env.arena.run_metrics import read_metrics
 from marjapussi_env.nn.model_file import load_model
+from marjapussi_env.support.run_folder import read_metrics
 from marjapussi_training import load_config, train
 from marjapussi_training.errors import DivergedError
 from marjapussi_training.parallel.processes import process_count

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Self
 
 from filelock import FileLock, Timeout
 
-from marjapussi_env.agents.loading import MODEL_FILE, SNAPSHOTS
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.files import open_text, partials_in, write_atomically
+from marjapussi_env.support.run_folder import MODEL_FILE, SNAPSHOTS
 from marjapussi_env.support.validation import validated
 
 from ..config import MAX_CONFIG_SIZE, Config, load_config

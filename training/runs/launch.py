@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from marjapussi_env.agents.loading import MODEL_FILE
-from marjapussi_env.arena.run_metrics import read_metrics
 from marjapussi_env.support.checks import InputError
+from marjapussi_env.support.run_folder import MODEL_FILE, read_metrics
 from marjapussi_env.support.shell import command_line
 
 from ..config import Config

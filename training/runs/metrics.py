@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from typing import Self
 
-from marjapussi_env.arena.run_metrics import METRICS_FILE, Figures, figures_in
 from marjapussi_env.support.files import naming_failures
+from marjapussi_env.support.run_folder import METRICS_FILE, parse_metrics
+from marjapussi_env.support.run_folder import Metrics as Figures
 
 METRICS_VERSION = 1
 
@@ -16,7 +17,7 @@ def _cut_back(path: Path, steps: int) -> None:
         file.seek(0)
         kept, length, later, ended = 0, 0, False, True
         for line in file:
-            length, figures = length + len(line), figures_in(line)
+            length, figures = length + len(line), parse_metrics(line)
             later = figures["steps"] > steps if figures else later or not line.endswith(b"\n")
             if not later:
                 kept, ended = length, line.endswith(b"\n")

@@ -6,8 +6,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from marjapussi_env.arena.run_metrics import read_metrics
 from marjapussi_env.render.figures import plain_label, save_figure
+from marjapussi_env.support.run_folder import read_metrics
 
 PLOT_FILE = "progress.png"
 _POINTS = 300
