@@ -12,10 +12,22 @@ from numpy.typing import NDArray
 
 T = TypeVar("T")
 MAX_SEED = 2**64 - 1
+MAX_MESSAGE, _MAX_VALUE = 2000, 200  # characters of an error message, and of one value in it
+_REPR = reprlib.Repr()
+_REPR.maxlevel = 3
+
+
+def clipped(text: str, limit: int = _MAX_VALUE) -> str:
+    """The text, with its middle left out if it has more than `limit` characters."""
+    kept = (limit - 3) // 2
+    return text if len(text) <= limit else f"{text[:kept]}...{text[-kept:]}"
 
 
 class InputError(ValueError):
     """A mistake in what the user gave us. The message names the cause, and nothing has been changed."""
+
+    def __str__(self) -> str:
+        return clipped(super().__str__(), MAX_MESSAGE)  # a message may quote input of any size
 
 
 class UnknownKeyError(InputError, TypeError):
@@ -25,7 +37,7 @@ class UnknownKeyError(InputError, TypeError):
 def shown(value: object) -> str:
     """A value for an error message: one short line, however large it is."""
     try:
-        return " ".join(reprlib.repr(value).split())
+        return clipped(" ".join(_REPR.repr(value).split()))
     except ValueError:  # an integer with more digits than Python will print
         return "a huge number"
 
@@ -97,11 +109,15 @@ def seed_key(seed: object) -> int:
 
 
 def nearest(name: object, known: Iterable[str]) -> str | None:
-    matches = difflib.get_close_matches(str(name).lower(), list(known), n=1, cutoff=0.7)
+    """The known name that `name` is probably a misspelling of, or None."""
+    if not isinstance(name, str) or len(name) > _MAX_VALUE:  # difflib takes about 40 bytes for each character
+        return None
+    matches = difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0.7)
     return matches[0] if matches else None
 
 
 def unknown(kind: str, name: object, known: Collection[str]) -> UnknownKeyError:
+    """The error for a name that is not among the known ones, with the nearest or else all of them."""
     near = nearest(name, known)
     fix = f"did you mean {near!r}?" if near else f"choose from {', '.join(known)}" if known else "there are none"
     return UnknownKeyError(f"unknown {kind} {shown(name)}; {fix}")
