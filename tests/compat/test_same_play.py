@@ -24,8 +24,11 @@ def assert_holds(now, before, where="eval"):
     if isinstance(before, dict):
         for key, value in before.items():
             assert_holds(now[key], value, f"{where}.{key}")
+    elif isinstance(before, list):
+        for index, (one, value) in enumerate(zip(now, before, strict=True)):
+            assert_holds(one, value, f"{where}[{index}]")
     else:
-        assert now == (pytest.approx(before, abs=1e-9) if isinstance(before, float | list) else before), where
+        assert now == (pytest.approx(before, abs=1e-9) if isinstance(before, float) else before), where
 
 
 @pytest.mark.parametrize("name", play.PLAYTHROUGHS)
