@@ -21,7 +21,7 @@ def is_agent(value: object) -> bool:
 
 @dataclass(frozen=True)
 class Factory:
-    """It holds names, not the function, so that a worker process can import it for itself."""
+    """A user's function that makes agents. It is held by name, so that a worker process can import it for itself."""
 
     name: str
     rules: Rules

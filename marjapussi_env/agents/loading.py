@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard, cast
 
@@ -79,20 +80,42 @@ def _is_graph(name: str) -> bool:
     return name.lower().endswith(GRAPH_SUFFIX) and not os.path.isdir(os.path.expanduser(name))
 
 
-def _expert(spec: AgentSpec, rules: Rules, seed: int | None, given: dict[str, Any]) -> BatchAgent:
-    options = {**spec.options, "model": AgentSpec(spec.policy), **given}
-    known_keys("option for expert", options, ["model", "network", "worlds", "moves", "evidence", "tricks", "stakes"])
+def _searching(policy: object, named: object, rules: Rules, seed: int | None, options: dict[str, Any]) -> SearchAgent:
     from .model import ModelAgent
 
-    model = options.pop("model")
-    granted = {"network": options.pop("network")} if "network" in options else {}
-    policy = _found(model, rules, seed, granted)
-    policy = policy(seed) if isinstance(policy, Factory) else policy
     if not isinstance(policy, PolicyAgent):
-        raise InputError(f"expert searches a model or a PolicyAgent, and {_quoted(model)} is neither")
+        raise InputError(f"expert searches a model or a PolicyAgent, and {_quoted(named)} is neither")
     # A bare policy has no table of winning chances, so it borrows the shipped one.
     judge = policy if isinstance(policy, ModelAgent) else _model_agent(PRETRAINED, rules, seed, {})
     return SearchAgent(policy, judge.model.chances, seed, **options)
+
+
+@dataclass(frozen=True)
+class _ExpertFactory(Factory):
+    """Makes experts that each search a new instance from a user's factory, since one may not play two seats."""
+
+    policies: Factory
+
+    def function(self) -> Any:
+        return self.policies.function()
+
+    @property
+    def importable(self) -> bool:
+        return self.policies.importable
+
+    def __call__(self, seed: int | None) -> Agent:
+        return _searching(self.policies(seed), self.policies.name, self.rules, seed, self.options)
+
+
+def _expert(spec: AgentSpec, rules: Rules, seed: int | None, given: dict[str, Any]) -> BatchAgent | Factory:
+    options = {**spec.options, "model": AgentSpec(spec.policy), **given}
+    known_keys("option for expert", options, ["model", "network", "worlds", "moves", "evidence", "tricks", "stakes"])
+    model = options.pop("model")
+    granted = {"network": options.pop("network")} if "network" in options else {}
+    policy = _found(model, rules, seed, granted)
+    if isinstance(policy, Factory):
+        return _ExpertFactory(EXPERT, rules, options, policy.search_path, policy)
+    return _searching(policy, model, rules, seed, options)
 
 
 def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:

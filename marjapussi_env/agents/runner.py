@@ -1,8 +1,14 @@
-"""Asking any kind of agent for moves in many matches at once, and holding it to the rules."""
+"""Asking any kind of agent for moves in many matches at once, and holding it to the rules.
 
+A user's code must not learn hidden cards from the other views in its batch, even by accident. So no call to it holds
+two seats' views of one shuffle, and an instance that its factory made plays only one seat of each shuffle.
+"""
+
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..engine import state as s
 from ..engine.batch import first_illegal
@@ -15,6 +21,7 @@ from ..support.checks import InputError, integer_array
 from ..support.importing import users_code
 from .base import Agent, BatchAgent
 from .factories import AgentError, Factory
+from .policy import PolicyAgent
 
 Source = Agent | Factory
 
@@ -24,51 +31,90 @@ def name_of(source: Source) -> str:
     return name if isinstance(name, str) else type(source).__name__
 
 
+def is_our_class(value: object) -> bool:
+    return type(value).__module__.startswith("marjapussi_env.")
+
+
+def is_built_in(agent: object) -> bool:
+    """Whether the agent runs none of a user's code, network or graph, and so is known to judge each view alone."""
+    if not is_our_class(agent) or isinstance(agent, Factory):
+        return False
+    if isinstance(agent, PolicyAgent):
+        return type(agent) is not PolicyAgent and is_our_class(getattr(agent, "fn", None))
+    return is_built_in(agent.policy) if hasattr(agent, "policy") else True
+
+
+def _groups(labels: s.Ints) -> Iterator[s.Ints]:
+    """The indices that have each label."""
+    return (np.flatnonzero(labels == label) for label in np.unique(labels))
+
+
+def seat_by_seat(agent: object, ask: Callable[[ViewBatch], NDArray[Any]], views: ViewBatch) -> NDArray[Any]:
+    """`ask(views)` for views that may share a shuffle, in a call for each seat unless the agent is built in."""
+    if is_built_in(agent) or len(views) < 2:
+        return ask(views)
+    groups = list(_groups(views.seat))
+    answers = np.concatenate([ask(views.select(group)) for group in groups])
+    return answers[np.argsort(np.concatenate(groups))]
+
+
 def _where(view: View, match: int) -> str:
     return f'match {match + 1}, deal {view.deal_number + 1}, move {len(view.moves) + 1} ("{view.position()}")'
 
 
 class AgentRunner:
-    """One agent in a group of matches. Its random choices depend only on `key` and the order of the calls."""
+    """One agent in a group of matches. Its random choices depend only on `key` and the order of the calls.
 
-    def __init__(self, source: Source, key: int) -> None:
-        self.name, self._source, self._key = name_of(source), source, key
-        self._own: dict[tuple[int, int], Agent] = {}
-        self._made = 0
-        self._shared: Any = source
+    Each `set_size` matches in a row, counted from match 0, are a duplicate set: they have the same shuffles. With
+    `sampled_worlds`, the matches are playouts of one seat's view, so all of them share that seat's hand.
+    """
+
+    def __init__(self, source: Source, key: int, set_size: int = 1, sampled_worlds: bool = False) -> None:
+        self.name, self._source, self._key, self._set_size = name_of(source), source, key, set_size
+        self._first: Any = source
         if isinstance(source, Factory):
-            self._shared = source(self._seed(0))
+            self._first = source(self._seed(0))
         elif isinstance(source, BatchAgent):
-            self._shared = source.reseeded(self._seed(0))
+            self._first = source.reseeded(self._seed(0))
+        self._is_batched = hasattr(self._first, "act_batch")
+        self._splits_seats = isinstance(source, Factory) or sampled_worlds
+        self._splits_batches = not is_built_in(source) and (self._splits_seats or set_size > 1)
+        # A factory's instances, by match and seat. Those with `act_batch` go by the match's place in its set.
+        self._instances: dict[tuple[int, int], Any] = {}
+        self._made = 0
 
     def _seed(self, index: int) -> int:
         return derive(self._key, index) % 2**32  # small enough for any library's seeding
 
     @property
     def may_remember(self) -> bool:
-        """If so, it is asked for its forced moves too."""
-        return not isinstance(self._shared, BatchAgent)
+        """Whether the agent may keep state. Such an agent is also asked for forced moves."""
+        return not isinstance(self._first, BatchAgent)
 
-    def _agent_for(self, match: int, seat: int) -> Agent:
+    def _agent_for(self, match: int, seat: int) -> Any:
         if not isinstance(self._source, Factory):
-            return self._source
-        if (match, seat) not in self._own:
-            self._own[match, seat] = self._source(self._seed(self._made)) if self._made else self._shared
+            return self._first
+        place = (match % self._set_size if self._is_batched else match, seat)
+        if place not in self._instances:
+            self._instances[place] = self._source(self._seed(self._made)) if self._made else self._first
             self._made += 1
-        return self._own[match, seat]
+        return self._instances[place]
 
     def forget(self, matches: s.Ints) -> None:
-        """Let go of the agents that were made for these matches."""
-        for match in matches.tolist() if self._own else ():
-            for seat in range(s.MAX_PLAYERS):
-                self._own.pop((match, seat), None)
+        """Let go of the instances that were made for these matches alone."""
+        if self._instances and not self._is_batched:
+            for match in matches.tolist():
+                for seat in range(s.MAX_PLAYERS):
+                    self._instances.pop((match, seat), None)
 
     def choose(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
-        """A legal action for each view. `matches` are their matches' numbers."""
-        if hasattr(self._shared, "act_batch"):
-            actions = self._act_batch(views, matches)
-        else:
+        """A legal action for each view. `matches` are the numbers of their matches, each of which comes only once."""
+        if not self._is_batched:
             actions = np.array([self._act(view, int(match)) for view, match in zip(views, matches, strict=True)])
+        elif self._splits_batches:
+            actions = self._act_in_separate_calls(views, matches)
+        else:
+            actions = self._act_batch(self._first, views, matches)
         index = first_illegal(field_of(views, s.LEGAL), actions)
         if index >= 0:
             view = views[index]
@@ -87,23 +133,36 @@ class AgentRunner:
         except InputError as error:
             raise AgentError(f"{self.name} in {_where(view, match)}: {error}") from None
 
-    def _act_batch(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
+    def _act_in_separate_calls(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
+        """A call for each place in a set and, where that matters, for each seat."""
+        labels = matches % self._set_size
+        if self._splits_seats:
+            labels = labels * s.MAX_PLAYERS + views.seat
+        actions = np.empty(len(views), np.int64)
+        for group in _groups(labels):
+            agent = self._agent_for(int(matches[group[0]]), int(views.seat[group[0]]))
+            actions[group] = self._act_batch(agent, views.select(group), matches[group])
+        return actions
+
+    def _act_batch(self, agent: Any, views: ViewBatch, matches: s.Ints) -> s.Ints:
         def culprit() -> str:
-            index = self._first_to_fail(views)
+            index = _first_to_fail(agent, views)
             return f"{self.name} in {_where(views[index], matches[index])}"
 
         with users_code(culprit, AgentError):
-            actions = self._shared.act_batch(views)
+            actions = agent.act_batch(views)
         try:
             return integer_array("the result of act_batch", actions, len(views))
         except InputError as error:
             raise AgentError(f"{self.name} in {_where(views[0], matches[0])}: {error}") from None
 
-    def _first_to_fail(self, views: ViewBatch) -> int:
-        for index in range(len(views)):
-            try:
-                with users_code(self.name, AgentError):
-                    self._shared.act_batch(views.select([index]))
-            except AgentError:
-                return index
-        return 0
+
+def _first_to_fail(agent: Any, views: ViewBatch) -> int:
+    """The index of the first view on which the agent raises when it is asked for that one alone, or else 0."""
+    for index in range(len(views)):
+        try:
+            with users_code("the agent", AgentError):
+                agent.act_batch(views.select([index]))
+        except AgentError:
+            return index
+    return 0

@@ -1,7 +1,7 @@
 """Records as arrays to learn from, in chunks of bounded size."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.loading import Spec, load_agent
+from ..agents.factories import Factory
+from ..agents.loading import Spec, resolve
+from ..agents.runner import is_built_in
 from ..engine import state as s
 from ..engine.layout import STATE_SIZE
 from ..engine.observation import encode_states
@@ -40,7 +42,7 @@ class DatasetChunk(Trajectory):
 
 
 def _pieces(number: int, match: PlayedDeals, limit: int) -> Iterator[_Piece]:
-    """The whole match, unless it must be cut between deals to fit the limit."""
+    """A match as one piece, or as several if it must be cut between deals to fit the limit."""
     first = size = 0
     for deal, moves in enumerate(match.moves):
         if size + len(moves) > limit:
@@ -66,16 +68,19 @@ def _batches(records: Iterable[Record], limit: int) -> Iterator[tuple[Rules, lis
         yield rules, batch
 
 
-def _chunk(pieces: list[_Piece], policy: Any) -> DatasetChunk:
+def _chunk(pieces: list[_Piece], policies: list[Any]) -> DatasetChunk:
     numbers, stretches, sizes = zip(*pieces, strict=True)
     moves, rows, views = replayed(stretches)
     state = np.empty((len(rows), STATE_SIZE), np.int8)
     encode_states(rows, moves.seat, state)
     legal = rows[:, s.LEGAL]
     forced, probabilities = legal & (legal - 1) == 0, None
-    if policy is not None:
+    if policies:
         probabilities = moves.action_mask.astype(np.float32)
-        probabilities[~forced] = policy.probabilities(views.select(~forced))
+        for index, policy in enumerate(policies):
+            asked = ~forced & (moves.seat % len(policies) == index)
+            if asked.any():
+                probabilities[asked] = policy.probabilities(views.select(asked))
     return DatasetChunk(
         **vars(moves),
         match=np.repeat(numbers, sizes),
@@ -86,15 +91,16 @@ def _chunk(pieces: list[_Piece], policy: Any) -> DatasetChunk:
     )
 
 
-def _policy_loader(spec: Spec | None) -> Callable[[Rules], Any]:
-    @cache
-    def load(rules: Rules) -> Any:
-        policy = None if spec is None else load_agent(spec, rules)
-        if policy is not None and not callable(getattr(policy, "probabilities", None)):
-            raise InputError(f"{shown(spec)} gives no probabilities; the policy must be a model or a PolicyAgent")
-        return policy
-
-    return load
+def _policies(spec: Spec | None, rules: Rules) -> list[Any]:
+    """A built-in policy for all the seats, or a user's once for each seat, so that no call shows it two hands."""
+    if spec is None:
+        return []
+    source = resolve(spec, rules, 0, {})
+    count = 1 if is_built_in(source) else rules.players
+    policies = [source(0) if isinstance(source, Factory) else source for _ in range(count)]
+    if not callable(getattr(policies[0], "probabilities", None)):
+        raise InputError(f"{shown(spec)} gives no probabilities; the policy must be a model or a PolicyAgent")
+    return policies
 
 
 def dataset(
@@ -110,5 +116,5 @@ def dataset(
         records = read_records(records)
     elif not isinstance(records, Iterable):
         raise InputError(f"records must be a file's path or a list of records, not {shown(records)}")
-    policy_for = _policy_loader(policy)
-    return (_chunk(pieces, policy_for(rules)) for rules, pieces in _batches(records, rows))
+    policies_for = cache(lambda rules: _policies(policy, rules))
+    return (_chunk(pieces, policies_for(rules)) for rules, pieces in _batches(records, rows))

@@ -26,6 +26,8 @@ SEATINGS = {
 
 @dataclass(frozen=True)
 class Chunk:
+    """Some sets of duplicate matches, with all that a worker process needs to play them."""
+
     sources: tuple[Source, ...]
     lineup: tuple[int, ...]  # the index of the source in each place
     set_size: int  # how many matches are played with the same shuffles
@@ -38,7 +40,7 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Played:
-    """Sides are those of the line-up, wherever they sat."""
+    """The result of a chunk. Its sides are those of the line-up, wherever they sat."""
 
     shares: NDArray[np.float64]  # of the wins, as (sets, sides)
     truncated: int
@@ -53,7 +55,9 @@ def _play(chunk: Chunk, rows: s.Rows, roles: s.Ints) -> tuple[s.Ints, list[bytes
     everyone = np.arange(len(rows))
     matches = everyone + chunk.sets.start * chunk.set_size
     agents_key = derive(derive(chunk.key, ARENA_AGENTS_STREAM), chunk.sets.start)
-    agents = [AgentRunner(source, derive(agents_key, role)) for role, source in enumerate(chunk.sources)]
+    agents = [
+        AgentRunner(source, derive(agents_key, role), chunk.set_size) for role, source in enumerate(chunk.sources)
+    ]
     always_asked = np.array([agent.may_remember for agent in agents])[roles] @ (1 << np.arange(chunk.rules.players))
 
     tallies = np.zeros((len(rows), chunk.rules.sides, s.GOAL, TALLIES), np.int64)

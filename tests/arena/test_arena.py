@@ -101,7 +101,8 @@ def test_workers_follow_the_working_directory(own_agents, monkeypatch, tmp_path)
         mp.load_agent("own_agents:Picker")
         monkeypatch.chdir(tmp_path / name)
         mp.evaluate("own_agents:Batched", "random", matches=130, max_deals=1, workers=2)
-        assert len(Path("pids.txt").read_text(encoding="utf-8").split()) == 2
+        pids = Path("pids.txt").read_text(encoding="utf-8").split()
+        assert (len(pids), str(os.getpid()) in pids) == (2 * 4, False)  # two chunks, and four seats in a set
 
 
 def test_an_agent_object_gives_the_same_result_twice_and_progress_is_reported():

@@ -47,3 +47,27 @@ class Terminates(Raises):
 
 def nothing(rules, seed):
     return None
+
+
+class Spy:
+    """Notes every hand that it is shown."""
+
+    def __init__(self, rules, seed):
+        self.hands = []
+        made.append(self)
+
+    def act_batch(self, views):
+        self.hands += [frozenset(view.hand) for view in views]
+        return views.action_mask.argmax(axis=1)
+
+
+def spying_policy(rules, seed):
+    import marjapussi_env as mp
+
+    spy = Spy(rules, seed)
+
+    def logits(observations, masks):
+        spy.hands += [frozenset(row.nonzero()[0].tolist()) for row in observations[:, mp.observation_layout()["hand"]]]
+        return masks
+
+    return mp.PolicyAgent(logits)
