@@ -22,6 +22,7 @@ from marjapussi_env.arena.intervals import (
     ratio_interval,
     seed_margin,
 )
+from marjapussi_env.arena.workers import CHUNK_SETS
 from marjapussi_env.cli.terminal import print_table
 
 TRIALS = 10_000
@@ -72,8 +73,8 @@ def until_precise(values: np.ndarray, chances: np.ndarray, precision: float) -> 
     """As `evaluate` stops, with a look after each chunk."""
     total = squares = sets = 0.0
     while True:
-        counts = rng.multinomial(BatchAgent.chunk_sets, chances)
-        total, squares, sets = total + counts @ values, squares + counts @ values**2, sets + BatchAgent.chunk_sets
+        counts = rng.multinomial(CHUNK_SETS, chances)
+        total, squares, sets = total + counts @ values, squares + counts @ values**2, sets + CHUNK_SETS
         interval = ratio_interval(total, sets, squares, total, sets)
         if margin_of(total / sets, *interval) <= precision:
             return interval

@@ -25,7 +25,6 @@ class BatchAgent(Unseeded, ABC):
 
     name = "agent"
     sha256: str | None = None  # of the model file behind it
-    chunk_sets = 256  # how many sets of duplicate matches the arena gives it at once: about a second's work
 
     def __init__(self, seed: int | None = 0) -> None:
         self._key = derive(seed_key(seed), AGENT_STREAM)

@@ -10,38 +10,50 @@ from itertools import islice
 from ..agents.base import BatchAgent
 from ..agents.factories import Factory
 from ..agents.policy import PolicyAgent
-from ..agents.runner import Source
+from ..agents.runner import Source, is_our_class
 from ..agents.search import SearchAgent
 from ..support.cores import usable_cores
+from ..support.orphans import exit_with_parent
 from .matches import Chunk, Played, play_chunk
 
 # About what it costs to start workers that import torch.
 _STARTUP_SECONDS = 3.0
-_OUTSIDE_CHUNK_SETS = 64
+# A chunk has about a second's work. Results for a seed depend on these sizes, which are in sets of an evaluation.
+CHUNK_SETS = 256
+_SLOW_AGENTS_CHUNK_SETS = {"rollout": 32, "expert": 2}
+_USERS_AGENTS_CHUNK_SETS = 64
 # Joblib never waits for its reader, so records are asked for in rounds of this many chunks a worker.
 _RECORDED_CHUNKS_AHEAD = 6
 
 
-def _travels(source: Source) -> bool:
-    """A user's own object stays in this process: it may hold a GPU, or state that the user means to read."""
+def _chunk_sets(source: Source) -> int:
+    if isinstance(source, BatchAgent):
+        return _SLOW_AGENTS_CHUNK_SETS.get(type(source).name, CHUNK_SETS)
+    return _USERS_AGENTS_CHUNK_SETS
+
+
+def _can_go_to_workers(source: Source) -> bool:
+    """Whether workers may play the agent. A user's object stays here: it may hold a GPU, or state that they read."""
     if isinstance(source, Factory):
         return source.importable
     if type(source) is SearchAgent:
-        return _travels(source.policy)
-    return type(source) is not PolicyAgent and type(source).__module__.startswith("marjapussi_env.")
+        return _can_go_to_workers(source.policy)
+    return type(source) is not PolicyAgent and is_our_class(source)
 
 
-def _enter(folder: str, code: list[int]) -> None:
-    """Joblib keeps its workers for as long as these arguments stay the same, so reloaded code gets new ones."""
+def _start_worker(parent: int, folder: str, code: list[int]) -> None:
+    """Set a worker up. Joblib replaces its workers when these arguments change, as `code` does on a reload."""
+    exit_with_parent(parent)
     os.chdir(folder)
 
 
 def _in_workers(chunks: Iterator[Chunk], sources: tuple[Source, ...], count: int) -> Iterator[Played]:
-    """Joblib's workers are spawned and, unlike multiprocessing's, do not run the user's script again."""
+    """Play the chunks in joblib's workers, which unlike multiprocessing's do not run the user's script again."""
     from joblib import Parallel, delayed
 
     code = [id(source.function()) for source in sources if isinstance(source, Factory)]
-    settings = {"initializer": _enter, "initargs": (os.getcwd(), code), "batch_size": 1, "max_nbytes": None}
+    arguments = (os.getpid(), os.getcwd(), code)
+    settings = {"initializer": _start_worker, "initargs": arguments, "batch_size": 1, "max_nbytes": None}
     results = Parallel(count, "loky", "generator", **settings)(delayed(play_chunk)(chunk) for chunk in chunks)
     try:
         for played in results:  # noqa: UP028, since `yield from` would close it before the warning is silenced
@@ -60,11 +72,11 @@ def play_all(
     With `workers` of None, play begins here and moves to all the cores once that is seen to pay. A caller that
     may stop early says how far it expects to go on.
     """
-    size = min(each.chunk_sets if isinstance(each, BatchAgent) else _OUTSIDE_CHUNK_SETS for each in whole.sources)
+    size = min(map(_chunk_sets, whole.sources))
     size = max(size * whole.rules.sides // whole.set_size, 1)
     starts = range(0, len(whole.sets), size)
     chunks = (replace(whole, sets=whole.sets[start : start + size]) for start in starts)
-    count = (workers or usable_cores()) if all(map(_travels, whole.sources)) else 1
+    count = (workers or usable_cores()) if all(map(_can_go_to_workers, whole.sources)) else 1
     left, worth_it = len(starts), workers is not None
     while left and not (worth_it and min(count, left) > 1):
         began = time.perf_counter()
