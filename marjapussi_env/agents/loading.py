@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING, Any, TypeGuard, cast
 from ..game.game import Game
 from ..game.rules import Rules, checked_rules
 from ..nn.errors import NotGrantedError
-from ..nn.shipped import PRETRAINED, SHIPPED, shipped_path
+from ..nn.shipped import PRETRAINED as PRETRAINED
+from ..nn.shipped import SHIPPED, shipped_path
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from ..support.importing import names_function, search_path
 from ..support.run_folder import MODEL_FILE
 from .base import Agent, BatchAgent
+from .expert import SearchAgent
 from .factories import Factory, is_agent
 from .heuristic import HeuristicAgent
 from .policy import PolicyAgent
 from .rollout import RolloutAgent
-from .search import SearchAgent
 from .spec import BUILT_IN_NAMES, EXPERT, AgentSpec, holds_model
 from .uniform import RandomAgent
 
@@ -81,13 +82,9 @@ def _is_graph(name: str) -> bool:
 
 
 def _searching(policy: object, named: object, rules: Rules, seed: int | None, options: dict[str, Any]) -> SearchAgent:
-    from .model import ModelAgent
-
     if not isinstance(policy, PolicyAgent):
         raise InputError(f"expert searches a model or a PolicyAgent, and {_quoted(named)} is neither")
-    # A bare policy has no table of winning chances, so it borrows the shipped one.
-    judge = policy if isinstance(policy, ModelAgent) else _model_agent(PRETRAINED, rules, seed, {})
-    return SearchAgent(policy, judge.model.chances, seed, **options)
+    return SearchAgent(policy, rules, seed, **options)
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,97 @@
-"""What moves lead to: the worlds that a view could be in, each played to the end of the deal by an agent."""
+"""The value of a move, by determinization. `expert`, `analyze` and `advise` all get their values here.
+
+The hidden cards are dealt at random into *worlds* that fit a seat's view. Each move is tried in the same worlds, and an
+agent plays the rest of the deal in every seat, each from its own view. A table of match equity turns the resulting
+scores into a chance of winning the match.
+
+The worlds are drawn uniformly, but the other seats' moves make some likelier than others. A policy corrects for that by
+importance sampling: a world's weight is the probability that the policy would have made those moves in it.
+"""
+
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import safe_open
 
 from ..engine import state as s
 from ..engine.cards import ACTIONS
+from ..engine.moves import NO_ACTION
 from ..engine.search import advance_trials, hash_rows, others_decisions
 from ..game.game import ViewBatch
 from ..game.rows import legal_masks, worlds_of
+from ..game.rules import Rules
 from ..nn.chances import look_up
+from ..nn.shipped import PRETRAINED, shipped_path
 from .policy import Floats, PolicyAgent, softmax
-from .runner import AgentRunner, Source
+from .runner import AgentRunner, Source, seat_by_seat
 
 Weights = NDArray[np.float64]
-_DRAWS_PER_WORLD = 3  # worlds are drawn uniformly, and the likelier ones are played out
-_DOUBT = 0.1  # the chance allowed that another seat's move was not the policy's at all
+MAX_WORLDS = 1024
+Z_95 = 1.96  # standard errors in half of a 95% interval
+_DRAWS_PER_WORLD = 3  # proposals for each world that is played out
+_OFF_POLICY = 0.1  # the probability that another seat moved at random, so that no world gets a weight of 0
+_SPREAD = 0.1  # the usual standard deviation of a value between worlds, assumed when a few carry all the weight
+
+
+class Estimates(NamedTuple):
+    """A figure for each move, with its standard error."""
+
+    mean: Weights
+    error: Weights
+
+
+def _weighted_mean(samples: Floats, weights: Weights) -> Estimates:
+    """The self-normalized importance sampling estimate of each row's mean."""
+    weights = weights / weights.sum()
+    mean, concentration = samples @ weights, weights @ weights  # the second is 1 over the effective sample size
+    return Estimates(mean, np.sqrt((samples - mean[:, None]) ** 2 @ weights**2 + (_SPREAD * concentration) ** 2))
+
+
+class Playouts(NamedTuple):
+    """The results of trying some moves in the same weighted worlds."""
+
+    values: Floats  # (moves, worlds): the chance of winning the match after the deal
+    weights: Weights
+
+    def chances(self) -> Estimates:
+        """Each move's chance of winning the match."""
+        return _weighted_mean(self.values, self.weights)
+
+    def gains(self) -> Estimates:
+        """Each move's chance less the first move's. The samples are paired, so the luck of the worlds cancels."""
+        return _weighted_mean(self.values - self.values[0], self.weights)
+
+    def of_moves(self, which: s.Ints | NDArray[np.bool_]) -> "Playouts":
+        return Playouts(self.values[which], self.weights)
+
+    def joined(self, more: "Playouts") -> "Playouts":
+        """These and further playouts of the same moves."""
+        return Playouts(np.hstack([self.values, more.values]), np.append(self.weights, more.weights))
 
 
 def resample(likelihoods: Weights, draws: int) -> tuple[s.Ints, Weights]:
-    """Systematic resampling: the indices that are kept, and their weights."""
+    """Systematic resampling: the indices that are kept, and the share of the draws that each got."""
     totals = likelihoods.cumsum()
     kept, counts = np.unique(np.searchsorted(totals, (np.arange(draws) + 0.5) / draws * totals[-1]), return_counts=True)
     return kept, counts / draws
+
+
+@cache
+def _pretrained_equity(players: int) -> Floats:
+    with safe_open(shipped_path(PRETRAINED, players), "np") as file:  # loading the model would import torch
+        return file.get_tensor("chances")
+
+
+def _equity_for(agent: Source, rules: Rules) -> Floats:
+    """The table of match equity that values an agent's playouts: a model's own, and otherwise `pretrained`'s."""
+    if isinstance(agent, PolicyAgent):
+        from .model import ModelAgent
+
+        if isinstance(agent, ModelAgent):
+            return agent.model.chances
+    return _pretrained_equity(rules.players)
 
 
 def _on_turn(views: s.Rows) -> ViewBatch:
@@ -29,7 +99,7 @@ def _on_turn(views: s.Rows) -> ViewBatch:
 
 
 def _distinct(views: s.Rows) -> tuple[ViewBatch, s.Ints]:
-    """Each view once, and where to find each of the given ones. Late in a deal, most are repeats."""
+    """The distinct views, and the index of each given view among them. Late in a deal, most views are repeats."""
     hashes = np.empty(len(views), np.int64)
     hash_rows(views, hashes)
     _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
@@ -37,15 +107,15 @@ def _distinct(views: s.Rows) -> tuple[ViewBatch, s.Ints]:
 
 
 class Lookahead:
-    """`agent` plays every seat. `equity` is the table of winning chances that values the scores after the deal."""
+    """Values moves by playouts in which `agent` plays every seat. Its methods take a batch of one view."""
 
-    def __init__(self, agent: Source, equity: Floats) -> None:
-        self._agent, self._equity = agent, equity
+    def __init__(self, agent: Source, rules: Rules) -> None:
+        self._agent, self._sides, self._equity = agent, rules.sides, _equity_for(agent, rules)
 
     def worlds(self, view: ViewBatch, count: int, key: int) -> tuple[s.Rows, Weights]:
-        """Up to `count` worlds of one view, with weights that can be pooled across calls.
+        """Up to `count` worlds that fit the view, with importance weights that can be pooled across calls.
 
-        A policy weighs them by how likely the others' moves were. To any other agent they are all alike.
+        Only a `PolicyAgent` gives probabilities, so for any other agent the weights are equal.
         """
         if not isinstance(self._agent, PolicyAgent):
             return worlds_of(view, count, key)[0], np.ones(count)
@@ -54,36 +124,42 @@ class Lookahead:
         kept, shares = resample(likelihoods, count)
         return drawn[kept], shares * likelihoods.sum()
 
-    def chances(self, worlds: s.Rows, seat: int, actions: s.Ints) -> Floats:
-        """The seat's chance of winning the match after each of its legal `actions` in each world: (moves, worlds)."""
-        trials, sides = np.tile(worlds, (len(actions), 1)), self._equity.shape[-1]
+    def playouts(self, view: ViewBatch, actions: s.Ints | None, count: int, key: int) -> Playouts:
+        """Try each of some legal actions in up to `count` worlds. With None, value the position as it stands."""
+        worlds, weights = self.worlds(view, count, key)
+        actions = np.array([NO_ACTION]) if actions is None else actions
+        trials = np.tile(worlds, (len(actions), 1))
         self._play_out(trials, np.repeat(actions, len(worlds)))
-        scores, next_forehand = trials[:, s.SCORES : s.SCORES + sides], (trials[:, s.FOREHAND] + 1) % sides
-        return look_up(self._equity, scores, trials[:, s.CARRY], next_forehand)[:, seat % sides].reshape(
-            len(actions), -1
-        )
+        values = self._chances_after(trials)[:, view.seat[0] % self._sides]
+        return Playouts(values.reshape(len(actions), -1), weights)
+
+    def _chances_after(self, finished: s.Rows) -> Floats:
+        """Each side's chance of winning the match after each of these finished deals."""
+        scores = finished[:, s.SCORES : s.SCORES + self._sides]
+        return look_up(self._equity, scores, finished[:, s.CARRY], (finished[:, s.FOREHAND] + 1) % self._sides)
 
     def _play_out(self, trials: s.Rows, actions: s.Ints) -> None:
         agent, which, views = self._agent, np.arange(len(trials)), np.empty_like(trials)
-        player = agent if isinstance(agent, PolicyAgent) else AgentRunner(agent, int(trials[0, s.SEED]))
+        key = int(trials[0, s.SEED])
+        player = agent if isinstance(agent, PolicyAgent) else AgentRunner(agent, key, sampled_worlds=True)
         while waiting := advance_trials(trials, which, actions, views):
             which = which[:waiting]
             if isinstance(player, PolicyAgent):
                 distinct, places = _distinct(views[:waiting])
-                actions = player.logits(distinct).argmax(axis=1)[places]
+                actions = seat_by_seat(player, player.logits, distinct).argmax(axis=1)[places]
             else:
                 actions = player.choose(_on_turn(views[:waiting].copy()), which)
 
 
 def _likelihoods(policy: PolicyAgent, worlds: s.Rows, seat: int) -> Weights:
-    """How likely the other seats' moves so far were in each world."""
+    """The probability, in each world, that the policy would have made the other seats' moves so far."""
     most = len(worlds) * worlds[0, s.MOVE_COUNT]
     views, (owners, chosen) = np.empty((most, s.ROW_SIZE), np.int64), np.empty((2, most), np.int64)
     count = others_decisions(worlds, seat, np.empty_like(worlds[0]), views, owners, chosen)
     if count == 0:
         return np.ones(len(worlds))
     distinct, places = _distinct(views[:count])
-    logits, legal = policy.logits(distinct), legal_masks(distinct)
-    hedged = (1 - _DOUBT) * softmax(logits) + _DOUBT * legal / legal.sum(axis=1, keepdims=True)
-    each = (hedged[places] * (chosen[:count, None] >> np.arange(ACTIONS) & 1)).sum(axis=1)
+    logits, legal = seat_by_seat(policy, policy.logits, distinct), legal_masks(distinct)
+    smoothed = (1 - _OFF_POLICY) * softmax(logits) + _OFF_POLICY * legal / legal.sum(axis=1, keepdims=True)
+    each = (smoothed[places] * (chosen[:count, None] >> np.arange(ACTIONS) & 1)).sum(axis=1)
     return np.exp(np.bincount(owners[:count], np.log(each), len(worlds)))

@@ -1,24 +1,24 @@
-"""What `expert` thinks of each decision in a record, judged from the mover's own view."""
+"""Analysis of a record: each decision is compared with `expert`'s, which sees only the mover's view."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from ..agents.loading import EXPERT, PRETRAINED, Spec, load_agent, load_model_agent
-from ..agents.search import EVERYWHERE, SearchAgent
+from ..agents.expert import SearchAgent
+from ..agents.loading import Spec, load_model_agent
+from ..agents.lookahead import Z_95
+from ..agents.spec import AgentSpec
 from ..engine.randomness import derive
 from ..game.game import Game, View
 from ..game.notation import action_text
 from ..game.records import Record
 from ..game.rules import Rules
+from ..nn.shipped import PRETRAINED
 from ..support.checks import InputError, seed_key, sequence, shown, whole_number
 
-if TYPE_CHECKING:
-    from ..agents.model import ModelAgent
-
 WORLDS = 256
+DEFAULT_MODEL = AgentSpec(PRETRAINED)
 _LEAST_COST = 0.02
-_Z_95 = 1.96
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Decision:
     @property
     def margin(self) -> float:
         """Half the width of the cost's 95% interval."""
-        return _Z_95 * self.standard_error
+        return Z_95 * self.standard_error
 
     @property
     def costly(self) -> bool:
@@ -46,43 +46,65 @@ class Decision:
         return self.cost >= _LEAST_COST and self.cost > self.margin
 
     def to_dict(self) -> dict[str, Any]:
-        """As `analyze --json` prints it."""
+        """The decision as `analyze --json` prints it, with actions as text."""
         texts = {"played": action_text(self.played), "preferred": action_text(self.preferred)}
         interval = {"ci_low": self.cost - self.margin, "ci_high": self.cost + self.margin}
         return {**asdict(self), **texts, **interval, "costly": self.costly}
 
 
+class Choice(NamedTuple):
+    """A move that had an alternative, before it is judged."""
+
+    deal: int
+    move: int
+    view: View
+    played: int
+
+
+def choices_in(deal: int, start: Game, actions: list[int]) -> Iterator[Choice]:
+    """The moves of a deal that were not forced."""
+    game = start.clone()
+    for move, action in enumerate(actions, 1):
+        if len(game.legal_actions()) > 1:
+            yield Choice(deal, move, game.view(game.turn), action)
+        game.apply(action)
+
+
 class Analyst:
-    def __init__(self, rules: Rules, model: Spec = PRETRAINED, worlds: int = WORLDS, seed: int | None = 0) -> None:
-        self.model: ModelAgent = load_model_agent(model, rules)
-        self._expert: SearchAgent = load_agent(EXPERT, rules, model=self.model, worlds=worlds, **EVERYWHERE)
+    """Judges moves with an `expert` that searches every decision, however early it comes or little is at stake."""
+
+    def __init__(self, rules: Rules, model: Spec = DEFAULT_MODEL, worlds: int = WORLDS, seed: int | None = 0) -> None:
+        self.model = load_model_agent(model, rules)
+        self._expert = SearchAgent(self.model, rules, worlds=worlds, tricks=rules.hand_size, stakes=0)
         self._key = seed_key(seed)
 
-    def _judge(self, view: View, played: int, deal: int, move: int) -> Decision:
-        """The cost is measured in fresh worlds: those that picked the preferred move would flatter it."""
+    def judge(self, choice: Choice) -> Decision:
+        """Expert's move, and what the move played cost against it.
+
+        The cost is measured in fresh worlds. Those that picked expert's move would overrate it (the winner's curse).
+        """
+        deal, move, view, played = choice
         expert = self._expert.reseeded(derive(derive(self._key, deal), move) % 2**64)
         preferred, views = expert.act(view), view.as_batch()
         cost, error = (0.0, 0.0) if preferred == played else expert.gain(view, preferred, over=played)
         probability, chance = self.model.probabilities(views)[0, played], self.model.win_chances(views)[0, view.side]
         return Decision(deal, move, view.seat, played, preferred, cost, error, float(probability), float(chance))
 
-    def deal(self, number: int, start: Game, actions: list[int], seats: Iterable[int]) -> Iterator[Decision]:
-        game, seats = start.clone(), set(seats)
-        for move, action in enumerate(actions, 1):
-            if game.turn in seats and len(game.legal_actions()) > 1:
-                yield self._judge(game.view(game.turn), action, number, move)
-            game.apply(action)
-
     def match(self, record: Record, seats: object = None) -> Iterator[Decision]:
+        """The decisions of some seats, by default all. Each is judged only when it is reached."""
         last = record.rules.players - 1
         listed = range(last + 1) if seats is None else sequence("seats", seats)
         chosen = [whole_number("a seat", seat, 0, last) for seat in listed]
-        deals = enumerate(record.deals(), 1)
-        return (each for number, (start, actions) in deals for each in self.deal(number, start, actions, chosen))
+        choices = (each for number, deal in enumerate(record.deals(), 1) for each in choices_in(number, *deal))
+        return (self.judge(choice) for choice in choices if choice.view.seat in chosen)
 
 
 def analyze(
-    record: Record, seats: list[int] | None = None, model: Spec = PRETRAINED, worlds: int = WORLDS, seed: int | None = 0
+    record: Record,
+    seats: list[int] | None = None,
+    model: Spec = DEFAULT_MODEL,
+    worlds: int = WORLDS,
+    seed: int | None = 0,
 ) -> Iterator[Decision]:
     """Each decision of some seats, by default all, as `expert` judges it with this model and this many worlds."""
     if not isinstance(record, Record):

@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import islice
 
 from ..agents.base import BatchAgent
+from ..agents.expert import SearchAgent
 from ..agents.factories import Factory
 from ..agents.policy import PolicyAgent
 from ..agents.runner import Source, is_our_class
-from ..agents.search import SearchAgent
 from ..support.cores import usable_cores
 from ..support.orphans import exit_with_parent
 from .matches import Chunk, Played, play_chunk

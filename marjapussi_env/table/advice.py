@@ -5,20 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..agents.base import BatchAgent
+from ..agents.expert import SearchAgent
 from ..agents.factories import Factory
-from ..agents.lookahead import Lookahead, Weights
+from ..agents.lookahead import MAX_WORLDS, Z_95, Lookahead, Playouts, Weights
 from ..agents.rollout import RolloutAgent
 from ..agents.runner import AgentRunner, Source, name_of
-from ..agents.search import MAX_WORLDS, SearchAgent, gains
 from ..engine import state as s
-from ..engine.moves import NO_ACTION
 from ..engine.randomness import derive
-from ..game.equity import fixed_equity
 from ..game.game import View
 from ..support.checks import InputError, seed_key, whole_number
 from ..support.torch_threads import one_torch_thread
 
-_Z = 1.96
 # Roughly how many of an agent's decisions a piece of advice may cost. Counting them, not seconds, keeps it repeatable.
 _DECISIONS, _SLOW_DECISIONS = 24_000, 4_000
 _FEWEST_WORLDS = 32
@@ -51,10 +48,10 @@ class Advice(NamedTuple):
         return {place if isinstance(place, str) else seat_names[place]: shares for place, shares in self.places.items()}
 
 
-def _chances(values: np.ndarray, weights: Weights) -> list[Chance]:
-    means, errors = gains(np.vstack([np.zeros_like(values[0]), values]), weights)
-    bounds = np.clip([means, means - _Z * errors, means + _Z * errors], 0, 1)
-    return [Chance(*each) for each in bounds.T[1:].tolist()]
+def _chances(playouts: Playouts) -> list[Chance]:
+    mean, error = playouts.chances()
+    bounds = np.clip([mean, mean - Z_95 * error, mean + Z_95 * error], 0, 1)
+    return [Chance(*each) for each in bounds.T.tolist()]
 
 
 def _shares(piles: s.Ints, weights: Weights, cards: list[int]) -> Shares:
@@ -85,14 +82,15 @@ class Adviser:
         if isinstance(self._player, BatchAgent):
             self._player.check_views(batch)
         own = AgentRunner(self._agent, derive(key, 0)).choose(batch, np.zeros(1, np.int64)).item() if legal else None
-        lookahead, weighing = Lookahead(self._player, fixed_equity(view.rules.sides)), 2 * len(view.moves)
+        lookahead, weighing = Lookahead(self._player, view.rules), 2 * len(view.moves)
         count = self._worlds or self._affordable(max(len(legal), 1) * sum(view.hand_sizes) + weighing)
-        worlds, weights = lookahead.worlds(batch, count, derive(key, 1))
-        values = lookahead.chances(worlds, view.seat, np.array(legal or [NO_ACTION]))
-        order = np.argsort(-(values @ weights).round(9), kind="stable")
-        chances, (gain, error) = _chances(values[order], weights), gains(values[order], weights)
+        playouts = lookahead.playouts(batch, np.array(legal) if legal else None, count, derive(key, 1))
+        order = np.argsort(-playouts.chances().mean.round(9), kind="stable")
+        ranked = playouts.of_moves(order)
+        chances, (gain, error) = _chances(ranked), ranked.gains()
+        margins = [0.0, *(Z_95 * error[1:]).tolist()]
         moves = [
-            RankedMove(legal[index], chances[place], abs(float(gain[place])), float(_Z * error[place] * (place > 0)))
+            RankedMove(legal[index], chances[place], abs(float(gain[place])), margins[place])
             for place, index in enumerate(order[: len(legal)])
         ]
 

@@ -11,7 +11,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from ..arena.analysis import Analyst
+from ..arena.analysis import Analyst, choices_in
 from ..game.game import Game
 from .limits import MAX_ANALYSIS_SECONDS, MAX_WAITING_ANALYSES, BusyError, RefusalError
 from .reviews import Review
@@ -42,7 +42,7 @@ def _analyse(
     """A deal's decisions, or None if the time ran out or the reader left, and the time that is left."""
     deadline, decisions = time.monotonic() + seconds, []
     analyst = Analyst(start.rules, pickle.loads(model), worlds)
-    for decision in analyst.deal(number, start, actions, range(start.rules.players)):
+    for decision in map(analyst.judge, choices_in(number, start, actions)):
         if time.monotonic() > deadline or _wanted.value != job:
             return None, 0
         decisions.append(decision.to_dict())

@@ -4,7 +4,7 @@ import contextlib
 import gc
 import socket
 
-from ..agents.search import MAX_WORLDS
+from ..agents.lookahead import MAX_WORLDS
 from ..render.text import printable
 from ..support.checks import InputError, whole_number
 from ..support.extras import needs_extra

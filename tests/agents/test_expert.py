@@ -1,16 +1,13 @@
-import json
 from itertools import islice
 
 import numpy as np
 import pytest
-from helpers import ROOT, VARIANTS, one_suit_each, play, positions
+from helpers import VARIANTS, one_suit_each, play, positions
 
 import marjapussi_env as mp
-from marjapussi_env.agents.lookahead import _likelihoods, resample
-from marjapussi_env.agents.search import contenders, gains
+from marjapussi_env.agents.expert import contenders
+from marjapussi_env.agents.lookahead import Playouts, _likelihoods, resample
 from marjapussi_env.game.rows import game_on, worlds_of
-from marjapussi_env.nn.shipped import SHIPPED, shipped_path
-from marjapussi_training import exploit, load_config
 
 
 def marriage_would_overshoot():
@@ -23,30 +20,18 @@ def prefers(*texts, by=1):
     return mp.PolicyAgent(lambda observations, _: np.tile(logits, (len(observations), 1)))
 
 
-def test_the_shipped_models_are_small_and_beat_the_heuristic(rules):
-    assert all(shipped_path(name, rules.players).stat().st_size < 5_000_000 for name in SHIPPED)
-    result = mp.evaluate("pretrained", "heuristic", rules, matches=300, workers=1)
-    assert result.ci_low > result.par + 0.1
-
-
-def test_the_model_card_describes_the_shipped_files(rules):
-    card = (ROOT / "models" / "README.md").read_text(encoding="utf-8")
-    assert all(mp.load_agent(name, rules).sha256[:12] in card for name in SHIPPED)
-    assert f"{mp.load_agent('pretrained', rules).model.provenance['steps']:,}" in card
-
-
-def test_the_strong_preset_is_what_trained_the_shipped_model(players):
-    provenance = mp.load_agent("pretrained", mp.Rules(players)).model.provenance
-    assert provenance["config"] == load_config(f"strong_{players}p").model_dump(exclude_none=True, exclude={"report"})
-    assert provenance["started_from"] is None
-
-
-def test_expert_plays_every_phase_of_every_variant(players):
-    batch = mp.BatchEnv([rules for rules in VARIANTS if rules.players == players][::7], seed=0, episode="deal")
-    agent, ended = mp.load_agent("expert,worlds=2,tricks=11,stakes=0", mp.Rules(players)), np.zeros(len(batch), bool)
-    batch.reset()
-    while not ended.all():
-        ended |= batch.step(agent.act_batch(batch.views())).deal_ended
+def test_expert_searches_every_phase_that_has_a_choice_and_plays_every_variant(players):
+    calls, searched, variants = [], set(), [rules for rules in VARIANTS if rules.players == players]
+    policy = mp.PolicyAgent(lambda _, masks: calls.append(1) or np.zeros(masks.shape))
+    expert = mp.load_agent("expert,worlds=1,tricks=11,stakes=0", variants[0], model=policy)
+    for seed, rules in enumerate(variants):
+        for number, game in enumerate(positions(rules, seed)):
+            if number == 0 or game.phase not in searched:
+                calls.clear()
+                assert expert.act(game.view(game.turn)) in game.legal_actions()
+                if len(calls) > 1:
+                    searched.add(game.phase)
+    assert searched >= {"lead", "follow", "declare", "after no" if players == 4 else "discard"}
 
 
 def test_expert_depends_on_its_seed_and_the_view_alone(rules):
@@ -95,6 +80,20 @@ def test_worlds_are_weighed_by_the_others_moves():
     assert likelihoods == pytest.approx(np.where(holds, 0.1, 1) / 9, rel=1e-4)
 
 
+def test_a_users_policy_is_never_shown_two_seats_of_a_world_at_once():
+    seats = []
+
+    class Watchful(mp.PolicyAgent):
+        def logits(self, views):
+            seats.append(set(views.seat.tolist()))
+            return super().logits(views)
+
+    game = next(game for game in positions(mp.Rules(), 0) if game.tricks and len(game.legal_actions()) > 4)
+    policy = Watchful(lambda _, masks: np.zeros(masks.shape))
+    mp.load_agent("expert,worlds=4,tricks=11,stakes=0", model=policy).act(game.view(game.turn))
+    assert ({len(each) for each in seats}, set().union(*seats)) == ({1}, {0, 1, 2, 3})
+
+
 def test_search_finds_a_move_that_the_policy_rules_out():
     game = marriage_would_overshoot()
     marry, certain = mp.action_id("marry C"), prefers("marry C", by=500)
@@ -123,9 +122,9 @@ def test_resampling_keeps_worlds_in_proportion():
 
 def test_a_gain_is_paired_and_one_world_is_never_certain():
     luck = np.linspace(0, 0.8, 100)
-    gain, error = gains(np.array([luck, luck + 0.1]), np.full(100, 0.01))
+    gain, error = Playouts(np.array([luck, luck + 0.1]), np.full(100, 0.01)).gains()
     assert (gain[1], error[1] < 0.002) == (pytest.approx(0.1), True)
-    assert gains(np.array([[0.0], [0.1]]), np.ones(1))[1][1] >= 0.1
+    assert Playouts(np.array([[0.0], [0.1]]), np.ones(1)).gains().error[1] >= 0.1
 
 
 def test_any_model_can_be_searched(runs):
@@ -147,52 +146,6 @@ def test_any_model_can_be_searched(runs):
 def test_bad_expert_options(options, message):
     with pytest.raises(mp.InputError, match=message):
         mp.load_agent(f"expert,{options}")
-
-
-def test_a_best_response_to_a_brittle_agent_gets_above_par(tmp_path):
-    changes = {
-        "cores": 1,
-        "report": {"baselines": []},
-        "network": {"width": 32, "blocks": 1},
-        "play": {"games": 256},
-        "ppo": {"minibatch": 512},
-    }
-    found = exploit("random", None, tmp_path, matches=600, steps=80_000, **changes)
-    assert (found.run.config.start_from, found.result.ci_low > 0.65) == (None, True)
-
-
-def test_a_best_response_starts_from_the_agents_weights(marjapussi, runs):
-    arguments = (
-        "--players",
-        3,
-        "--steps",
-        300,
-        "--matches",
-        6,
-        "--search-matches",
-        0,
-        "--cores",
-        1,
-        "--set",
-        "report.baselines=[]",
-    )
-    printed = json.loads(marjapussi("exploit", runs[3].folder, *arguments, "--out", "run", "--json").out)
-    assert printed["above_par"] == pytest.approx(printed["win_rate"] - 1 / 3)
-    assert mp.load_agent("run", mp.Rules(players=3)).model.provenance["started_from"] == printed["b"]["sha256"]
-
-
-def test_the_stronger_attack_is_reported(tmp_path, monkeypatch):
-    """One step of training finds nothing against a policy that plays its lowest card, and search finds much."""
-    (tmp_path / "lowest.py").write_text(
-        "import numpy as np, marjapussi_env as mp\n"
-        "def make(rules, seed): return mp.PolicyAgent(lambda _, masks: -np.arange(47.0) * masks)",
-        encoding="utf-8",
-    )
-    monkeypatch.syspath_prepend(tmp_path)
-    small = {"steps": 1, "cores": 1, "play": {"games": 16}, "report": {"baselines": []}}
-    found = exploit("lowest:make", mp.Rules(deck=28), tmp_path / "run", matches=20, **small)
-    assert found.result is found.attacks["search"]
-    assert found.result.ci_low > max(0.5, found.attacks["training"].ci_low)
 
 
 @pytest.mark.parametrize(
@@ -233,17 +186,3 @@ def test_a_policy_may_read_the_history_and_return_its_values_too():
     assert (
         mp.load_agent("expert,worlds=4,tricks=11,stakes=0", game.rules, model=policy).act(view) in view.legal_actions()
     )
-
-
-@pytest.mark.parametrize(
-    ("name", "players", "version", "sha256"),
-    [
-        ("pretrained-v1", 4, "pretrained-v1", "2bf8e553db46"),
-        ("pretrained-v1", 3, "pretrained-v1", "682cdf4701c5"),
-        ("pretrained-v2", 4, "pretrained-v2", "22270735ca12"),
-        ("pretrained", 3, "pretrained-v2", "ef3d31295510"),
-    ],
-)
-def test_results_name_a_shipped_models_version(name, players, version, sha256, runs):
-    result = mp.evaluate(name, runs[players].model, mp.Rules(players), matches=1, max_deals=1).to_dict()
-    assert (result["a"]["version"], result["a"]["sha256"][:12], result["b"]["version"]) == (version, sha256, None)

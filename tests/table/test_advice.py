@@ -4,7 +4,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 import pytest
-from helpers import FOUR, THREE, positions, texts
+from helpers import FOUR, THREE, one_suit_each, play, positions, texts
 
 import marjapussi_env as mp
 from marjapussi_env.table import advice_steps as steps
@@ -47,6 +47,19 @@ def test_the_move_that_wins_for_certain_comes_first_and_the_one_that_overshoots_
     *others, worst = Adviser(quiet, 8).advise(mp.View.from_position(ALL_CLUBS.replace("8 3", "10 3"))).moves
     assert mp.action_text(worst.action) == "marry C"
     assert [move.chance.chance for move in others] == pytest.approx([1] * 6)
+
+
+@pytest.mark.parametrize("name", ["pretrained", "pretrained-v1", "no model"])
+def test_advice_and_expert_value_a_move_by_the_same_table(name):
+    """Seat 0 takes the last two tricks whatever it does, so only the table decides what a marriage is worth."""
+    game = play(one_suit_each(scores=[3, 8]), "AC 8D 8H 8S, 10C 9D 9H 9S, 8C JD JH JS, 9C QD QH QS, JC KD KH KS")
+    view, marry, king = game.view(0), mp.action_id("marry C"), mp.action_id("KC")
+    model = mp.load_agent("pretrained" if name == "no model" else name)
+    agent = mp.PolicyAgent(lambda _, masks: np.zeros(masks.shape)) if name == "no model" else model
+    chances = {move.action: move.chance.chance for move in Adviser(agent, 4).advise(view).moves}
+    assert (chances[marry], chances[king]) == pytest.approx(model.model.chances[0, [7, 5], 0, 1])
+    gain, _ = mp.load_agent("expert", model=agent, worlds=4).gain(view, marry, over=king)
+    assert gain == pytest.approx(chances[marry] - chances[king], abs=1e-6)
 
 
 def test_the_intervals_hold_the_chance_that_many_worlds_give():

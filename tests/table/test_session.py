@@ -12,7 +12,7 @@ import pytest
 from helpers import DATA, VARIANTS, one_suit_each, play, positions, talkative
 
 import marjapussi_env as mp
-from marjapussi_env.arena.analysis import Analyst
+from marjapussi_env.arena.analysis import Analyst, choices_in
 from marjapussi_env.table import limits, scenes, words
 from marjapussi_env.table.matches import Match
 from marjapussi_env.table.roster import Roster
@@ -232,11 +232,11 @@ def test_analysis_finds_a_blunder_and_nothing_where_there_is_no_choice():
 
 def test_analysis_uses_only_the_movers_view(rules):
     analyst = Analyst(rules, worlds=4)
-    for number, game in enumerate(positions(rules, 2)):
-        if number % 6 == 0:
-            worlds, move = (game, game.view(game.turn).sample(1)), [game.legal_actions()[-1]]
-            first, second = (list(analyst.deal(1, world, move, [game.turn])) for world in worlds)
-            assert first == second
+    free = [game.clone() for game in positions(rules, 2) if len(game.legal_actions()) > 1]
+    for game in free[::6]:
+        worlds, move = (game, game.view(game.turn).sample(1)), [game.legal_actions()[-1]]
+        first, second = (analyst.judge(next(choices_in(1, world, move))) for world in worlds)
+        assert first == second
 
 
 def test_analyze_prints_a_table_or_json(marjapussi):

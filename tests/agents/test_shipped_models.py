@@ -1,0 +1,38 @@
+import pytest
+from helpers import ROOT
+
+import marjapussi_env as mp
+from marjapussi_env.nn.shipped import SHIPPED, shipped_path
+from marjapussi_training import load_config
+
+
+def test_the_shipped_models_are_small_and_beat_the_heuristic(rules):
+    assert all(shipped_path(name, rules.players).stat().st_size < 5_000_000 for name in SHIPPED)
+    result = mp.evaluate("pretrained", "heuristic", rules, matches=300, workers=1)
+    assert result.ci_low > result.par + 0.1
+
+
+def test_the_model_card_describes_the_shipped_files(rules):
+    card = (ROOT / "models" / "README.md").read_text(encoding="utf-8")
+    assert all(mp.load_agent(name, rules).sha256[:12] in card for name in SHIPPED)
+    assert f"{mp.load_agent('pretrained', rules).model.provenance['steps']:,}" in card
+
+
+def test_the_strong_preset_is_what_trained_the_shipped_model(players):
+    provenance = mp.load_agent("pretrained", mp.Rules(players)).model.provenance
+    assert provenance["config"] == load_config(f"strong_{players}p").model_dump(exclude_none=True, exclude={"report"})
+    assert provenance["started_from"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "players", "version", "sha256"),
+    [
+        ("pretrained-v1", 4, "pretrained-v1", "2bf8e553db46"),
+        ("pretrained-v1", 3, "pretrained-v1", "682cdf4701c5"),
+        ("pretrained-v2", 4, "pretrained-v2", "22270735ca12"),
+        ("pretrained", 3, "pretrained-v2", "ef3d31295510"),
+    ],
+)
+def test_results_name_a_shipped_models_version(name, players, version, sha256, runs):
+    result = mp.evaluate(name, runs[players].model, mp.Rules(players), matches=1, max_deals=1).to_dict()
+    assert (result["a"]["version"], result["a"]["sha256"][:12], result["b"]["version"]) == (version, sha256, None)
