@@ -1,10 +1,11 @@
-"""Where a process computes."""
+"""The device and precision of a process, and the torch settings that training needs."""
 
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from marjapussi_env.support.checks import InputError
 
@@ -12,7 +13,7 @@ from ..errors import first_line
 
 
 def pick_device(name: str) -> torch.device:
-    """Under torchrun, a machine's ranks take a GPU each, from cuda:N on."""
+    """The device of this name, if it works. Under torchrun, a machine's ranks take a GPU each, from cuda:N on."""
     kind, _, index = name.partition(":")
     if name not in ("auto", "cpu", "cuda") and not (kind == "cuda" and index.isdecimal()):
         raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
@@ -41,7 +42,7 @@ def device_text(device: torch.device) -> str:
 
 @contextmanager
 def torch_defaults() -> Iterator[None]:
-    """Gradients on, float32, the CPU and no autocast, whatever the caller has set. Their settings return afterwards."""
+    """Turn on gradients, float32, the CPU and no autocast, and restore the caller's settings afterwards."""
     with ExitStack() as stack:
         stack.enter_context(torch.inference_mode(False))
         stack.enter_context(torch.enable_grad())
@@ -58,13 +59,47 @@ def torch_defaults() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def environment_variable(name: str, value: str) -> Iterator[None]:
+    """Set an environment variable for the length of the block."""
+    before = os.environ.get(name)
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        del os.environ[name]
+        if before is not None:
+            os.environ[name] = before
+
+
+@contextmanager
+def computing_on(device: torch.device) -> Iterator[None]:
+    """Make a GPU the current one and ask for deterministic kernels, then restore the caller's settings.
+
+    Torch warns of an operation that has no deterministic kernel, or raises if the caller has asked it to.
+    """
+    with ExitStack() as stack:
+        if device.type == "cuda":
+            stack.enter_context(torch.cuda.device(device))
+            workspace = os.environ.get("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+            stack.enter_context(environment_variable("CUBLAS_WORKSPACE_CONFIG", workspace))
+            if not torch.are_deterministic_algorithms_enabled():
+                warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
+                stack.callback(torch.use_deterministic_algorithms, False, warn_only=warn_only)
+                torch.use_deterministic_algorithms(True, warn_only=True)
+            stack.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)
+            torch.backends.cudnn.benchmark = False
+            stack.enter_context(sdpa_kernel(SDPBackend.MATH))  # with `warn_only`, fused attention only warns
+        yield
+
+
 def _has_fast_bfloat16(device: torch.device) -> bool:
-    """Native bfloat16 is several times faster than float32, and emulated bfloat16 is dozens of times slower."""
+    """Whether bfloat16 is native, and so several times faster than float32. Emulated, it is dozens of times slower."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+    native = torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
     # Asking oneDNN too covers builds without it, and users who have capped its instruction set.
-    return device.type == "cpu" and native and torch.backends.mkldnn.is_available() and _onednn_has_bfloat16()
+    return native and torch.backends.mkldnn.is_available() and _onednn_has_bfloat16()
 
 
 def _onednn_has_bfloat16() -> bool:

@@ -1,7 +1,7 @@
 """The processes of one run. Each plays its own games, and they average their gradients."""
 
-import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import torch
@@ -11,38 +11,46 @@ from torch import Tensor
 from marjapussi_env.support.checks import InputError
 
 from ..errors import RankLostError, TrainingError, first_line
+from .heartbeat import Heartbeat
 
 T = TypeVar("T")
-_PEER_GONE = re.compile(r"(closed|reset) by peer|broken pipe|remote process exited", re.IGNORECASE)
+
+
+def _sum_on_gpu(tensor: Tensor, group: dist.ProcessGroup | None, stream: torch.cuda.Stream) -> None:
+    """NCCL returns at once, so wait here, where the heartbeat can end the wait, and not at the tensor's next use."""
+    with torch.cuda.device(tensor.device), torch.cuda.stream(stream):
+        dist.all_reduce(tensor, group=group)
+        stream.synchronize()
 
 
 class Ranks:
-    """The default process group if `joined`, and otherwise this process alone."""
+    """Collective operations on the default process group if `joined`, and otherwise on this process alone."""
 
-    def __init__(self, device: torch.device, joined: bool) -> None:
+    def __init__(self, device: torch.device, joined: bool, heartbeat: Heartbeat | None = None) -> None:
         self.rank, self.size = (dist.get_rank(), dist.get_world_size()) if joined else (0, 1)
-        self.device = device
+        self.device, self._heartbeat = device, heartbeat
         self.gradient_group: dist.ProcessGroup | None = None  # NCCL's, if there is one; all else goes by gloo
 
     @property
     def leads(self) -> bool:
-        """The first rank alone reads and writes the run folder."""
+        """Whether this is the leader, rank 0, which alone reads and writes the run folder."""
         return self.rank == 0
 
-    def _together(self, operation: Any, *arguments: Any, **options: Any) -> None:
-        if self.size > 1:
-            try:
-                operation(*arguments, **options)
-            except torch.OutOfMemoryError:
-                raise
-            except RuntimeError as error:
-                if _PEER_GONE.search(str(error)):
-                    raise RankLostError("another training process has stopped; go on with --resume") from error
-                raise TrainingError(f"rank {self.rank} could not exchange data: {first_line(error)}") from error
+    def _exchange(self, operation: Callable[..., object], *arguments: Any, **options: Any) -> None:
+        if self._heartbeat is None:
+            return
+        try:
+            self._heartbeat.call(partial(operation, *arguments, **options))
+        except (torch.OutOfMemoryError, RankLostError):
+            raise
+        except RuntimeError as error:
+            self._heartbeat.raise_if_lost()
+            raise TrainingError(f"rank {self.rank} could not exchange data: {first_line(error)}") from error
 
     def total(self, numbers: Sequence[float]) -> list[float]:
+        """Each number, summed over the ranks."""
         totals = torch.tensor(numbers, dtype=torch.float64)
-        self._together(dist.all_reduce, totals)
+        self._exchange(dist.all_reduce, totals)
         return totals.tolist()
 
     def average_gradients(self, parameters: Sequence[Tensor]) -> None:
@@ -50,28 +58,34 @@ class Ranks:
             return
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
         flat = torch.cat([gradient.flatten() for gradient in gradients])
-        self._together(dist.all_reduce, flat, group=self.gradient_group)
+        if flat.is_cuda:
+            self._exchange(_sum_on_gpu, flat, self.gradient_group, torch.cuda.current_stream(flat.device))
+        else:
+            self._exchange(dist.all_reduce, flat)
         for gradient, mean in zip(gradients, flat.div_(self.size).split([g.numel() for g in gradients]), strict=True):
             gradient.copy_(mean.view_as(gradient))
 
     def copy_from_first(self, tensors: Sequence[Tensor]) -> None:
+        """Overwrite the tensors with the leader's."""
         for tensor in tensors if self.size > 1 else ():
-            shared = tensor.contiguous()
-            self._together(dist.broadcast, shared, 0)
+            shared = tensor.detach().cpu().contiguous()
+            self._exchange(dist.broadcast, shared, 0)
             tensor.copy_(shared)
 
     def from_leader(self, value: Any) -> Any:
+        """The leader's value, on every rank."""
         box = [value]
-        self._together(dist.broadcast_object_list, box, 0)
+        self._exchange(dist.broadcast_object_list, box, 0)
         return box[0]
 
     def from_all(self, value: Any) -> list[Any]:
+        """Every rank's value, in the order of the ranks."""
         values = [value] * self.size
-        self._together(dist.all_gather_object, values, value)
+        self._exchange(dist.all_gather_object, values, value)
         return values
 
     def from_each(self, work: Callable[[], T]) -> list[T]:
-        """Each rank's result. If the user's input fails on one, it raises on all, so they stay in step."""
+        """Every rank's result of `work`. An `InputError` on one rank is raised on all, so that they stay in step."""
         try:
             own = work()
         except InputError as error:

@@ -5,6 +5,7 @@ import pickle
 import sys
 import threading
 import traceback
+from contextlib import ExitStack
 
 import torch
 
@@ -13,7 +14,6 @@ from marjapussi_env.support.importing import describe
 
 from ..errors import RankLostError, TrainingError
 from ..parallel.processes import READY, join_locally
-from ..parallel.ranks import Ranks
 from .loop import follow
 
 
@@ -28,9 +28,10 @@ def main(meeting: str, rank: str, size: str, threads: str) -> None:
     os.write(1, b"\n" + READY)
     to_leader = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # an agent may print
-    join_locally(meeting, int(rank), int(size))
+    stack = ExitStack()  # left open after an error, since the leader must have the error before it sees us leave
     try:
-        follow(Ranks(torch.device("cpu"), joined=True))
+        follow(join_locally(stack, meeting, int(rank), int(size)))
+        stack.close()
     except RankLostError:
         pass  # the cause lies with another process
     except (InputError, TrainingError) as error:
