@@ -15,8 +15,8 @@ class AgentError(UserCodeError):
 
 
 def is_agent(value: object) -> bool:
-    acts = callable(getattr(value, "act", None)) or callable(getattr(value, "act_batch", None))
-    return acts and not isinstance(value, type)
+    methods = [getattr(value, name, None) for name in ("act", "act_batch")]
+    return any(map(callable, methods)) and not isinstance(value, type)
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Factory:
         function = self.function()
         with users_code(f"{self.name}(rules, seed, **options)", AgentError):
             agent = function(self.rules, seed, **self.options)
-        if not is_agent(agent):
+            acts = is_agent(agent)
+        if not acts:
             raise AgentError(f"{self.name} must return an object with act(view), not {shown(agent)}")
         return agent

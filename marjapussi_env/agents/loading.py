@@ -58,6 +58,19 @@ def model_path(name: str, players: int) -> Path:
     return path / MODEL_FILE if path.is_dir() else path
 
 
+def files_of(*specs: Spec | None) -> list[Path]:
+    """The paths that these agents may read: their models, and whatever their options name."""
+    paths = []
+    for spec in (AgentSpec.of(each) for each in specs if is_named(each)):
+        if spec.model in SHIPPED:
+            paths += [shipped_path(str(spec.model), players) for players in (3, 4)]
+        elif spec.model:
+            model = Path(os.path.expanduser(spec.model))
+            paths += [model, model / MODEL_FILE]
+        paths += [Path(os.path.expanduser(value)) for key, value in spec.written if key != "model"]
+    return [path for path in paths if os.path.isfile(path)]
+
+
 def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> "ModelAgent":
     known_keys("option for a model", options, ["sample", "network"])
     path = model_path(name, rules.players)

@@ -46,7 +46,7 @@ def moments_of(by_set: s.Ints) -> s.Ints:
 
 
 def by_score(moments: s.Ints) -> tuple[FromScore, ...]:
-    """From one side's moments. A score that no deal started on is left out."""
+    """One side's breakdown, from its moments. A score that no deal started on is left out."""
     found = []
     for score, (counts, squares, products) in enumerate(moments.transpose(1, 0, 2).tolist()):
         if deals := counts[tally.DEALS]:

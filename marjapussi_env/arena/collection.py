@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-from ..agents.loading import Spec
+from ..agents.loading import Spec, resolve
 from ..engine.randomness import COLLECTION_STREAM, derive
 from ..game.records import Record
 from ..game.rules import Rules, checked_rules
 from ..support.checks import seed_key
+from .chunks import Chunk
 from .duplicate import Progress, checked_max_deals, checked_progress, checked_workers, sets_for
 from .entrants import seated
-from .matches import Chunk
 from .workers import play_all
 
 
@@ -42,5 +42,6 @@ def collect(
     sets, key = range(sets_for(matches, 1)), derive(seed_key(seed), COLLECTION_STREAM)
     max_deals, workers, progress = checked_max_deals(max_deals), checked_workers(workers), checked_progress(progress)
     specs = list(agents) if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
-    sources, lineup = seated(specs * rules.players if len(specs) == 1 else specs, rules)
+    specs, lineup = seated(specs * rules.players if len(specs) == 1 else specs, rules)
+    sources = tuple(resolve(spec, rules, 0, {}) for spec in specs)
     return _records(Chunk(sources, lineup, 1, rules, key, sets, max_deals, recorded=True), workers, progress)

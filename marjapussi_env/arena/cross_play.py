@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents.loading import Spec
+from ..agents.spec import AgentSpec
 from ..game.rules import Rules, checked_rules
 from ..support.checks import InputError, sequence
 from .duplicate import Progress
@@ -18,13 +19,15 @@ from .intervals import Rate, mean_over_sets, paired_difference
 from .series import load_all, play_series
 
 MAX_PARTNERS = 32
+DEFAULT_OPPONENT = AgentSpec("heuristic")
 Matrix = tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)
 class CrossPlay:
-    """`matrix[i][j]` is the win rate of agent i with j as its partner, and so equals `matrix[j][i]`.
+    """The result of `crossplay`.
 
+    `matrix[i][j]` is the win rate of agent i with j as its partner, and so equals `matrix[j][i]`.
     The intervals cover the shuffles, for these very agents. A `Rate` is a figure and the ends of its interval.
     """
 
@@ -43,7 +46,7 @@ class CrossPlay:
     version: str
 
     def to_dict(self) -> dict[str, Any]:
-        """As `crossplay --json` prints it."""
+        """The result as `crossplay --json` prints it."""
         return plain_data(self)
 
     def to_csv(self) -> str:
@@ -71,7 +74,7 @@ def summary(own: NDArray[np.float64], mixed: NDArray[np.float64]) -> tuple[Rate,
 
 def crossplay(
     agents: Sequence[Spec],
-    opponent: Spec = "heuristic",
+    opponent: Spec = DEFAULT_OPPONENT,
     rules: Rules | None = None,
     matches: int = 1000,
     seed: int | None = 0,

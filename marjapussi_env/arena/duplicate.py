@@ -1,18 +1,24 @@
-"""Sets of duplicate matches, played up to a count or a precision. Evaluations and line-ups both come down to this."""
+"""Playing a line-up in duplicate sets, up to a count or a precision. An evaluation is a line-up with fewer seatings."""
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..game.record_files import record_line, record_writer, replaceable
-from ..support.checks import InputError, shown, whole_number
-from .intervals import margin_of, ratio_interval
-from .matches import Chunk, Played
+from ..agents.loading import Spec, files_of, resolve
+from ..engine import tally
+from ..game.record_files import checked_record_path, record_line, record_writer
+from ..game.rules import Rules
+from ..support.checks import InputError, seed_key, shown, whole_number
+from ..support.files import check_outputs
+from ..version import __version__
+from .chunks import Chunk, Played
+from .entrants import Entrant
+from .intervals import Rate, margin_of, ratio_interval
 from .workers import play_all
 
 MAX_MATCHES = 10_000_000
@@ -66,6 +72,9 @@ class Outcomes:
     def interval(self) -> tuple[float, float]:
         return ratio_interval(self._sum, len(self.values), self._squares, self._sum, len(self.values))
 
+    def rate(self) -> Rate:
+        return float(np.mean(self.values)), *self.interval()
+
     def margin(self) -> float:
         return margin_of(float(self._sum) / len(self.values), *self.interval())
 
@@ -91,25 +100,15 @@ class Totals:
         self.tallies, self.moments = self.tallies + played.tallies, self.moments + played.moments
 
 
-def play_sets(
-    whole: Chunk,
-    sides: int,
-    precision: float | None,
-    workers: int | None,
-    record: str | os.PathLike[str] | None,
-    progress: Progress | None,
-) -> Totals:
-    """Follow the line-up's first `sides` sides, and stop after the first chunk that has them all within `precision`.
+def _play(
+    whole: Chunk, totals: Totals, precision: float | None, workers: int | None, file: Any, show: Progress
+) -> None:
+    """Add up the chunks, and stop after the first that has every followed side within `precision`.
 
     Chunks come in order and their size is fixed, so where it stops does not depend on the workers.
     """
-    workers, show = checked_workers(workers), checked_progress(progress)
-    totals = Totals([Outcomes() for _ in range(sides)])
     expected = most = len(whole.sets) * whole.set_size
-    with (
-        nullcontext() if record is None else record_writer(replaceable(record)) as file,
-        closing(play_all(whole, workers, lambda: expected - totals.matches)) as chunks,
-    ):
+    with closing(play_all(whole, workers, lambda: expected - totals.matches)) as chunks:
         for played in chunks:
             totals.add(played, whole.set_size)
             if file:
@@ -121,4 +120,52 @@ def play_sets(
             show(totals.matches, expected)
             if totals.precision_reached:
                 break
-    return totals
+
+
+def play_sets(
+    specs: Sequence[Spec],
+    lineup: tuple[int, ...],
+    rules: Rules,
+    *,
+    set_size: int,
+    followed_sides: int,
+    matches: int,
+    seed: int | None,
+    precision: float | None,
+    max_deals: int,
+    workers: int | None,
+    record: str | os.PathLike[str] | None,
+    overwrite: bool,
+    progress: Progress | None,
+) -> tuple[Totals, list[Entrant], dict[str, Any]]:
+    """Check a user's arguments, load the agents and play. `lineup` has the index in `specs` of each place's agent.
+
+    Returns the totals, with the outcomes of the first `followed_sides` sides; an entrant for each spec; and the
+    fields that an `Evaluation` and a `Lineup` share.
+    """
+    sets, key = range(sets_for(matches, set_size)), seed_key(seed)
+    max_deals, precision = checked_max_deals(max_deals), checked_precision(precision)
+    workers, show = checked_workers(workers), checked_progress(progress)
+    path = None if record is None else checked_record_path(record, overwrite)
+    if path:
+        check_outputs([path], files_of(*specs))
+    sources = tuple(resolve(spec, rules, 0, {}) for spec in specs)
+
+    whole = Chunk(sources, lineup, set_size, rules, key, sets, max_deals, recorded=path is not None)
+    totals = Totals([Outcomes() for _ in range(followed_sides)])
+    with record_writer(path, overwrite) if path else nullcontext() as file:
+        _play(whole, totals, precision, workers, file, show)
+    shared_fields = {
+        "par": 1 / rules.sides,
+        "matches": totals.matches,
+        "deals": int(totals.tallies[0, tally.DEALS]),
+        "truncation_rate": totals.truncated / totals.matches,
+        "precision": precision,
+        "precision_reached": totals.precision_reached,
+        "repeated_records": totals.repeats,
+        "rules": rules,
+        "seed": key % 2**64,
+        "max_deals": max_deals,
+        "version": __version__,
+    }
+    return totals, list(map(Entrant.of, specs, sources)), shared_fields

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from ..agents.loading import Spec, resolve
+from ..agents.loading import Spec
 from ..agents.runner import Source, name_of
 from ..agents.spec import AgentSpec
 from ..game.rules import Rules
@@ -16,21 +16,18 @@ from ..support.checks import sequence
 class Entrant:
     name: str
     sha256: str | None  # of its model file, if it has one
-    version: str | None = None  # that file's name for ever, such as `pretrained-v1`, if it is a shipped one
+    version: str | None  # that file's name for ever, such as `pretrained-v1`, if it is a shipped one
 
     @classmethod
     def of(cls, spec: Spec, source: Source) -> Self:
-        name, sha256 = (
-            str(spec) if isinstance(spec, str | AgentSpec) else name_of(source),
-            getattr(source, "sha256", None),
-        )
+        name = str(spec) if isinstance(spec, str | AgentSpec) else name_of(source)
+        sha256 = getattr(source, "sha256", None)
         return cls(name, sha256, shipped_version(sha256))
 
 
-def seated(agents: Sequence[Spec], rules: Rules) -> tuple[tuple[Source, ...], tuple[int, ...]]:
-    """The different agents, each loaded once, and the index of each seat's."""
+def seated(agents: Sequence[Spec], rules: Rules) -> tuple[list[Spec], tuple[int, ...]]:
+    """The different agents at a table, so that each is loaded once, and the index among them of each seat's."""
     specs = sequence("agents", agents, rules.players, "seat")
     keys = [spec if isinstance(spec, str | AgentSpec) else id(spec) for spec in specs]
     different = dict(zip(keys, specs, strict=True))
-    sources = tuple(resolve(spec, rules, 0, {}) for spec in different.values())
-    return sources, tuple(list(different).index(key) for key in keys)
+    return list(different.values()), tuple(list(different).index(key) for key in keys)

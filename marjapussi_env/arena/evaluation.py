@@ -4,19 +4,15 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-import numpy as np
-
-from ..agents.loading import Spec, resolve
+from ..agents.loading import Spec
 from ..engine import tally
 from ..engine.state import Ints
 from ..game.rules import Rules, checked_rules
-from ..support.checks import InputError, seed_key
-from ..version import __version__
+from ..support.checks import InputError
 from .breakdown import ENDINGS, FromScore, by_score
-from .duplicate import Progress, checked_max_deals, checked_precision, play_sets, sets_for
-from .entrants import Entrant  # pickles of release 1 look for it here
+from .duplicate import Progress, play_sets, sets_for
+from .entrants import Entrant
 from .exports import csv_text, plain_data
-from .matches import Chunk
 
 A, B, PARTNER = range(3)
 
@@ -40,7 +36,7 @@ class PerDeal:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """How A did. `outcomes` is its mean share of the win in each set of duplicate matches."""
+    """The result of `evaluate`. `outcomes` is A's mean share of the win in each set of duplicate matches."""
 
     win_rate: float
     ci_low: float
@@ -59,11 +55,11 @@ class Evaluation:
     max_deals: int
     version: str
     outcomes: tuple[float, ...] = field(repr=False)
-    precision: float | None = None  # that was asked for
-    precision_reached: bool | None = None
-    repeated_records: int = 0  # recorded matches that are, move for move, an earlier one of their set
-    a_by_score: tuple[FromScore, ...] = field(default=(), repr=False)
-    b_by_score: tuple[FromScore, ...] = field(default=(), repr=False)
+    precision: float | None  # that was asked for
+    precision_reached: bool | None
+    repeated_records: int  # recorded matches that are, move for move, an earlier one of their set
+    a_by_score: tuple[FromScore, ...] = field(repr=False)
+    b_by_score: tuple[FromScore, ...] = field(repr=False)
 
     @property
     def a_side(self) -> str:
@@ -71,7 +67,7 @@ class Evaluation:
         return self.a.name + (f" with {self.partner.name}" if self.partner else "")
 
     def to_dict(self) -> dict[str, Any]:
-        """As `eval --json` prints it."""
+        """The result as `eval --json` prints it."""
         return plain_data(self)
 
     def breakdown_csv(self) -> str:
@@ -101,48 +97,44 @@ def evaluate(
     max_deals: int = 200,
     workers: int | None = None,
     record: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Evaluation:
     """A holds one side and B the others, and the same shuffles are replayed with A on each side.
 
     `matches` is rounded up to whole sets. With a `precision`, such as 0.005, play stops sooner if the interval gets
     within that much of the rate either way. The result is the same with any number of `workers`; by default, all cores
-    are used when that is quicker. `record` names a file for the matches, and `progress(done, total)` is called as they
-    finish.
+    are used when that is quicker. `record` names a file for the matches; an earlier one is replaced only with
+    `overwrite`. `progress(done, total)` is called as they finish.
     """
     rules = checked_rules(rules)
-    sets, key = count_sets(matches, rules), seed_key(seed)
-    max_deals, precision = checked_max_deals(max_deals), checked_precision(precision)
     if partner is not None and rules.players == 3:
         raise InputError("with three players everyone plays alone; leave out the partner")
-    specs = [a, b] if partner is None else [a, b, partner]
-    sources = tuple(resolve(spec, rules, 0, {}) for spec in specs)
-    lineup = (A, B, B) if rules.players == 3 else (A, B, A if partner is None else PARTNER, B)
-    whole = Chunk(sources, lineup, rules.sides, rules, key, range(sets), max_deals, record is not None)
-    totals = play_sets(whole, 1, precision, workers, record, progress)
-
+    totals, entrants, shared_fields = play_sets(
+        [a, b] if partner is None else [a, b, partner],
+        (A, B, B) if rules.players == 3 else (A, B, A if partner is None else PARTNER, B),
+        rules,
+        set_size=rules.sides,
+        followed_sides=1,
+        matches=matches,
+        seed=seed,
+        precision=precision,
+        max_deals=max_deals,
+        workers=workers,
+        record=record,
+        overwrite=overwrite,
+        progress=progress,
+    )
     (outcomes,) = totals.sides
-    entrants = [Entrant.of(spec, source) for spec, source in zip(specs, sources, strict=True)]
     return Evaluation(
-        float(np.mean(outcomes.values)),
-        *outcomes.interval(),
-        par=1 / rules.sides,
-        matches=totals.matches,
-        deals=int(totals.tallies[0, tally.DEALS]),
-        truncation_rate=totals.truncated / totals.matches,
+        *outcomes.rate(),
         a_per_deal=PerDeal.of(totals.tallies[0]),
         b_per_deal=PerDeal.of(totals.tallies[1:].sum(axis=0)),
         a=entrants[A],
         b=entrants[B],
         partner=None if partner is None else entrants[PARTNER],
-        rules=rules,
-        seed=key % 2**64,
-        max_deals=max_deals,
-        version=__version__,
         outcomes=tuple(outcomes.values),
-        precision=precision,
-        precision_reached=totals.precision_reached,
-        repeated_records=totals.repeats,
         a_by_score=by_score(totals.moments[A]),
         b_by_score=by_score(totals.moments[B]),
+        **shared_fields,
     )

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents.loading import Spec
+from ..agents.spec import AgentSpec
 from ..game.rules import Rules, checked_rules
 from ..support.checks import InputError, flag, sequence, shown
 from .duplicate import Progress
@@ -26,8 +27,9 @@ SHUFFLES, SEEDS_AND_SHUFFLES, SOME_SEEDS = "shuffles", "seeds and shuffles", "on
 
 @dataclass(frozen=True)
 class Group:
-    """The interval is for the mean of all the models that this method could train, on all possible shuffles.
+    """The result of some models that one method trained.
 
+    The interval is for the mean of all the models that this method could train, on all possible shuffles.
     With a single model, it is for that model alone.
     """
 
@@ -37,8 +39,8 @@ class Group:
     ci_high: float
     models: tuple[Entrant, ...]
     win_rates: tuple[float, ...]
-    covers: str = SEEDS_AND_SHUFFLES  # the luck that the interval allows for; `shuffles` with a single model
-    runs: tuple[Training | None, ...] = ()  # for each model; None if it is not a run folder's
+    covers: str  # the luck that the interval allows for; `shuffles` with a single model
+    runs: tuple[Training | None, ...]  # for each model; None if it is not a run folder's
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,13 @@ class Difference:
     difference: float
     ci_low: float
     ci_high: float
-    covers: str = SEEDS_AND_SHUFFLES  # the luck that the interval allows for
+    covers: str  # the luck that the interval allows for
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The result of `compare`."""
+
     groups: tuple[Group, ...]
     differences: tuple[Difference, ...]
     opponent: Entrant
@@ -62,10 +66,10 @@ class Comparison:
     rules: Rules
     seed: int
     version: str
-    unfinished: tuple[str, ...] = ()  # a sentence on each run that has not spent its budget; it still counts
+    unfinished: tuple[str, ...]  # a sentence on each run that has not spent its budget; it still counts
 
     def to_dict(self) -> dict[str, Any]:
-        """As `compare --json` prints it."""
+        """The result as `compare --json` prints it."""
         return plain_data(self)
 
     def to_csv(self) -> str:
@@ -105,7 +109,7 @@ def _unfinished(group: Group) -> list[str]:
 
 
 def difference_of(ours: NDArray[np.float64], theirs: NDArray[np.float64], sides: int) -> Rate:
-    """From each group's outcomes as (models, sets). Both played the same shuffles, so the difference is paired."""
+    """The paired difference of two groups' win rates, from their outcomes as (models, sets) on the same shuffles."""
     paired = ours.mean(axis=0) - theirs.mean(axis=0)
     seeds = [each.mean(axis=1) for each in (ours, theirs) if len(each) > 1]
     if not seeds:
@@ -118,8 +122,8 @@ def difference_of(ours: NDArray[np.float64], theirs: NDArray[np.float64], sides:
 
 
 def told_apart(names: Sequence[str]) -> list[str]:
-    """An agent that is entered twice is two groups."""
-    return [name + f" #{names[:at].count(name) + 1}" * (name in names[:at]) for at, name in enumerate(names)]
+    """The names, with a number on each repeat, so that an agent that is entered twice is two groups."""
+    return [f"{name} #{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)]
 
 
 def _members(groups: object) -> dict[str, list[Spec]]:
@@ -149,6 +153,7 @@ def _group(name: str, results: Sequence[Evaluation], runs: Sequence[Training | N
 
 
 def _ending_in(curve: list[CurvePoint], log: RunLog, result: Evaluation) -> list[CurvePoint]:
+    """The learning curve, with the final model's result as its last point if the log has none there."""
     end = log.training(())
     return (
         curve
@@ -178,7 +183,8 @@ def compare(
     specs = [spec for each in members.values() for spec in each]
     *models, against = load_all([*specs, opponent], rules)
     logs = [run_log(model) for model in models]
-    points = [log.logged_curve(opponent, rules) if log and curves else [] for log in logs]
+    logged_name = str(opponent) if isinstance(opponent, AgentSpec) else opponent
+    points = [log.logged_curve(logged_name, rules) if log and curves else [] for log in logs]
     snapshots = [
         (index, *snapshot)
         for index, log in enumerate(logs)

@@ -51,7 +51,7 @@ def mean_over_sets(samples: ArrayLike, step: float, lowest: float = 0.0) -> Rate
 
 
 def paired_difference(differences: ArrayLike, step: float) -> Rate:
-    """From each set's difference between two win rates."""
+    """The mean of each set's difference between two win rates, with its paired interval."""
     return mean_over_sets(differences, step, lowest=-1.0)
 
 
@@ -80,7 +80,7 @@ def mean_interval_over_seeds(samples: ArrayLike, margin: float) -> tuple[float, 
 
 
 def seeds_less_model(differences: ArrayLike, group: NDArray[np.float64], step: float) -> Rate:
-    """For each set's difference between a group, whose outcomes are (models, sets), and one model.
+    """A group's lead over one model, from each set's difference and the group's outcomes as (models, sets).
 
     The spread over the seeds already holds the luck in which the group's models differ, so that is not counted again.
     """

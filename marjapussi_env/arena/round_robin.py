@@ -1,7 +1,7 @@
 """A round robin with ratings."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import Any
 
@@ -11,7 +11,7 @@ from ..agents.loading import Spec
 from ..game.rules import Rules, checked_rules
 from ..support.checks import InputError, sequence
 from .duplicate import Progress
-from .exports import csv_text
+from .exports import csv_text, plain_data
 from .intervals import Rate
 from .ratings import rate
 from .series import load_all, play_series
@@ -26,12 +26,15 @@ class Standing:
     rating: float
     ci_low: float
     ci_high: float
-    version: str | None = None  # of a shipped model
+    version: str | None  # of a shipped model
 
 
 @dataclass(frozen=True)
 class Tournament:
-    """`cross_table[i][j]` is agent i's win rate against j, with its interval. Agents are in the order given."""
+    """The result of `tournament`, with the agents in the order given.
+
+    `cross_table[i][j]` is agent i's win rate against j, with its interval.
+    """
 
     standings: tuple[Standing, ...]
     cross_table: tuple[tuple[Rate | None, ...], ...]
@@ -45,10 +48,10 @@ class Tournament:
         return sorted(range(len(self.standings)), key=lambda index: -self.standings[index].rating)
 
     def to_dict(self) -> dict[str, Any]:
-        """As `tournament --json` prints it."""
+        """The result as `tournament --json` prints it."""
         keys = ("win_rate", "ci_low", "ci_high")
         cells = [[cell and dict(zip(keys, cell, strict=True)) for cell in row] for row in self.cross_table]
-        return {**asdict(self), "standings": [asdict(each) for each in self.standings], "cross_table": cells}
+        return {**plain_data(self), "cross_table": cells}
 
     def to_csv(self) -> str:
         """A row for each agent and opponent."""

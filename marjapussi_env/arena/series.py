@@ -19,7 +19,7 @@ class Loaded(NamedTuple):
 
 
 def load_all(specs: Sequence[Spec], rules: Rules) -> list[Loaded]:
-    """Every agent is loaded once and first, so a bad one fails at once and a changing file cannot change an agent."""
+    """Load every agent before any play, so that a bad one fails at once and a changing file changes no agent."""
     sources = [resolve(spec, rules, 0, {}) for spec in specs]
     return [Loaded(source, Entrant.of(spec, source)) for spec, source in zip(specs, sources, strict=True)]
 
@@ -32,7 +32,7 @@ def play_series(
     workers: int | None,
     progress: Progress | None,
 ) -> list[Evaluation]:
-    """A pairing is A, B and A's partner."""
+    """An evaluation of each pairing, which is A, B and A's partner."""
     each, seed, show = count_sets(matches, rules) * rules.sides, seed_key(seed) % 2**64, checked_progress(progress)
     results: list[Evaluation] = []
 

@@ -14,7 +14,7 @@ from ..agents.policy import PolicyAgent
 from ..agents.runner import Source, is_our_class
 from ..support.cores import usable_cores
 from ..support.orphans import exit_with_parent
-from .matches import Chunk, Played, play_chunk
+from .chunks import Chunk, Played, play_chunk
 
 # About what it costs to start workers that import torch.
 _STARTUP_SECONDS = 3.0

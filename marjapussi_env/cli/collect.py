@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from ..arena.collection import collect
-from ..game.record_files import replaceable, write_records
+from ..game.record_files import checked_record_path, write_records
 from ..game.records import Record, deals_of
 from ..render.text import printable
 from . import results, terminal
@@ -20,9 +20,11 @@ def collect_command(
     seed: terminal.Seed = 0,
     max_deals: Annotated[int, typer.Option(help="A match with no winner by then is left unfinished.")] = 200,
     workers: terminal.Workers = None,
+    overwrite: results.Overwrite = False,
 ) -> None:
     """Play independent matches, and write their records to learn from."""
-    rules, path, moves = results.rules_for_seats(variant, agents), replaceable(out), 0
+    rules, moves = results.rules_for_seats(variant, agents), 0
+    results.Outputs(record=checked_record_path(out, overwrite)).check(*agents)
 
     def counted(records: Iterator[Record]) -> Iterator[Record]:
         nonlocal moves
@@ -32,5 +34,5 @@ def collect_command(
 
     with terminal.progress_bar("Playing") as show:
         records = collect(agents, rules, matches, seed, max_deals=max_deals, workers=workers, progress=show)
-        write_records(path, counted(records))
+        write_records(out, counted(records), overwrite=overwrite)
     print(printable(f"Wrote {matches:,} {'match' if matches == 1 else 'matches'} of {moves:,} moves in all to {out}."))

@@ -1,10 +1,12 @@
 import os
 from collections.abc import Callable
+from itertools import chain
 from typing import Annotated, Any
 
 import typer
 
 from ..agents.spec import BUILT_IN_NAMES, holds_model
+from ..arena.cross_play import DEFAULT_OPPONENT
 from ..arena.groups import SEEDS_AND_SHUFFLES, Comparison, Group, compare, told_apart
 from ..game.rules import Rules
 from ..render.text import printable, rules_text
@@ -68,7 +70,7 @@ def _print_comparison(result: Comparison) -> None:
     played = f"{result.matches:,} matches a model against {printable(result.opponent.name)}"
     print(f"{rules_text(result.rules)}; {played}; seed {result.seed}")
     over_seeds = [each.covers == SEEDS_AND_SHUFFLES for each in result.groups]
-    print("95% intervals" + ", over training seeds and shuffles" * any(over_seeds))
+    print("95% intervals, over training seeds and shuffles" if any(over_seeds) else "95% intervals")
     if not all(over_seeds):
         print("For a single model they cover shuffles, and not training seeds: another seed may do better or worse.")
     print()
@@ -95,7 +97,7 @@ def compare_command(
     groups: Annotated[
         list[str], typer.Argument(help="An agent, or a group as NAME=PATTERN: 'ppo=runs/ppo-*'. A name may repeat.")
     ],
-    against: Annotated[str, typer.Option(help="The agent that every model plays.")] = "heuristic",
+    against: results.Opponent = DEFAULT_OPPONENT,
     matches: Annotated[int, typer.Option(help="For each model.")] = 1000,
     seed: terminal.Seed = 0,
     workers: terminal.Workers = None,
@@ -106,12 +108,8 @@ def compare_command(
 ) -> None:
     """Compare models against one opponent, or groups of them with intervals over their training seeds."""
     rules, by_time = Rules(**variant), one_of("--axis", axis, ("decisions", "time")) == "time"
-    results.check_outputs(csv, plot)
-    members = _groups(groups)
+    members, outputs = _groups(groups), results.Outputs(as_json, csv, plot)
+    outputs.check(against, *chain(*members.values()))
     with terminal.progress_bar("Playing") as show:
         result = compare(members, against, rules, matches, seed, curves=bool(plot), workers=workers, progress=show)
-    results.report(result, _print_comparison, as_json, csv)
-    if plot:
-        from ..arena.plot import plot_comparison
-
-        plot_comparison(result, plot, by_time)
+    outputs.report(result, _print_comparison, by_time=by_time)

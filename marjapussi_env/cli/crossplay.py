@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..arena.cross_play import CrossPlay, crossplay
+from ..arena.cross_play import DEFAULT_OPPONENT, CrossPlay, crossplay
 from ..game.rules import Rules
 from ..render.text import printable, rules_text
 from . import results, terminal
@@ -28,7 +28,7 @@ def _print_crossplay(result: CrossPlay) -> None:
 def crossplay_command(
     variant: dict[str, Any],
     agents: Annotated[list[str], typer.Argument(help=terminal.AGENT_HELP)],
-    against: Annotated[str, typer.Option(help="The agent that every pair plays.")] = "heuristic",
+    against: results.Opponent = DEFAULT_OPPONENT,
     matches: Annotated[int, typer.Option(help="For each pair.")] = 1000,
     seed: terminal.Seed = 0,
     workers: terminal.Workers = None,
@@ -37,12 +37,9 @@ def crossplay_command(
     plot: results.Plot = None,
 ) -> None:
     """Play every pair of agents as partners, to see whether their conventions carry over."""
-    results.check_outputs(csv, plot)
     specs = [spec for agent in agents for spec in expanded(agent)]
+    outputs = results.Outputs(as_json, csv, plot)
+    outputs.check(against, *specs)
     with terminal.progress_bar("Playing") as show:
         result = crossplay(specs, against, Rules(**variant), matches, seed, workers=workers, progress=show)
-    results.report(result, _print_crossplay, as_json, csv)
-    if plot:
-        from ..arena.plot import plot_crossplay
-
-        plot_crossplay(result, plot)
+    outputs.report(result, _print_crossplay)

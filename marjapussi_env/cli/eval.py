@@ -5,10 +5,8 @@ import typer
 
 from ..arena.breakdown import ENDINGS, clearest_differences
 from ..arena.evaluation import Evaluation, evaluate
-from ..arena.intervals import margin_of
 from ..game.rules import Rules
 from ..render.text import printable
-from ..support.files import write_atomically
 from . import results, terminal
 
 _SHOWN = ("win", "overshoot", "porvoo")
@@ -23,7 +21,8 @@ def print_evaluation(result: Evaluation) -> None:
     results.print_per_deal([result.a_side, result.b.name], [result.a_per_deal, result.b_per_deal])
 
 
-def _print_breakdown(result: Evaluation) -> None:
+def _print_with_breakdown(result: Evaluation) -> None:
+    print_evaluation(result)
     print("\nHow deals end, by the side's score before them: % of those deals, with 95% intervals")
     print(printable(f"A is {result.a_side}, and B is {result.b.name}."), end="\n\n")
     sides = [("A", each) for each in result.a_by_score] + [("B", each) for each in result.b_by_score]
@@ -56,6 +55,7 @@ def eval_command(
     max_deals: results.MaxDeals = 200,
     workers: terminal.Workers = None,
     record: results.RecordFile = None,
+    overwrite: results.Overwrite = False,
     breakdown: Annotated[bool, typer.Option("--breakdown", help="Show how deals end from each score.")] = False,
     csv: Annotated[Path | None, typer.Option(help="Write that breakdown to this CSV file.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw that breakdown in this PNG, SVG or PDF file.")] = None,
@@ -63,7 +63,8 @@ def eval_command(
 ) -> None:
     """Play A against B in duplicate matches, and report A's share of the wins."""
     matches, precision = results.stopping(context, matches, precision)
-    results.check_outputs(csv, plot)
+    outputs = results.Outputs(as_json, csv, plot, record)
+    outputs.check(a, b, partner)
     with terminal.progress_bar("Playing") as show:
         result = evaluate(
             a,
@@ -76,18 +77,7 @@ def eval_command(
             max_deals=max_deals,
             workers=workers,
             record=record,
+            overwrite=overwrite,
             progress=show,
         )
-    if as_json:
-        terminal.print_json(result.to_dict())
-    else:
-        print_evaluation(result)
-        if breakdown:
-            _print_breakdown(result)
-    results.print_notes(result, margin_of(result.win_rate, result.ci_low, result.ci_high), as_json)
-    if csv:
-        write_atomically(csv, result.breakdown_csv())
-    if plot:
-        from ..arena.plot import plot_breakdown
-
-        plot_breakdown(result, plot)
+    outputs.report(result, _print_with_breakdown if breakdown else print_evaluation)

@@ -2,7 +2,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ..arena.intervals import margin_of
 from ..arena.lineups import Lineup, lineup
 from . import results, terminal
 
@@ -37,6 +36,7 @@ def lineup_command(
     max_deals: results.MaxDeals = 200,
     workers: terminal.Workers = None,
     record: results.RecordFile = None,
+    overwrite: results.Overwrite = False,
     as_json: terminal.Json = False,
 ) -> None:
     """Seat any agents at one table in duplicate matches, and report each side's share of the wins."""
@@ -51,11 +51,7 @@ def lineup_command(
             max_deals=max_deals,
             workers=workers,
             record=record,
+            overwrite=overwrite,
             progress=show,
         )
-    if as_json:
-        terminal.print_json(result.to_dict())
-    else:
-        _print_lineup(result)
-    margin = max(margin_of(side.win_rate, side.ci_low, side.ci_high) for side in result.sides)
-    results.print_notes(result, margin, as_json)
+    results.Outputs(as_json).report(result, _print_lineup)

@@ -2,23 +2,26 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 
+from ..agents.loading import Spec, files_of
+from ..agents.spec import AgentSpec
 from ..arena.breakdown import ENDINGS
 from ..arena.cross_play import CrossPlay
 from ..arena.duplicate import MAX_PRECISION, MIN_PRECISION
 from ..arena.evaluation import Evaluation, PerDeal
 from ..arena.groups import Comparison
-from ..arena.intervals import Rate
+from ..arena.intervals import Rate, margin_of
 from ..arena.lineups import Lineup
 from ..arena.round_robin import Tournament
 from ..game.rules import Rules
 from ..render.text import rules_text
 from ..support.checks import InputError, real_number
-from ..support.files import check_writable, write_atomically
+from ..support.files import check_outputs, holds_data, write_atomically
 from . import terminal
 
 MATCHES_FOR_PRECISION = 1_000_000
@@ -36,30 +39,47 @@ Precision = Annotated[
     typer.Option(help="Stop when the 95% interval is within this many points either way, such as 0.5."),
 ]
 MaxDeals = Annotated[int, typer.Option(help="A match with no winner by then is shared.")]
-RecordFile = Annotated[Path | None, typer.Option(help="Write the matches to this file.")]
-Tabular = TypeVar("Tabular", Comparison, CrossPlay, Tournament)
+RecordFile = Annotated[Path | None, typer.Option(help="Write the matches to this new file.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier record file.")]
+Opponent = Annotated[AgentSpec, terminal.agent_option("The agent that all of them play.")]
+Result = TypeVar("Result", Evaluation, Lineup, Comparison, CrossPlay, Tournament)
 _PER_DEAL = ("trumps", "last_trick", "cards", "overshoot", "porvoo")
 
 
-def check_outputs(csv: Path | None, plot: Path | None) -> None:
-    """Before any match is played."""
-    if csv:
-        check_writable(csv)
-        if csv.suffix.lower() != ".csv" and csv.exists():
-            raise InputError(f"{csv} exists and is not a .csv file; write to another name")
-    if plot:
-        from ..render.figures import check_figure_path
+@dataclass(frozen=True)
+class Outputs:
+    """Where a command's result goes."""
 
-        check_figure_path(plot)
+    as_json: bool = False
+    csv: Path | None = None
+    plot: Path | None = None
+    record: Path | None = None
 
+    def check(self, *agents: Spec | None) -> None:
+        """Refuse, before any match is played, files that cannot be written or that would replace something else."""
+        check_outputs([self.record, self.csv, self.plot], files_of(*agents))
+        if self.plot:
+            from ..render.figures import check_figure_path
 
-def report(result: Tabular, print_text: Callable[[Tabular], None], as_json: bool, csv: Path | None) -> None:
-    if as_json:
-        terminal.print_json(result.to_dict())
-    else:
-        print_text(result)
-    if csv:
-        write_atomically(csv, result.to_csv())
+            check_figure_path(self.plot)
+        for path, suffix in ((self.csv, ".csv"), (self.plot, self.plot and self.plot.suffix.lower())):
+            if path and holds_data(path) and path.resolve().suffix.lower() != suffix:
+                raise InputError(f"{path} exists and is not a {suffix} file; write to another name")
+
+    def report(self, result: Result, print_text: Callable[[Result], None], **chart_options: bool) -> None:
+        """Print the result as text or JSON, and write its CSV file and its plot."""
+        if self.as_json:
+            terminal.print_json(result.to_dict())
+        else:
+            print_text(result)
+        if isinstance(result, Evaluation | Lineup):
+            _print_notes(result, self.as_json)
+        if self.csv and not isinstance(result, Lineup):
+            write_atomically(self.csv, result.breakdown_csv() if isinstance(result, Evaluation) else result.to_csv())
+        if self.plot:
+            from ..arena.charts import CHARTS
+
+            CHARTS[type(result)](result, self.plot, **chart_options)
 
 
 def stopping(context: typer.Context, matches: int, points: float | None) -> tuple[int, float | None]:
@@ -76,12 +96,14 @@ def played_text(result: Evaluation | Lineup) -> str:
     return f"{played}; {rules_text(result.rules)}; seed {result.seed}"
 
 
-def print_notes(result: Evaluation | Lineup, margin: float, as_json: bool) -> None:
-    """What a reader of the figures or the records must know. Beside JSON it goes to stderr."""
+def _print_notes(result: Evaluation | Lineup, as_json: bool) -> None:
+    """Say whether the precision was reached, and whether the records repeat. Beside JSON this goes to stderr."""
     notes = []
     if result.precision and result.precision_reached:
         notes.append(f"The precision of {100 * result.precision:g} points either way was reached.")
     elif result.precision:
+        sides = result.sides if isinstance(result, Lineup) else (result,)
+        margin = max(margin_of(side.win_rate, side.ci_low, side.ci_high) for side in sides)
         needed = float(f"{result.matches * (margin / result.precision) ** 2:.2g}")
         notes.append(
             f"It fell short of the precision: the interval reaches {100 * margin:.2f} points, "
@@ -122,5 +144,5 @@ def print_matrix(size: int, cell: Callable[[int, int], Rate | None]) -> None:
 
 
 def rules_for_seats(variant: dict[str, Any], agents: Sequence[str]) -> Rules:
-    """Three agents mean three players, unless a flag says otherwise."""
+    """The rules for a table of these agents: three mean three players, unless a flag says otherwise."""
     return Rules(**{"players": 3 if len(agents) == 3 else 4, **variant})

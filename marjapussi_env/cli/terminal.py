@@ -21,15 +21,15 @@ from rich.table import Table
 from ..agents.factories import AgentError
 from ..agents.spec import AgentSpec
 from ..render.text import printable
-from ..support.checks import InputError
-from ..support.importing import UserCodeError, describe
+from ..support.checks import MAX_MESSAGE, InputError, clipped
+from ..support.importing import UserCodeError
 
 _json_outputs: list[TextIO] = []
 
 
 @contextmanager
 def _stdout_kept_for_json() -> Iterator[None]:
-    """Whatever else is printed goes to stderr: by users' code, by its C libraries, and in worker processes."""
+    """Keep stdout for the JSON, and send to stderr all that users' code, C libraries and worker processes print."""
     output: TextIO = sys.stdout
     if sys.stdout is sys.__stdout__:  # never undone, since C's buffers and exit handlers print after we have finished
         output.flush()
@@ -97,12 +97,12 @@ def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def console(stderr: bool = False) -> Console:
-    """It interprets no markup, so users' text stays text."""
+    """A console that interprets no markup, so users' text stays text."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def print_table(headings: list[str], rows: list[list[str]], left: int = 1) -> None:
-    """The first `left` columns are names, and the others figures."""
+    """Print a table whose first `left` columns are names, and the others figures."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, heading in enumerate(headings):
         table.add_column(printable(heading), justify="left" if index < left else "right", overflow="fold")
@@ -124,7 +124,7 @@ def percent(rate: float, low: float, high: float) -> str:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[..., None]]:
-    """Gives `show(done, total, note="")`. It draws on stderr; in a log it writes a line for each tenth instead."""
+    """A progress bar on stderr, as `show(done, total, note="")`. In a log it writes a line for each tenth instead."""
     out, tenths = console(stderr=True), 0
     columns = (
         progress.TextColumn(title, markup=False),
@@ -150,19 +150,19 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
 
 def fail(message: str, status: int) -> NoReturn:
     sys.stdout.flush()
-    print(f"error: {printable(message)}", file=sys.stderr)
+    print(f"error: {printable(clipped(message, MAX_MESSAGE))}", file=sys.stderr)
     sys.exit(status)
 
 
 def _print_users_traceback(error: InputError) -> None:
-    """For a network or a reward that raised. An agent's error quotes the position, which is the better clue."""
+    """Print the traceback of a user's network or reward. An agent's error quotes the position, a better clue."""
     cause = error.__cause__
     if isinstance(error, UserCodeError) and not isinstance(error, AgentError) and isinstance(cause, Exception):
         traceback.print_exception(cause)
 
 
 def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
-    """A user's mistake gets one line and exit status 2, and a failing machine one line and status 1."""
+    """Run a command and exit. A user's mistake gets one line and status 2, and a failing machine status 1."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no reason to fail
@@ -170,10 +170,6 @@ def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
     theirs = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         status = app(arguments, standalone_mode=False)
-    except SystemExit as error:
-        if error.code:
-            raise
-        fail(f"your code ended the command early with {describe(error)}", 2)  # ours returns when it succeeds
     except typer.TyperException as error:
         fail(f"{getattr(error, 'format_message', error.__str__)().rstrip('.')}. See --help.", 2)
     except InputError as error:

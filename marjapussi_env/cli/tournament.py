@@ -29,7 +29,8 @@ def _print_tournament(result: Tournament) -> None:
     ]
     terminal.print_table(["", "agent", "Elo", "interval"], rows, left=2)
 
-    print(f"\nMatches won by the row against {'two of ' * (result.rules.players == 3)}the column, %\n")
+    opponents = "two of the column" if result.rules.players == 3 else "the column"
+    print(f"\nMatches won by the row against {opponents}, %\n")
     results.print_matrix(len(order), lambda a, b: result.cross_table[order[a]][order[b]])
 
 
@@ -54,11 +55,8 @@ def tournament_command(
         raise InputError(
             f"a tournament takes 2 to {MAX_AGENTS} agents; name more, or a run folder with several snapshots"
         )
-    results.check_outputs(csv, plot)
+    outputs = results.Outputs(as_json, csv, plot)
+    outputs.check(*agents)
     with terminal.progress_bar("Playing") as show:
         result = tournament(agents, Rules(**variant), matches, seed, workers=workers, progress=show)
-    results.report(result, _print_tournament, as_json, csv)
-    if plot:
-        from ..arena.plot import plot_tournament
-
-        plot_tournament(result, plot)
+    outputs.report(result, _print_tournament)

@@ -12,18 +12,15 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from ..support.checks import InputError, shown
-from ..support.files import as_text, is_undecoded, open_bytes, slow_atomic_file
+from ..support.checks import InputError, flag, shown
+from ..support.files import as_text, check_writable, holds_data, is_undecoded, open_bytes, slow_atomic_file
 from .records import Record
 
 MAX_LINE = 16_000_000
 GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 _GZIP_MARK = b"\x1f\x8b"
-# How files that are not JSON Lines begin, and what to tell their owners.
-_OTHER_LAYOUTS = {
-    r"\{$": "the match is spread over many lines, but a match is one line; jq -c . FILE joins them",
-    r"\[\s*($|[{\]])": "this is a JSON array, but a record file has a match a line; jq -c '.[]' FILE converts it",
-}
+_MAX_VALUES = 1_000_000  # in a line; the longest match has fewer, and each costs the parser up to 200 bytes
+_ONE_LINE_EACH = "a match is one line: jq -c . FILE joins a pretty-printed one, and jq -c '.[]' FILE splits an array"
 
 
 class RecordError(InputError):
@@ -41,19 +38,18 @@ def _place_of_break(text: str) -> str:
 
 def _data(line: str) -> object:
     text = line.strip().removeprefix("\ufeff")  # joining files leaves byte-order marks in the middle
-    if line.startswith(_GZIP_MARK.decode(errors="surrogateescape")):
-        raise InputError("this is gzip; unpack it, or keep it in a file whose name ends in .gz")
-    for beginning, problem in _OTHER_LAYOUTS.items():
-        if re.match(beginning, text):
-            raise InputError(problem)
     if len(line) > MAX_LINE:
         raise InputError(f"a line may have at most {MAX_LINE:,} characters")
+    if sum(map(line.count, ",[{")) > _MAX_VALUES:
+        raise InputError(f"a line may have at most {_MAX_VALUES:,} values")
+    if text.startswith("[") or text == "{":
+        raise InputError(f"this is not JSON Lines; {_ONE_LINE_EACH}")
     if is_undecoded(line):
         raise InputError("this is not UTF-8 text; save the file as UTF-8")
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        cut_off = text.startswith(("{", "[")) and (error.pos >= len(text) or not text.endswith("}"))
+        cut_off = text.startswith("{") and (error.pos >= len(text) or not text.endswith("}"))
         problem = "the line is cut off; a match is one line" if cut_off else f"bad JSON at column {error.colno}"
         raise InputError(f"{_place_of_break(text[: error.pos])}{problem} ({error.msg.removesuffix(' at')})") from None
     except InputError:
@@ -84,13 +80,9 @@ def parse_line(line: str, place: str) -> Record:
         raise RecordError(f"{place}: {error}") from None
 
 
-def _is_gzip(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
-def lines_in(raw: io.BufferedReader, name: object, may_be_gzip: bool) -> Iterator[tuple[int, str]]:
-    """Each match's line of an open file, unread, with its line number."""
-    number, packed = 0, may_be_gzip and raw.peek(2).startswith(_GZIP_MARK)  # release 1 wrote plain text under any name
+def lines_in(raw: io.BufferedReader, name: object) -> Iterator[tuple[int, str]]:
+    """Each match's line in an open file, which may be gzip, with its line number. The lines are not parsed."""
+    number, packed = 0, raw.peek(2).startswith(_GZIP_MARK)
     try:
         with as_text(gzip.GzipFile(fileobj=raw) if packed else raw) as file:
             for number, line in _match_lines(file):
@@ -101,7 +93,7 @@ def lines_in(raw: io.BufferedReader, name: object, may_be_gzip: bool) -> Iterato
 
 def _lines_of(path: Path) -> Generator[tuple[int, str], None, None]:
     with open_bytes(path) as raw:
-        yield from lines_in(raw, path, _is_gzip(path))
+        yield from lines_in(raw, path)
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
@@ -128,32 +120,44 @@ def record_line(record: Record) -> bytes:
     return json.dumps(record.to_dict(), separators=(",", ":")).encode() + b"\n"
 
 
-def replaceable(path: str | os.PathLike[str]) -> Path:
-    """A path that a command may record to: a new one, an empty file or earlier records, and no other kind of file."""
-    path = Path(path)
-    if path.is_file():
-        try:
-            with closing(_lines_of(path)) as lines:
-                firsts = [_data(line) for _, line in islice(lines, 1)]
-        except InputError:
-            firsts = [None]
-        if not all(isinstance(data, dict) and {"version", "dealer", "deals"} <= data.keys() for data in firsts):
-            raise InputError(f"{path} exists and is not a file of records; record to another name")
+def _holds_records(path: Path) -> bool:
+    try:
+        with closing(_lines_of(path)) as lines:
+            firsts = [_data(line) for _, line in islice(lines, 1)]
+    except InputError:
+        return False
+    return all(isinstance(data, dict) and {"version", "dealer", "deals"} <= data.keys() for data in firsts)
+
+
+def checked_record_path(path: object, overwrite: bool) -> Path:
+    """A path that play may be recorded to: a new or empty file or, with `overwrite`, an earlier file of records."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"records are written to a file's path, not to {shown(path)}")
+    path, overwrite = Path(path), flag("overwrite", overwrite)
+    check_writable(path)
+    if holds_data(path) and not _holds_records(path):
+        raise InputError(f"{path} exists and is not a file of records; record to another name")
+    if holds_data(path) and not overwrite:
+        raise InputError(f"{path} exists already; name a new file, or replace it with --overwrite (overwrite=True)")
     return path
 
 
 @contextmanager
-def record_writer(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
-    """Takes the bytes of `record_line`. The same matches give the same file, so gzip's header has no name or time."""
+def record_writer(path: Path, overwrite: bool) -> Iterator[BinaryIO | gzip.GzipFile]:
+    """A file for the bytes of `record_line`. Gzip's header gets no name or time, so equal matches give equal files."""
     with (
-        slow_atomic_file(path) as file,
-        gzip.GzipFile("", "wb", 6, file, mtime=0) if _is_gzip(path) else nullcontext(file) as writer,
+        slow_atomic_file(path, overwrite) as file,
+        gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix.lower() == ".gz" else nullcontext(file) as writer,
     ):
         yield writer
 
 
-def write_records(path: str | os.PathLike[str], records: Iterable[Record]) -> None:
-    """Write a record file, as gzip if its name ends in `.gz`. It replaces an earlier one only once it is whole."""
-    with record_writer(Path(path)) as file:
+def write_records(path: str | os.PathLike[str], records: Iterable[Record], *, overwrite: bool = True) -> None:
+    """Write a record file, as gzip if its name ends in `.gz`. It replaces an earlier one only once it is whole.
+
+    With `overwrite=False`, an earlier file is refused before the first record is asked for.
+    """
+    path = Path(path) if flag("overwrite", overwrite) else checked_record_path(path, overwrite)
+    with record_writer(path, overwrite) as file:
         for record in records:
             file.write(record_line(record))

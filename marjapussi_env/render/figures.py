@@ -1,21 +1,18 @@
 """What the plots share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from matplotlib import font_manager, rc_context
+from matplotlib import font_manager, rc_context, rcParams
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 from ..support.checks import InputError
 from ..support.files import atomic_file, check_writable
 from .text import printable
 
 _FORMATS = (".png", ".svg", ".pdf")
-_FONT = "DejaVu Sans"  # it comes with matplotlib
 _LEAST_PIXELS = 1200
 COLUMN = 3.3  # inches: one of a paper's two
 _PAPER: Any = {
@@ -33,23 +30,18 @@ _PAPER: Any = {
 }
 
 
-@cache
-def _font_with(character: str) -> str | None:
-    upright = [each for each in font_manager.fontManager.ttflist if each.style == "normal" and each.weight == 400]
-    for font in sorted(upright, key=lambda each: (each.name != _FONT, each.name)):
-        with suppress(OSError, RuntimeError):  # a font that has been removed, or cannot be scaled
-            # Last Resort has a box for every character.
-            if "Last Resort" not in font.name and font_manager.get_font(font.fname).get_char_index(ord(character)):
-                return font.name
-    return None
+def _can_draw(character: str) -> bool:
+    """Whether one of the fonts in matplotlib's `font.family` has the character."""
+    files = (font_manager.findfont(font_manager.FontProperties(family=[family])) for family in rcParams["font.family"])
+    return any(font_manager.get_font(file).get_char_index(ord(character)) for file in files)
 
 
 def plain_label(text: str, longest: int = 48) -> str:
     """A user's text as a label: never a formula, and short enough to leave room for the plot.
 
-    A character that no installed font has is written as its escape, so that names stay apart.
+    A character that the plot's fonts lack is written as its escape, so that names stay apart.
     """
-    plain = "".join(each if _font_with(each) else ascii(each)[1:-1] for each in printable(text))
+    plain = "".join(each if _can_draw(each) else ascii(each)[1:-1] for each in printable(text))
     return (plain if len(plain) <= longest else "…" + plain[1 - longest :]).replace("$", r"\$")
 
 
@@ -60,11 +52,8 @@ def check_figure_path(path: Path) -> None:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    """A figure without a layout engine grows round its labels, so that long names never squeeze its axes."""
+    """Write a figure. One without a layout engine grows round its labels, so long names never squeeze its axes."""
     check_figure_path(path)
-    for text in figure.findobj(Text):
-        if fonts := {font for each in text.get_text() if not each.isascii() and (font := _font_with(each))}:
-            text.set_fontfamily([*text.get_fontfamily(), *sorted(fonts)])
     dpi, box = max(110, _LEAST_PIXELS / figure.get_figwidth()), None if figure.get_layout_engine() else "tight"
     with atomic_file(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=dpi, bbox_inches=box, pad_inches=0.03)

@@ -2,7 +2,6 @@
 
 import codecs
 import errno
-import glob
 import gzip
 import io
 import os
@@ -11,8 +10,9 @@ import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -20,7 +20,6 @@ from .checks import InputError
 
 PARTIAL = ".partial"
 _PARTIAL_TAIL = f".{'[0-9a-f]' * 8}{PARTIAL}"
-_ABANDONED_SECONDS = 3600
 _READER_WAITS = (0.01, 0.03, 0.1, 0.3, 1, 3)
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
 
@@ -31,15 +30,48 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} is a folder; name a file")
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a device or a pipe; name a file")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
-    if not os.access(path.parent, os.W_OK):
-        raise InputError(f"cannot write {path}: no permission for the folder {path.parent}")
+    folder = Path(os.path.realpath(path)).parent if path.is_symlink() else path.parent
+    if not folder.is_dir():
+        raise InputError(f"cannot write {path}: the folder {folder} does not exist")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {path}: no permission for the folder {folder}")
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return os.path.realpath(first).casefold() == os.path.realpath(second).casefold()  # many file systems ignore case
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:
+    """Refuse outputs that cannot be written, or that would land on each other or on an input, under any of its names.
+
+    A command calls this before its work, with None for an output that was not asked for.
+    """
+    taken = [(path, "input") for path in inputs if path.exists()]
+    for output in filter(None, outputs):
+        check_writable(output)
+        for other, role in taken:
+            if _is_same_file(output, other):
+                raise InputError(f"writing {output} would replace this command's {role} {other}; choose another name")
+        taken.append((output, "other output"))
+
+
+def holds_data(path: Path) -> bool:
+    """Whether replacing the file would lose anything. An empty one, as `mktemp` makes, would not."""
+    return path.is_file() and path.stat().st_size > 0
+
+
+def free_name(path: Path) -> Path:
+    """An unused path beside this one: `data-2.jsonl.gz` for `data.jsonl.gz`."""
+    stem, dot, suffixes = path.name.partition(".")
+    names = (path.with_name(f"{stem}-{number}{dot}{suffixes}") for number in count(2))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 @contextmanager
 def naming_failures(path: Path) -> Iterator[None]:
-    """For a block that writes `path`. The system's error for a full disk names no file, or only a temporary one."""
+    """Make the block's write errors name `path`. The system's error for a full disk names no file, or a temporary."""
     try:
         yield
     except OSError as error:
@@ -48,13 +80,13 @@ def naming_failures(path: Path) -> Iterator[None]:
         raise
 
 
-def partials_in(folder: Path, name: str = "*") -> list[Path]:
-    """The temporary files of `atomic_file`, for the names that match a pattern."""
-    return list(folder.glob(f".{name}{_PARTIAL_TAIL}"))
+def partials_in(folder: Path) -> list[Path]:
+    """The temporary files of `atomic_file` in a folder."""
+    return list(folder.glob(f".*{_PARTIAL_TAIL}"))
 
 
 def _replace(partial: Path, path: Path) -> None:
-    """Windows refuses to replace a file while anybody reads it."""
+    """`os.replace` with retries, since Windows refuses to replace a file while anybody reads it."""
     for wait in _READER_WAITS:
         with suppress(PermissionError):
             return os.replace(partial, path)
@@ -63,35 +95,36 @@ def _replace(partial: Path, path: Path) -> None:
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends without an error."""
+def atomic_file(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends without an error.
+
+    Without `overwrite`, a file that is there by then stays: ours gets a free name, which an `InputError` gives.
+    """
     check_writable(path)
     target = Path(os.path.realpath(path))  # through a link, and not over it
-    name = target.name[:50]  # leaves room for the tail
-    for leftover in partials_in(target.parent, glob.escape(name)):
-        with suppress(OSError):
-            if time.time() - leftover.stat().st_mtime > _ABANDONED_SECONDS:
-                leftover.unlink()
-    partial = target.with_name(f".{name}.{secrets.token_hex(4)}{PARTIAL}")
+    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}{PARTIAL}")
     with naming_failures(path):
         try:
             with partial.open("xb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if not overwrite and holds_data(target):
+                _replace(partial, spare := free_name(target))
+                raise InputError(f"{path} has appeared meanwhile, and is kept; the new contents are in {spare}")
             _replace(partial, target)
         finally:
             partial.unlink(missing_ok=True)
 
 
 @contextmanager
-def slow_atomic_file(path: Path) -> Iterator[BinaryIO]:
+def slow_atomic_file(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
     """`atomic_file` for a long job. Until the end the file has no name, so a killed process leaves nothing behind."""
     check_writable(path)
     with naming_failures(path), tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent) as unnamed:
         yield unnamed
         unnamed.seek(0)
-        with atomic_file(path) as file:
+        with atomic_file(path, overwrite) as file:
             shutil.copyfileobj(unnamed, file)
 
 

@@ -35,7 +35,7 @@ class Upload:
         self.first = self._first_readable(range(1, _MATCHES_TRIED + 1) if match is None else range(match, match + 1))
 
     def _lines(self) -> Iterator[tuple[int, str]]:
-        return lines_in(io.BufferedReader(io.BytesIO(self._contents)), "the file", may_be_gzip=True)
+        return lines_in(io.BufferedReader(io.BytesIO(self._contents)), "the file")
 
     def _first_readable(self, matches: range) -> int:
         for match in matches[: self.matches or 1]:

@@ -64,7 +64,7 @@ def test_the_figures_are_those_of_the_recorded_matches(rules, tmp_path):
 
 def test_shuffles_depend_only_on_the_seed(tmp_path):
     def shuffles(a, matches, seed):
-        mp.evaluate(a, "random", matches=matches, seed=seed, record=tmp_path / "matches.jsonl")
+        mp.evaluate(a, "random", matches=matches, seed=seed, record=tmp_path / "matches.jsonl", overwrite=True)
         return [str(first_hands(record)) for record in mp.read_records(tmp_path / "matches.jsonl")]
 
     assert shuffles("rollout", 4, seed=1) == shuffles("random", 10, seed=1)[:4]

@@ -11,6 +11,7 @@ import marjapussi_env as mp
 from marjapussi_env.arena.groups import difference_of
 from marjapussi_env.arena.intervals import paired_difference
 from marjapussi_env.arena.learning import CurvePoint, Training, mean_curve
+from marjapussi_env.render.figures import plain_label
 
 STOPPED = DATA / "release1" / "run"
 
@@ -146,3 +147,7 @@ def test_a_group_less_one_model_covers_the_truth_as_often_as_it_says():
         _, low, high = difference_of(group.astype(float), np.full((1, 200), 0.5), 2)
         covered += low < 0.05 < high
     assert 0.935 < covered / 1500 < 0.975
+
+
+def test_a_label_escapes_only_what_the_plots_fonts_lack():
+    assert plain_label("Väinö ♣ 名 $") == r"Väinö ♣ \u540d \$"

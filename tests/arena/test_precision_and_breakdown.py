@@ -32,9 +32,10 @@ def test_the_command_takes_points_and_says_if_it_fell_short(marjapussi):
 
 
 def test_eval_says_when_its_record_repeats(marjapussi):
-    arguments = "--matches", 12, "--players", 3, "--record", "a.jsonl"
+    arguments = "--matches", 12, "--players", 3, "--record", "a.jsonl", "--overwrite"
     assert "8 of the 12 recorded matches repeat" in marjapussi("eval", "heuristic", "heuristic", *arguments).out
-    assert "repeat" not in marjapussi("eval", "random", "random", *arguments).out
+    printed = marjapussi("eval", "random", "random", *arguments).out
+    assert ("12 matches" in printed, "repeat" in printed) == (True, False)
 
 
 def test_the_breakdown_is_that_of_the_recorded_matches(rules, tmp_path):

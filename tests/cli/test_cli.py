@@ -105,6 +105,8 @@ def test_compare_takes_patterns(marjapussi, runs):
         ("lineup random random", "one for each seat"),
         ("eval random random --precision 0", "in points"),
         ("eval random random --plot a.bmp", "end its name in .png"),
+        ("compare random heuristic --against heuristc", "did you mean 'heuristic'"),
+        ("crossplay random random --against random,fast", "name=value"),
         ("replay missing.jsonl", "cannot read missing.jsonl"),
         ("replay .", "cannot read"),
         ("replay own_agents.py", "line 1"),
@@ -123,7 +125,8 @@ def test_recording_goes_through_a_link_and_spares_a_pipe(marjapussi):
     Path("link").symlink_to("target.jsonl")
     os.mkfifo("pipe")
     statuses = [
-        marjapussi("eval", "random", "random", "--matches", 4, "--record", name).status for name in ("link", "pipe")
+        marjapussi("eval", "random", "random", "--matches", 4, "--record", name, "--overwrite").status
+        for name in ("link", "pipe")
     ]
     assert (statuses, Path("link").is_symlink(), Path("pipe").is_fifo()) == ([0, 2], True, True)
     assert len(list(mp.read_records("target.jsonl"))) == 4

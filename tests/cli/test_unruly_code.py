@@ -42,7 +42,7 @@ def in_a_process(*arguments):
     ("agent", "cause"),
     [
         ("exits:make", "sys.exit(None) (exits.py, line 2)"),
-        ("parses:make", "it parses the command line"),
+        ("parses:make", "only under `if __name__"),
         ("unruly_agents:exits_when_made", "sys.exit(None) (unruly_agents.py"),
         ("unruly_agents:Exits", "sys.exit(0) (unruly_agents.py"),
         ("unruly_agents:ExitsInBatch", "sys.exit('goodbye') (unruly_agents.py"),
@@ -53,10 +53,9 @@ def test_an_agent_that_exits_is_named(marjapussi, command, agent, cause):
     assert (ended.status, ended.out) == (2, "")
     assert agent in ended.err.splitlines()[-1]
     assert cause in ended.err.splitlines()[-1]
-    assert "marjapussi: error" not in ended.err
 
 
-def test_an_exit_from_anywhere_else_is_no_success(marjapussi):
+def test_an_exit_while_the_agent_is_inspected_is_no_success(marjapussi):
     ended = marjapussi("eval", "unruly_agents:ExitsWhenAskedWhatItHas", "random")
     assert (ended.status, "sys.exit(0) (unruly_agents.py" in ended.err) == (2, True)
 

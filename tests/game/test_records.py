@@ -174,8 +174,9 @@ def cut_in_deal_2_move_4():
         (edited(lambda data: data.update(agents=["a"])), "a name for each"),
         (edited(lambda data: data["rules"].update(dek=32)), "did you mean 'deck'"),
         (SECOND.replace('"carry":0', '"carry":0,"carry":1'), "given twice"),
-        ("[1, 2]", "table of keys"),
-        ("[" * 100_000, "nested too deeply"),
+        ("12", "table of keys"),
+        ('{"deals":' + "[" * 100_000, "nested too deeply"),
+        ('{"deals":[' + "[]," * 600_000, "at most 1,000,000 values"),
         ("not json at all", "bad JSON at column 1"),
         (SECOND.replace("heuristic", "Väinö").encode("cp1252"), "not UTF-8"),
     ],
@@ -222,7 +223,7 @@ def test_a_failed_write_keeps_the_earlier_file(tmp_path):
 def test_a_gz_name_is_written_and_read_as_gzip(tmp_path, name):
     mp.evaluate("heuristic", "random", matches=2, record=tmp_path / "plain.jsonl")
     for _ in range(2):  # the second replaces the first
-        mp.evaluate("heuristic", "random", matches=2, record=tmp_path / name)
+        mp.evaluate("heuristic", "random", matches=2, record=tmp_path / name, overwrite=True)
     packed = (tmp_path / name).read_bytes()
     assert gzip.decompress(packed) == (tmp_path / "plain.jsonl").read_bytes()
     mp.write_records(tmp_path / "again.gz", mp.read_records(tmp_path / name))
@@ -236,10 +237,11 @@ def test_a_gz_name_is_written_and_read_as_gzip(tmp_path, name):
         gzip.compress(CLEAN.encode("utf-16")),
         CLEAN,
     ],
-    ids=["joined", "utf-16", "plain, as release 1 wrote it"],
+    ids=["joined", "utf-16", "plain"],
 )
-def test_a_gz_file_reads_the_same(tmp_path, contents):
-    assert [each.to_dict() for each in read(tmp_path, contents, "a.gz")] == [json.loads(FIRST), json.loads(SECOND)]
+@pytest.mark.parametrize("name", ["a.gz", "a.jsonl"])
+def test_gzip_and_plain_text_read_the_same_under_any_name(tmp_path, contents, name):
+    assert [each.to_dict() for each in read(tmp_path, contents, name)] == [json.loads(FIRST), json.loads(SECOND)]
 
 
 @pytest.mark.parametrize("spoil", [lambda data: data[:-20], lambda data: data[:-8] + bytes(8)], ids=["cut", "checksum"])
@@ -253,15 +255,14 @@ def test_damaged_gzip_is_named_and_the_matches_before_it_are_usable(tmp_path, sp
 @pytest.mark.parametrize(
     ("contents", "cause"),
     [
-        (json.dumps(json.loads(FIRST), indent=2), "spread over many lines"),
-        (json.dumps([json.loads(FIRST)], indent=2), "a JSON array"),
-        (f"[{FIRST}, {SECOND}]", "a JSON array"),
-        ("[]", "a JSON array"),
-        (gzip.compress(CLEAN.encode(), mtime=0), "this is gzip"),
+        (json.dumps(json.loads(FIRST), indent=2), "joins a pretty-printed one"),
+        (json.dumps([json.loads(FIRST)], indent=2), "splits an array"),
+        (f"[{FIRST}, {SECOND}]", "splits an array"),
+        ("[]", "splits an array"),
         ("", "holds no matches"),
         ("".encode("utf-16"), "holds no matches"),
     ],
-    ids=["pretty", "pretty array", "array", "empty array", "gzip", "empty", "empty utf-16"],
+    ids=["pretty", "pretty array", "array", "empty array", "empty", "empty utf-16"],
 )
 def test_another_layout_is_refused_with_its_true_cause(tmp_path, contents, cause):
     read(tmp_path, contents)
@@ -270,16 +271,16 @@ def test_another_layout_is_refused_with_its_true_cause(tmp_path, contents, cause
 
 
 @pytest.mark.parametrize("contents", ["", "\ufeff\n" + CLEAN, json.dumps(json.loads(FIRST), sort_keys=True)], ids=len)
-def test_recording_replaces_any_file_of_records(tmp_path, contents):
+def test_overwrite_replaces_any_file_of_records(tmp_path, contents):
     records = read(tmp_path, contents)
-    mp.evaluate("random", "random", matches=4, record=tmp_path / "matches.jsonl")
+    mp.evaluate("random", "random", matches=4, record=tmp_path / "matches.jsonl", overwrite=True)
     assert len(list(records)) == 4
 
 
 @pytest.mark.parametrize("contents", [b"notes", b'{"version": 1, "best": %s}' % FIRST.encode(), b"\x1f\x8b!"], ids=len)
 @pytest.mark.parametrize("name", ["a.jsonl", "a.gz"])
-def test_recording_replaces_no_other_file(tmp_path, contents, name):
+def test_overwrite_replaces_no_other_file(tmp_path, contents, name):
     (tmp_path / name).write_bytes(contents)
     with pytest.raises(mp.InputError, match="not a file of records"):
-        mp.evaluate("random", "random", matches=2, record=tmp_path / name)
+        mp.evaluate("random", "random", matches=2, record=tmp_path / name, overwrite=True)
     assert (tmp_path / name).read_bytes() == contents

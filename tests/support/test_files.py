@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from marjapussi_env.support import files
+from marjapussi_env.support.checks import InputError
 
 
 def test_a_killed_writer_leaves_nothing(tmp_path):
@@ -14,16 +15,28 @@ def test_a_killed_writer_leaves_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_write_clears_what_was_abandoned_under_its_name_and_nothing_else(tmp_path):
-    abandoned, *others = [".a[1].0123abcd.partial", ".a[1].mine.partial", ".a1.0123abcd.partial"]
-    for name in (abandoned, *others):
-        (tmp_path / name).touch()
-        os.utime(tmp_path / name, (0, 0))
-    with files.atomic_file(tmp_path / "a[1]") as file:
-        files.write_atomically(tmp_path / "a[1]", "meanwhile")
+def test_two_writes_at_once_leave_the_later_one_whole(tmp_path):
+    with files.atomic_file(tmp_path / "a") as file:
+        files.write_atomically(tmp_path / "a", "meanwhile")
         file.write(b"last")
-    assert {path.name for path in tmp_path.iterdir()} == {"a[1]", *others}
-    assert (tmp_path / "a[1]").read_bytes() == b"last"
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"last"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs links")
+@pytest.mark.parametrize("alias", ["a", "folder/../a", "link", "here/a", "hard"])
+def test_an_output_may_not_land_on_an_input_or_another_output(tmp_path, alias):
+    path, other = tmp_path / "a", tmp_path / alias
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "link").symlink_to("a")
+    (tmp_path / "here").symlink_to(".")
+    if alias != "hard":
+        with pytest.raises(InputError, match="other output"):
+            files.check_outputs([path, None, other])
+    path.write_bytes(b"data")
+    (tmp_path / "hard").hardlink_to(path)
+    with pytest.raises(InputError, match="input"):
+        files.check_outputs([other], [path])
+    files.check_outputs([other, tmp_path / "b"])
 
 
 @pytest.mark.parametrize("writer", [files.atomic_file, files.slow_atomic_file])

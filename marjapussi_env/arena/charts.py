@@ -1,6 +1,6 @@
 """The arena's figures. Each fits a paper's column, and tells its parts apart by shape and shade as well as colour."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,7 @@ def _style(index: int) -> dict[str, Any]:
 
 
 def _caption(axes: Axes, lines: Sequence[str], below: float, x: float = 0) -> None:
-    """Small print, so many points under the axes."""
+    """Write small print `below` points under the axes."""
     place: dict[str, Any] = {"xycoords": ("figure fraction", "axes fraction"), "textcoords": "offset points"}
     axes.annotate("\n".join(lines), (x, 0), (2, -below), **place, va="top", size=6, annotation_clip=False)
 
@@ -43,7 +43,7 @@ def _numbered(names: Sequence[str]) -> list[str]:
 
 
 def _heat_map(axes: Axes, names: Sequence[str], cells: Sequence[Sequence[Rate | None]]) -> None:
-    """Darker is more wins. The shades span these cells, and at least ten points, so that noise stays faint."""
+    """Draw a matrix of win rates, darker for more. The shades span at least ten points, so noise stays faint."""
     rates = np.array([[cell[0] if cell else np.nan for cell in row] for row in cells])
     middle, span = (np.nanmin(rates) + np.nanmax(rates)) / 2, max(np.nanmax(rates) - np.nanmin(rates), 0.1)
     shades = 0.5 + 0.85 * (rates - middle) / span
@@ -119,7 +119,7 @@ def plot_breakdown(result: Evaluation, path: Path) -> None:
 
 
 def _legend(axes: Axes, labels: list[str]) -> None:
-    """Under the axes, ten points a line."""
+    """Draw a legend under the axes. It takes ten points a line."""
     handles = [Line2D([], [], **_style(index)) for index in range(len(labels))]
     look: dict[str, Any] = {"borderpad": 0, "borderaxespad": 0, "labelspacing": 0.4, "handlelength": 3}
     inches = axes.get_position().height * axes.get_figure().get_figheight()  # type: ignore[union-attr]
@@ -145,11 +145,12 @@ def _draw_result(axes: Axes, group: Group, index: int) -> None:
 
 
 def plot_comparison(result: Comparison, path: Path, by_time: bool = False) -> None:
-    """The result must have its curves."""
+    """Draw the learning curves and the final results of a comparison that was made with `curves=True`."""
     groups, has_curves = result.groups, any(run for group in result.groups for run in group.runs)
-    with paper_figure(path, 1.9, max(COLUMN, 2.2 * has_curves + 0.22 * len(groups))) as figure:
+    with paper_figure(path, 1.9, max(COLUMN, (2.2 if has_curves else 0) + 0.22 * len(groups))) as figure:
         grid = {"left": 0.13, "right": 0.98, "top": 1, "bottom": 0, "wspace": 0.1}
-        widths = [2.0] * has_curves + [max(0.65, 0.22 * len(groups))]
+        ends_width = max(0.65, 0.22 * len(groups))
+        widths = [2.0, ends_width] if has_curves else [ends_width]
         panels = figure.subplots(1, len(widths), sharey=True, squeeze=False, width_ratios=widths, gridspec_kw=grid)[0]
         curves, ends = panels[0], panels[-1]
         for index, group in enumerate(groups):
@@ -170,13 +171,21 @@ def plot_comparison(result: Comparison, path: Path, by_time: bool = False) -> No
             axes.grid(axis="y", alpha=0.25)
 
         labels = [
-            f"({number}) {plain_label(group.name, 32)}" + f", {len(group.models)} models" * (len(group.models) > 1)
+            f"({number}) {plain_label(group.name, 32)}"
+            + (f", {len(group.models)} models" if len(group.models) > 1 else "")
             for number, group in enumerate(groups, 1)
         ]
         _legend(curves, labels)
         notes = [f"{rules_text(result.rules)}; {result.matches:,} matches a model at the end; 95% intervals"]
-        notes += ["A single model's interval covers shuffles, and not training seeds."] * any(
-            group.covers == SHUFFLES for group in groups
-        )
+        if any(group.covers == SHUFFLES for group in groups):
+            notes.append("A single model's interval covers shuffles, and not training seeds.")
         notes += [f"× {plain_label(note, 200)}" for note in result.unfinished]
         _caption(curves, notes, 34 + 10 * len(groups))
+
+
+CHARTS: dict[type, Callable[..., None]] = {
+    Evaluation: plot_breakdown,
+    Comparison: plot_comparison,
+    CrossPlay: plot_crossplay,
+    Tournament: plot_tournament,
+}
