@@ -9,7 +9,7 @@ import numpy as np
 
 import marjapussi_env as mp
 from marjapussi_env.cli.terminal import print_table
-from marjapussi_env.table.advice import Adviser
+from marjapussi_env.table.adviser import Adviser
 
 
 def choices(rules: mp.Rules) -> list[mp.View]:

@@ -4,16 +4,18 @@ from typing import Annotated, Any
 
 import typer
 
-from ..agents.loading import PRETRAINED, resolve
+from ..agents.loading import resolve
+from ..agents.spec import AgentSpec
+from ..arena.analysis import DEFAULT_MODEL
 from ..engine.cards import RANKS
 from ..game.game import View
 from ..game.notation import action_text
 from ..game.rules import Rules
+from ..render.table_words import seat_names
 from ..render.text import position_text, printable
-from ..support.checks import InputError
-from ..table.advice import Advice, Adviser, Chance
-from ..table.advice_prompt import follow_at_prompt
-from ..table.words import seat_names
+from ..support.checks import InputError, seed_key
+from ..table.adviser import Advice, Adviser, Chance
+from ..table.game_parts import parts_of
 from ..version import __version__
 from . import terminal
 
@@ -27,7 +29,7 @@ def _print_moves(advice: Advice, agent: str) -> None:
             action_text(action),
             terminal.percent(*chance),
             f"{behind:.1%} ± {margin:.1%}" if place else "",
-            "its own move" * (action == advice.own_move),
+            "its own move" if action == advice.own_move else "",
         ]
         for place, (action, chance, behind, margin) in enumerate(advice.moves)
     ]
@@ -66,7 +68,7 @@ def _as_data(view: View, advice: Advice) -> dict[str, Any]:
 
 def _follow(rules: Rules, start: View | None, adviser: Adviser) -> None:
     advice = lru_cache(1)(adviser.advise)
-    reached = follow_at_prompt(
+    reached = parts_of(rules).follow_at_prompt(
         rules,
         start,
         lambda view: _print_moves(advice(view), adviser.name),
@@ -82,7 +84,9 @@ def advise_command(
     position: Annotated[
         str | None, typer.Argument(help="A position, in quotes.", show_default="follow a game move by move")
     ] = None,
-    agent: Annotated[str, typer.Option(help=f"Who plays the deal out: {terminal.AGENT_HELP}")] = PRETRAINED,
+    agent: Annotated[
+        AgentSpec, terminal.agent_option(f"Who plays the deal out: {terminal.AGENT_HELP}")
+    ] = DEFAULT_MODEL,
     follow: Annotated[bool, typer.Option("--follow", help="Follow the game on from the position.")] = False,
     worlds: Annotated[
         int | None, typer.Option(help="The effort. Four times as many halve the intervals.", show_default="to suit")
@@ -91,6 +95,7 @@ def advise_command(
     as_json: terminal.Json = False,
 ) -> None:
     """Rank a position's moves and say who probably holds which cards, or follow a real game and advise on it."""
+    seed_key(seed)
     view = None if position is None else View.from_position(position)
     rules = view.rules if view else Rules(**variant)
     for name in variant:

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ..arena.analysis import WORLDS, Analyst, Decision
+from ..agents.spec import AgentSpec
+from ..arena.analysis import DEFAULT_MODEL, WORLDS, Analyst, Decision
 from ..game.notation import action_text
 from ..game.record_files import chosen_records
 from ..game.records import Record
-from ..nn.shipped import PRETRAINED, shipped_version
+from ..nn.shipped import shipped_version
 from ..render.text import printable, rules_text
 from ..version import __version__
 from . import terminal
@@ -62,7 +63,7 @@ def analyze_command(
     file: Annotated[Path, typer.Argument(help="A record file, from `eval --record`, `play` or `serve`.")],
     match: Annotated[int | None, typer.Option(min=1, help="Only this match, counted from 1.")] = None,
     seat: Annotated[int | None, typer.Option(help="Only this seat's decisions.")] = None,
-    model: Annotated[str, typer.Option(help="The model that expert searches with.")] = PRETRAINED,
+    model: Annotated[AgentSpec, terminal.agent_option("The model that expert searches with.")] = DEFAULT_MODEL,
     worlds: Annotated[int, typer.Option(help="Expert's effort. Four times as many halve the margins.")] = WORLDS,
     seed: terminal.Seed = 0,
     costly: Annotated[bool, typer.Option("--costly", help="List only the costly moves.")] = False,

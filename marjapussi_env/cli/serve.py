@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from ..agents.loading import PRETRAINED
-from ..arena.analysis import WORLDS
+from ..agents.spec import AgentSpec
+from ..arena.analysis import DEFAULT_MODEL, WORLDS
 from . import terminal
 
 
@@ -15,7 +15,7 @@ def serve_command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     host: Annotated[str, typer.Option(help="The address to listen on. There is no password.")] = "127.0.0.1",
     allow_host: Annotated[list[str] | None, typer.Option(help="A further host name that browsers may use.")] = None,
-    model: Annotated[str, typer.Option(help="The model that gives hints and reviews.")] = PRETRAINED,
+    model: Annotated[AgentSpec, terminal.agent_option("The model that gives hints and reviews.")] = DEFAULT_MODEL,
     worlds: Annotated[int, typer.Option(help="Expert's effort in reviews.")] = WORLDS,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same cards, match by match.")] = None,
 ) -> None:

@@ -1,31 +1,28 @@
 """The requests of the advice page. Each brings its whole position, so the server keeps nothing."""
 
 import threading
-from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field
+from pydantic import ConfigDict
 
-from ..engine.cards import CARDS, DECKS
 from ..game.game import View
-from ..game.notation import action_id, action_text, card_ids, members
+from ..game.notation import action_text
 from ..game.rules import Rules
+from ..render.table_words import seat_names
 from ..support.checks import InputError
 from ..support.validation import Strict, validated
-from . import advice_steps as steps
-from . import scenes, words
-from .advice import Adviser
+from .adviser import Adviser
+from .game_parts import parts_of
 from .limits import BusyError
 from .roster import Roster
+from .scenes import Scene, scene
 
 MAX_ADVISING = 2
 
 
 class _Step(Strict):
+    model_config = ConfigDict(extra="allow")  # the other keys describe the step, and the game checks them
     position: str
-    move: str | None = None
-    widow: Annotated[list[str], Field(max_length=3, default_factory=list)]
-    hand: list[str] | None = None  # of the next deal
 
 
 class _Question(Strict):
@@ -33,65 +30,36 @@ class _Question(Strict):
     agent: int | None = None  # by default the model that gives hints
 
 
-def _texts(actions: list[int]) -> list[str]:
-    return [action_text(action) for action in actions]
-
-
 def table_of(data: object) -> dict[str, Any]:
     """What the page needs to know of a variant before there is a position."""
     if not isinstance(data, dict):
         raise InputError("the request must be the fields of the rules")
-    return _table(Rules(**data), 0)
+    rules = Rules(**data)
+    return parts_of(rules).follow_table(rules, 0)
 
 
-def _table(rules: Rules, seat: int) -> dict[str, Any]:
-    names = {"seats": words.seat_names(rules, seat), "sides": words.side_names(rules, seat)}
-    cards = {"deck": _texts(members(DECKS[rules.deck])), "handSize": rules.hand_size}
-    return {"rules": asdict(rules), "seat": seat, **names, **cards}
-
-
-def _state(view: View) -> dict[str, Any]:
-    possible, earlier = steps.possible_moves(view), steps.before(view)
-    calls = [{"action": action_text(each), "label": words.offer(view, each)} for each in possible if each >= CARDS]
-    return {
-        "position": view.position(),
-        "before": earlier and earlier.position(),
-        "table": _table(view.rules, view.seat),
-        # Any world shows the seat the same, and at the end of a deal they all score alike.
-        "scene": scenes.scene(view.sample(0), view.seat, view.seat),
-        "question": steps.question(view) if possible else None,
-        "cards": _texts([each for each in possible if each < CARDS]),
-        "calls": calls,
-    }
+def _scene(view: View) -> Scene:
+    # Every world shows the seat the same, and at the end of a deal they all score alike.
+    return scene(view.sample(0), view.seat, view.seat)
 
 
 def step(data: object) -> dict[str, Any]:
-    """The page's state at a position or one step on. A move that wins the widow waits for all of its cards."""
+    """The page's state at a position, or one step on from it."""
     asked = validated(_Step, data)
-    view = steps.past_discards(View.from_position(asked.position))
-    if view.phase == "over" and view.last_deal is None:
-        raise InputError("this match was forfeited, so there is nothing to follow")
-    try:
-        if asked.hand is not None:
-            return _state(steps.next_deal(view, asked.hand))
-        if asked.move is None:
-            return _state(view)
-        action, widow = action_id(asked.move), card_ids("the widow", asked.widow)
-        if len(widow) < view.rules.widow_size and steps.wins_widow(view, action):
-            return {"widow": _texts(steps.possible_in_widow(view, action, widow))}
-        return _state(steps.after(view, action, widow))
-    except InputError as error:
-        raise InputError(steps.by_name(error, view)) from None
+    view = View.from_position(asked.position)
+    return parts_of(view.rules).follow_step(view, asked.model_extra, _scene)
 
 
 class Advisers:
+    """Answers requests for advice, at most `MAX_ADVISING` at a time."""
+
     def __init__(self, roster: Roster) -> None:
         self._roster, self._places = roster, threading.Semaphore(MAX_ADVISING)
 
     def advice(self, data: object) -> dict[str, Any]:
         asked = validated(_Question, data)
         view = View.from_position(asked.position)
-        rules, names = view.rules, words.seat_names(view.rules, view.seat)
+        rules, names = view.rules, seat_names(view.rules, view.seat)
         agent = self._roster.models[rules.players] if asked.agent is None else self._roster.agent(asked.agent, rules)
         if not self._places.acquire(blocking=False):
             raise BusyError(429, "the server is busy with other advice; try again in a moment")

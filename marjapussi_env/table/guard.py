@@ -1,4 +1,4 @@
-"""Keeping other sites out. A page elsewhere can make a browser send requests here, or point its own name at us."""
+"""ASGI middleware that refuses cross-site requests and DNS rebinding, and adds the security headers."""
 
 import ipaddress
 from collections.abc import Iterable

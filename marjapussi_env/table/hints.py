@@ -1,4 +1,4 @@
-"""What a model makes of a seat's view."""
+"""Hints: a model's policy and its estimate of the winning chance, for one seat's view."""
 
 from typing import TYPE_CHECKING, NamedTuple
 

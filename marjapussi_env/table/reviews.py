@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..engine.cards import ACTIONS, CARDS
+from ..agents.runner import seat_by_seat
+from ..engine.cards import CARDS
 from ..game.game import Game
 from ..game.notation import action_text
 from ..game.records import Record
 from ..game.rows import row_of, views_of
+from ..render.table_words import seat_names, side_names
 from ..support.checks import whole_number
-from . import words
+from .game_parts import parts_of
 from .limits import MAX_ANALYSIS_SECONDS
 from .scenes import Scene, scene
 from .session import advance
@@ -21,12 +23,22 @@ if TYPE_CHECKING:
 
 
 def _texts(game: Game, seat: int | None) -> Scene:
-    """The `position` has the hands that are shown. Advice is for one seat's `view`: with open cards, the mover's."""
+    """Two position texts: one with the hands that are shown, and the view to advise on (the seat's or the mover's)."""
     view = game.view(game.turn if seat is None else seat).position()
     return {"position": game.position() if seat is None else view, "view": view}
 
 
+def _latest_move(game: Game, seat: int | None) -> Scene:
+    """The move that led to `game`, unless it was hidden from the seat, and the words that went with it."""
+    action = game.moves[-1].action
+    if seat is not None and game.view(seat).moves[-1].action != action:
+        return {"next": None, "said": None}
+    return {"next": action_text(action), "said": parts_of(game.rules).speech(game, action) if action >= CARDS else None}
+
+
 class Review:
+    """A record, the model that judges it, and the analysis so far."""
+
     def __init__(self, record: Record, model: "ModelAgent") -> None:
         self.record, self.deals, self.model = record, list(record.deals()), model
         self.analyses: dict[int, list[Scene]] = {}
@@ -36,13 +48,13 @@ class Review:
         return whole_number("the deal", number, 1, len(self.deals)) - 1
 
     def _positions(self, index: int) -> list[Game]:
-        """Before each move, and then the finished deal."""
+        """The game before each move of a deal, and then the finished deal."""
         start, actions = self.deals[index]
         game = start.clone()
-        return [start, *(advance(game, action)[0].game for action in actions)]
+        return [start, *(advance(game, action)[0] for action in actions)]
 
     def _chances(self, index: int) -> list[list[list[float]]]:
-        """For each position and each seat's view of it, each side's chance."""
+        """The chances of winning the match through a deal, by position, viewing seat and side."""
         start, actions = self.deals[index]
         players, games = start.rules.players, [start.clone()]
         for action in actions:
@@ -50,27 +62,26 @@ class Review:
             games[-1].apply(action)
         rows = np.stack([row_of(game) for game in games])
         views = views_of(rows.repeat(players, axis=0), np.tile(np.arange(players), len(rows)))
-        return self.model.win_chances(views).reshape(len(rows), players, -1).astype(float).round(3).tolist()
+        chances = seat_by_seat(self.model, self.model.win_chances, views)
+        return chances.reshape(len(rows), players, -1).astype(float).round(3).tolist()
 
     def summary(self) -> Scene:
         rules = self.record.rules
         return {
             "rules": asdict(rules),
             "agents": self.record.agents,
-            "seats": words.seat_names(rules, None),
-            "sides": words.side_names(rules, None),
+            "seats": seat_names(rules, None),
+            "sides": side_names(rules, None),
             "model": self.model.name,
-            "calls": {action_text(action): words.call_name(action) for action in range(CARDS, ACTIONS)},
+            "calls": parts_of(rules).CALL_NAMES,
             "chances": [self._chances(index) for index in range(len(self.deals))],
         }
 
     def scenes(self, number: int, seat: int | None) -> list[Scene]:
-        """Each with the move that comes `next`, unless that is a discard which the seat could not see."""
+        """A scene for each position of a deal, each with the move that comes `next` if the seat can see that."""
         index = self.deal_index(number)
-        games, found = self._positions(index), []
-        for game, action, after in zip(games, [*self.deals[index][1], None], [*games[1:], None], strict=True):
-            hidden = game.phase == "discard" and seat not in (None, game.turn)
-            move = None if action is None or hidden else action_text(action)
-            said = words.speech(after, action) if after and action and action >= CARDS else None
-            found.append({**scene(game, seat, None), "next": move, "said": said, **_texts(game, seat)})
-        return found
+        games = self._positions(index)
+        moves = [*(_latest_move(game, seat) for game in games[1:]), {"next": None, "said": None}]
+        return [
+            {**scene(game, seat, None), **move, **_texts(game, seat)} for game, move in zip(games, moves, strict=True)
+        ]

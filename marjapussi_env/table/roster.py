@@ -1,25 +1,28 @@
 """The agents and models named on the command line. A request can only pick among them, by number."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from ..agents.factories import Factory
-from ..agents.loading import EXPERT, PRETRAINED, Spec, load_model_agent, resolve
+from ..agents.loading import Named, Spec, load_model_agent, resolve
 from ..agents.runner import Source
+from ..agents.spec import EXPERT, AgentSpec
 from ..game.rules import Rules
-from ..support.checks import InputError
+from ..nn.shipped import PRETRAINED
+from ..support.checks import InputError, shown
 
 if TYPE_CHECKING:
     from ..agents.model import ModelAgent
 
 T = TypeVar("T")
-BUILT_IN = [PRETRAINED, EXPERT, "rollout", "heuristic", "random"]
+_PRETRAINED = AgentSpec(PRETRAINED)
+_BUILT_IN = [_PRETRAINED, *map(AgentSpec, (EXPERT, "rollout", "heuristic", "random"))]
 SIZES = (4, 3)
 
 
 def _by_table_size(load: Callable[[Rules], T]) -> dict[int, T]:
-    """A model fits only one size. It is an error to fit neither."""
+    """What `load` gives for each table size that it fits. A model fits only one, and it is an error to fit none."""
     loaded, errors = {}, []
     for players in SIZES:
         try:
@@ -32,22 +35,25 @@ def _by_table_size(load: Callable[[Rules], T]) -> dict[int, T]:
 
 
 class Roster:
-    def __init__(self, specs: list[str], model: Spec) -> None:
-        self._specs = specs or BUILT_IN
+    """The agents to play against, and the model for hints. `pretrained` fills in where a table size has none."""
+
+    def __init__(self, specs: Sequence[Named], model: Spec) -> None:
+        self._specs = [AgentSpec.of(spec) for spec in specs] or _BUILT_IN
         self._agents = [self._load(spec) for spec in self._specs]
         if any(not self.names(players) for players in SIZES):
-            self._specs, self._agents = [*self._specs, PRETRAINED], [*self._agents, self._load(PRETRAINED)]
+            self._specs, self._agents = [*self._specs, _PRETRAINED], [*self._agents, self._load(_PRETRAINED)]
         models = _by_table_size(lambda rules: load_model_agent(model, rules))
         self.models: dict[int, ModelAgent] = {
-            players: models.get(players) or load_model_agent(PRETRAINED, Rules(players)) for players in SIZES
+            players: models.get(players) or load_model_agent(_PRETRAINED, Rules(players)) for players in SIZES
         }
 
     @staticmethod
-    def _load(spec: str) -> dict[int, Source]:
+    def _load(spec: AgentSpec) -> dict[int, Source]:
         return _by_table_size(lambda rules: resolve(spec, rules, 0, {}))
 
     def names(self, players: int) -> dict[int, str]:
-        return {number: spec for number, spec in enumerate(self._specs) if players in self._agents[number]}
+        """The agents on offer at a table size, by number."""
+        return {number: str(spec) for number, spec in enumerate(self._specs) if players in self._agents[number]}
 
     @property
     def first_size(self) -> int:
@@ -56,6 +62,6 @@ class Roster:
 
     def agent(self, number: int, rules: Rules) -> Source:
         if number not in self.names(rules.players):
-            raise InputError(f"there is no agent {number} for {rules.players} players")
+            raise InputError(f"there is no agent {shown(number)} for {rules.players} players")
         source = self._agents[number][rules.players]
         return replace(source, rules=rules) if isinstance(source, Factory) else source

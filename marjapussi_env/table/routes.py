@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import mimetypes
 from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
@@ -11,22 +12,25 @@ from typing import Any
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
-from starlette.routing import Route
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from ..engine.randomness import derive
-from ..engine.state import FALLBACK, GOAL
+from ..game.rules import Rules
 from ..support.checks import InputError, seed_key, shown
 from ..support.torch_threads import one_torch_thread
 from .advice_page import Advisers, step, table_of
-from .analyst import Analyses
+from .analysis_queue import AnalysisQueue
+from .browser_match import Match
+from .game_parts import parts_of
 from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, BusyError, RefusalError, Shelf
-from .matches import Match
 from .reviews import Review
 from .roster import SIZES, Roster
 from .uploads import Upload
 
-# Stated here, because on Windows the registry may give scripts a type that browsers refuse.
+_STATIC = Path(__file__).with_name("static")
+# On Windows the registry may give these files types that browsers refuse.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
@@ -73,7 +77,7 @@ async def _computed(work: Callable[[], object]) -> Response:
 
 
 async def _while_awaited(request: Request, work: Coroutine[Any, Any, object]) -> Response:
-    """The work is cancelled if the page hangs up."""
+    """Reply with the result of `work`, or cancel it if the page hangs up first."""
 
     async def hang_up() -> None:
         while (await request.receive())["type"] != "http.disconnect":
@@ -95,23 +99,17 @@ def _posted(path: str, work: Callable[[object], object]) -> Route:
     return Route(path, answer, methods=["POST"])
 
 
-def _static(path: Path) -> Route:
-    contents = path.read_bytes()
-
-    async def send(request: Request) -> Response:
-        return Response(contents, media_type=_TYPES[path.suffix])
-
-    return Route("/" if path.name == "index.html" else f"/{path.name.removesuffix('.html')}", send)
-
-
 class Table:
-    def __init__(self, roster: Roster, analyses: Analyses, seed: int | None) -> None:
+    """The server's open matches and reviews, with the routes that reach them."""
+
+    def __init__(self, roster: Roster, analyses: AnalysisQueue, seed: int | None) -> None:
         self._roster, self._analyses = roster, analyses
         self._matches, self._reviews = Shelf[Match]("match", MAX_MATCHES), Shelf[Upload]("review", MAX_REVIEWS)
         self._key, self._count = None if seed is None else seed_key(seed), itertools.count()
 
     def app(self) -> Starlette:
-        files = [path for path in Path(__file__).with_name("static").iterdir() if path.suffix in _TYPES]
+        for suffix, media_type in _TYPES.items():
+            mimetypes.add_type(media_type, suffix)
         routes = [
             Route("/api/setup", self._setup),
             Route("/api/matches", self._new_match, methods=["POST"]),
@@ -129,7 +127,8 @@ class Table:
             _posted("/api/advise/table", table_of),
             _posted("/api/advise/step", step),
             _posted("/api/advise/advice", Advisers(self._roster).advice),
-            *map(_static, files),
+            Route("/advise", lambda _: FileResponse(_STATIC / "advise.html")),
+            Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ]
         refused = dict.fromkeys((InputError, RefusalError, ClientDisconnect), _refuse)
         return Starlette(routes=routes, exception_handlers=refused)
@@ -147,7 +146,7 @@ class Table:
 
     async def _setup(self, request: Request) -> Response:
         agents = {players: self._roster.names(players) for players in SIZES}
-        marks = {"goal": GOAL, "fallback": FALLBACK}
+        marks = parts_of(Rules()).SCORE_MARKS
         return _reply({"agents": agents, "players": self._roster.first_size, "maxUpload": MAX_UPLOAD, **marks})
 
     async def _opened(self, make: Callable[[int | None], Match]) -> Response:
@@ -202,4 +201,5 @@ class Table:
         return await _computed(lambda: review.scenes(_number(request, "deal"), _number(request, "seat")))
 
     async def _analysis(self, request: Request) -> Response:
-        return await _while_awaited(request, self._analyses.of(await self._review(request), _number(request, "deal")))
+        review = await self._review(request)
+        return await _while_awaited(request, self._analyses.decisions(review, _number(request, "deal")))

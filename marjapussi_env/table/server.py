@@ -5,16 +5,17 @@ import gc
 import socket
 
 from ..agents.lookahead import MAX_WORLDS
+from ..agents.spec import AgentSpec
 from ..render.text import printable
-from ..support.checks import InputError, whole_number
+from ..support.checks import InputError, clipped, seed_key, whole_number
 from ..support.extras import needs_extra
-from .analyst import Analyses
-from .matches import Match
 from .roster import SIZES, Roster
 
 with needs_extra("table"):
     import uvicorn
 
+    from .analysis_queue import AnalysisQueue
+    from .browser_match import Match
     from .guard import Guard, is_loopback
     from .routes import Table
 
@@ -26,7 +27,9 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise InputError(f"cannot listen on {host}, port {port}: {cause}; choose another --port or --host") from None
+        raise InputError(
+            f"cannot listen on {clipped(host)}, port {port}: {cause}; choose another --port or --host"
+        ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an acknowledgement
     return listener
 
@@ -34,7 +37,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _warm_up(roster: Roster) -> None:
     """Compile the engine now, and not during somebody's first move."""
     for players in SIZES:
-        match = Match(Roster(["random"], roster.models[players]), {"rules": {"players": players}}, 0)
+        match = Match(Roster([AgentSpec("random")], roster.models[players]), {"rules": {"players": players}}, 0)
         match.hint()
         while not (state := match.state())["lastResult"]:
             choices = state["choices"]
@@ -42,7 +45,7 @@ def _warm_up(roster: Roster) -> None:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, analyses: Analyses) -> None:
+    def __init__(self, config: uvicorn.Config, analyses: AnalysisQueue) -> None:
         super().__init__(config)
         self._analyses = analyses
 
@@ -51,14 +54,18 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(agents: list[str], host: str, port: int, names: list[str], model: str, worlds: int, seed: int | None) -> None:
+def serve(
+    agents: list[str], host: str, port: int, names: list[str], model: AgentSpec, worlds: int, seed: int | None
+) -> None:
+    """Serve the table until Ctrl-C. `names` are further host names that browsers may use."""
+    whole_number("worlds", worlds, 1, MAX_WORLDS)
+    seed_key(seed)
     import torch
 
     torch.set_num_threads(1)  # a move is too small to share out, and matches run side by side
-    whole_number("worlds", worlds, 1, MAX_WORLDS)
     with _listen(host, port) as listener:
         roster = Roster(agents, model)
-        analyses = Analyses(worlds)
+        analyses = AnalysisQueue(worlds)
         app = Guard(Table(roster, analyses, seed).app(), host, names)
         _warm_up(roster)
         gc.freeze()  # a full collection over all of torch would stall somebody's move for a tenth of a second

@@ -18,22 +18,17 @@ from ..support.checks import InputError, seed_key
 PERSON = "human"
 
 
-class Moment(NamedTuple):
-    """The table just after a move, or with no move just after the cards were dealt."""
+def advance(game: Game, action: int) -> list[Game]:
+    """Make a move, and return the *moments* that a person is shown: copies of the game just after it.
 
-    game: Game
-    seat: int | None = None
-    action: int | None = None
-
-
-def advance(game: Game, action: int) -> list[Moment]:
-    """Make a move. A deal's last card gives two moments: the finished deal still on the table, and then the next."""
+    A deal's last card gives two: the finished deal still on the table, and then the next deal.
+    """
     before = game.clone()
     game.apply(action)
     if not has_scored(game, before):
-        return [Moment(game.clone(), before.turn, action)]
-    finished = Moment(finished_deal(before, action), before.turn, action)
-    return [finished] if game.winners else [finished, Moment(game.clone())]
+        return [game.clone()]
+    finished = finished_deal(before, action)
+    return [finished] if game.winners else [finished, game.clone()]
 
 
 class Start(NamedTuple):
@@ -44,7 +39,10 @@ class Start(NamedTuple):
 
 
 class Session:
-    """`others` are the agents from the person's left on. Between calls the person is to act, or the match is over."""
+    """A match in which the person has `seat`, and the agents `others` sit from the person's left on.
+
+    Between calls the person is to act, or the match is over.
+    """
 
     def __init__(
         self, rules: Rules, seat: int, others: Sequence[Source], seed: int | None, start: Start | None = None
@@ -62,27 +60,27 @@ class Session:
             self._game.apply(action)
         self.now = self._game.clone()  # like `_game`, but the match's last deal stays on the table
         self.last_deal: Game | None = None
-        self.first_moments = [Moment(self.now), *self._play([])]
+        self.first_moments = [self.now, *self._play([])]
 
-    def move(self, action: object) -> list[Moment]:
-        """The person's move, and the agents' after it. If any of them fails, nothing changes."""
+    def move(self, action: object) -> list[Game]:
+        """Make the person's move and the agents' after it, and return their moments. If one fails, nothing changes."""
         return self._play([action_id(action)])
 
-    def _play(self, own: list[int]) -> list[Moment]:
+    def _play(self, own: list[int]) -> list[Game]:
         game = self._game.clone()
         moments = [moment for action in own for moment in advance(game, action)]
         while not game.winners and game.turn != self.seat:
             views = game.view(game.turn).as_batch()
             moments += advance(game, int(self._agents[game.turn].choose(views, np.zeros(1, np.int64))[0]))
         self._game = game
-        self.actions += [moment.action for moment in moments if moment.action is not None]
+        self.actions += [moment.moves[-1].action for moment in moments if moment.moves]
         for moment in moments:
-            self.now = moment.game
-            self.last_deal = moment.game if moment.game.phase == "over" else self.last_deal
+            self.now = moment
+            self.last_deal = moment if moment.phase == "over" else self.last_deal
         return moments
 
     def record(self) -> Record:
-        """The finished deals, so that it shows no card that is still hidden."""
+        """A record of the finished deals. The deal in play is left out, since its cards are still hidden."""
         if self.last_deal is None:
             raise InputError("no deal is finished yet, so there is nothing to save")
         return Record(self._opening, self.actions, self.names)

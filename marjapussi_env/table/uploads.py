@@ -3,63 +3,82 @@
 import contextlib
 import gzip
 import io
+import re
 import threading
 from collections.abc import Iterator
 from itertools import islice
 
+from cachetools import LRUCache
+
 from ..game.record_files import GZIP_ERRORS, RecordError, lines_in, parse_line
 from ..support.checks import InputError
-from .limits import MAX_REVIEW_DEALS, MAX_UNPACKED
+from .limits import MAX_REVIEW_CHARACTERS, MAX_REVIEW_DEALS, MAX_UNPACKED, MAX_UPLOAD_LINES
 from .reviews import Review
 from .roster import Roster
 
 _REVIEWS_KEPT = 16
 _MATCHES_TRIED = 100
+_GZIP_MARK = b"\x1f\x8b"
+
+
+def _check_size(contents: bytes) -> None:
+    """Refuse a file that would take long to go through. Damaged gzip is measured as far as it can be read."""
+    plain, size, line_feeds, returns = io.BytesIO(contents), 0, 0, 0
+    file = gzip.GzipFile(fileobj=plain) if contents.startswith(_GZIP_MARK) else plain
+    with contextlib.suppress(*GZIP_ERRORS):  # the damage is reported later, with its line
+        while block := file.read1(io.DEFAULT_BUFFER_SIZE):
+            size, line_feeds, returns = size + len(block), line_feeds + block.count(b"\n"), returns + block.count(b"\r")
+            if size > MAX_UNPACKED:
+                raise InputError(f"a record may unpack to at most {MAX_UNPACKED:,} bytes; keep fewer of its lines")
+            if max(line_feeds, returns) > MAX_UPLOAD_LINES:
+                raise InputError(f"a record may have at most {MAX_UPLOAD_LINES:,} lines; keep fewer of them")
 
 
 class Upload:
-    """It opens at `match`, or else at the first match that can be read, and then `skipped` says why."""
+    """A file's matches. It opens at `match`, or else at the first that can be read, and then `skipped` says why."""
 
     def __init__(self, roster: Roster, contents: bytes, match: int | None) -> None:
-        with contextlib.suppress(*GZIP_ERRORS):  # plain text, or damage that is reported with its line
-            if gzip.GzipFile(fileobj=io.BytesIO(contents)).seek(MAX_UNPACKED + 1) > MAX_UNPACKED:
-                raise InputError(f"a record may unpack to at most {MAX_UNPACKED:,} bytes; keep fewer of its lines")
+        _check_size(contents)
         self._roster, self._contents, self._lock = roster, contents, threading.Lock()
-        self._reviews: dict[int, Review] = {}
+        self._reviews = LRUCache[int, Review](_REVIEWS_KEPT)
         self.matches, self.skipped = 0, list[str]()
         try:
             for _ in self._lines():
                 self.matches += 1
         except RecordError:
             self.matches += 1  # the match at which the gzip data breaks off
-        self.first = self._first_readable(range(1, _MATCHES_TRIED + 1) if match is None else range(match, match + 1))
+        self.first = self._first_readable() if match is None else match
+        self.review(self.first)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         return lines_in(io.BufferedReader(io.BytesIO(self._contents)), "the file")
 
-    def _first_readable(self, matches: range) -> int:
-        for match in matches[: self.matches or 1]:
-            try:
-                self.review(match)
-                return match
-            except InputError as error:
-                self.skipped.append(str(error))
-        raise InputError(self.skipped[0])
+    def _first_readable(self) -> int:
+        """The number of the first match that can be read. If none can, that is 1, whose error then tells the cause."""
+        with contextlib.suppress(RecordError):
+            for match, line in enumerate(islice(self._lines(), _MATCHES_TRIED), 1):
+                try:
+                    self._reviews[match] = self._read(*line)
+                    return match
+                except InputError as error:
+                    self.skipped.append(str(error))
+        return 1
 
     def review(self, match: int) -> Review:
-        """The latest ones are kept, with their analyses."""
-        with self._lock:
-            self._reviews[match] = self._reviews.pop(match) if match in self._reviews else self._read(match)
-            if len(self._reviews) > _REVIEWS_KEPT:
-                del self._reviews[next(iter(self._reviews))]
-            return self._reviews[match]
-
-    def _read(self, match: int) -> Review:
+        """The review of a match, counted from 1. The latest few are kept, with their analyses."""
         if not 1 <= match <= self.matches:
             raise InputError(f"the file has no match {match}; it holds {self.matches}")
-        number, line = next(islice(self._lines(), match - 1, None))
-        # Counted in the text, so that a huge match is refused before it is played through. An array has its own error.
-        if line.count('"hands"') > MAX_REVIEW_DEALS and not line.lstrip().startswith("["):
-            raise InputError(f"a review takes at most {MAX_REVIEW_DEALS} deals; use marjapussi analyze for more")
+        with self._lock:
+            if match not in self._reviews:
+                self._reviews[match] = self._read(*next(islice(self._lines(), match - 1, None)))
+            return self._reviews[match]
+
+    def _read(self, number: int, line: str) -> Review:
+        # Judged by its text, since parsing can take 25 times as much memory.
+        if not re.match(r"\s*\[\s*\{", line):  # an array of matches is refused unparsed, with better advice
+            if line.count('"hands"') > MAX_REVIEW_DEALS:
+                raise InputError(f"a review takes at most {MAX_REVIEW_DEALS} deals; use marjapussi analyze for more")
+            if len(line) > MAX_REVIEW_CHARACTERS:
+                raise InputError(f"line {number}: a review takes at most {MAX_REVIEW_CHARACTERS:,} characters a match")
         record = parse_line(line, f"line {number}")
         return Review(record, self._roster.models[record.rules.players])

@@ -7,8 +7,9 @@ import pytest
 from helpers import FOUR, THREE, one_suit_each, play, positions, texts
 
 import marjapussi_env as mp
-from marjapussi_env.table import advice_steps as steps
-from marjapussi_env.table.advice import Adviser
+from marjapussi_env.table import advice_page
+from marjapussi_env.table.adviser import Adviser
+from marjapussi_env.table.marjapussi import follow_steps as steps
 
 HAND = "AC 10C KC KD AD 8H 8S"
 EARLY = f"deck 28; scores 8 10; hand {HAND}; moves AC 8C 9H 9C"
@@ -91,6 +92,9 @@ def test_a_games_position_is_advised_from_the_view_of_the_seat_to_act(marjapussi
         ([f"{EARLY} 10C JC QC"], "seat 2 showed no clubs in trick 1"),
         ([EARLY, "--players", 3], "the position has players 4"),
         ([EARLY, "--worlds", 1], "worlds must be"),
+        ([EARLY, "--seed", 10**30], "seed must be"),
+        ([EARLY, "--agent", "x" * 9000], "unknown agent"),
+        (["hand " + "AC " * 30_000], "at most"),
         (["--json"], "--json needs a position"),
         ([f"{EARLY}; forfeit yes"], "the match is over"),
         ([EARLY, "--agent", "own_agents:Cheats"], '("v1; players 4; deck 28'),
@@ -100,6 +104,7 @@ def test_mistakes_get_one_line(marjapussi, own_agents, arguments, why):
     result = marjapussi("advise", "--agent", "heuristic", *arguments)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert why in result.err
+    assert len(result.err) < 500
 
 
 def test_a_step_back_undoes_a_step_on(rules):
@@ -111,6 +116,14 @@ def test_a_step_back_undoes_a_step_on(rules):
             action = then.moves[len(view.moves)].action
             assert steps.after(view, action, then.widow).position() == then.position()
             assert steps.before(then).position() == view.position()
+
+
+@pytest.mark.parametrize(
+    ("step", "why"), [({"move": "seat 9"}, "'seat 9' is not an action"), ({"mvoe": "AD"}, "did you mean 'move'")]
+)
+def test_the_page_refuses_a_step_that_it_cannot_read(step, why):
+    with pytest.raises(mp.InputError, match=why):
+        advice_page.step({"position": EARLY, **step})
 
 
 @pytest.fixture
@@ -163,7 +176,7 @@ def test_the_terminal_follows_a_match_from_deal_to_deal_and_undoes_its_way_back(
 
 
 def test_the_terminal_refuses_what_cannot_be_and_keeps_its_place(follow):
-    lines = ["AC", HAND, "8 12", "8 10 1", "south", "west", "undo", "you", "AC 8C 9H 9C", "10C JC QC", "joker", ""]
+    lines = ["AC", HAND, "8 12", "8-10 1", "south", "west", "undo", "you", "AC 8C 9H 9C", "10C JC QC", "joker", ""]
     said, view = follow([*lines, "cards", "position", "help"], "--deck", 28)
     for part in (
         "The hand as dealt must have 7 cards, not 1.",

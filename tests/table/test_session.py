@@ -7,14 +7,16 @@ import random
 import re
 import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from helpers import DATA, VARIANTS, one_suit_each, play, positions, talkative
 
 import marjapussi_env as mp
-from marjapussi_env.arena.analysis import Analyst, choices_in
-from marjapussi_env.table import limits, scenes, words
-from marjapussi_env.table.matches import Match
+from marjapussi_env.arena.analysis import DEFAULT_MODEL, Analyst, choices_in
+from marjapussi_env.table import limits, scenes
+from marjapussi_env.table.browser_match import Match
+from marjapussi_env.table.marjapussi import words
 from marjapussi_env.table.roster import Roster
 from marjapussi_env.table.session import Session, advance
 from marjapussi_env.table.uploads import Upload
@@ -60,7 +62,7 @@ def test_every_card_is_offered_or_refused_and_every_account_adds_up(rules):
             map(mp.action_text, game.legal_actions())
         )
         assert sorted(map(mp.action_id, [*offered["cards"], *offered["refused"]])) == game.hand(game.turn)
-        after = advance(game, talkative(game, rng))[0].game
+        after = advance(game, talkative(game, rng))[0]
         for account, score in zip(words.accounts(after), game.scores, strict=True) if after.phase == "over" else ():
             total = account.before + sum(points for _, points in account.items)
             assert (
@@ -70,10 +72,10 @@ def test_every_card_is_offered_or_refused_and_every_account_adds_up(rules):
 
 def test_an_account_explains_the_drop_and_porvoo():
     game = play(one_suit_each(scores=[9, 5]), "AC 8D 8H 8S, marry C")
-    while (moment := advance(game, game.legal_actions()[0])[0]).game.phase != "over":
+    while (moment := advance(game, game.legal_actions()[0])[0]).phase != "over":
         pass
     items = [("Making trumps", 2), ("The last trick", 1), ("The best cards", 1)]
-    assert words.accounts(moment.game) == [
+    assert words.accounts(moment) == [
         (9, items, "Aces and tens: 8. Court points: 36.", "13 is past 12, so the score drops to 7.", 7),
         (5, [], "Aces and tens: 0. Court points: 0.", "No trick: off to Porvoo, and back to 0.", 0),
     ]
@@ -110,14 +112,35 @@ def test_a_model_is_offered_only_at_its_table_size(runs):
 
 
 def test_a_full_shelf_refuses_until_something_is_idle(monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     shelf = limits.Shelf("match", 2)
     first, second = shelf.add(1), shelf.add(2)
     with pytest.raises(limits.RefusalError, match="since 2 are open"):
         shelf.add(3)
-    monkeypatch.setattr(limits, "IDLE_SECONDS", 0)
+    clock[0] += limits.IDLE_SECONDS
     assert (shelf.get(first), shelf.get(shelf.add(3)), shelf.get(first)) == (1, 3, 1)
     with pytest.raises(limits.RefusalError, match="no longer open: it was idle"):
         shelf.get(second)
+    with pytest.raises(limits.RefusalError, match="since 2 are open"):
+        shelf.add(4)
+    shelf.remove(first)
+    assert shelf.get(shelf.add(4)) == 4
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "times", "why"),
+    [
+        (b"", b" ", limits.MAX_UNPACKED + 1, "unpack to at most"),
+        (b"", b"\n", 1_000_000, "at most 100,000 lines"),
+        (b"", b"1\r", 1_000_000, "at most 100,000 lines"),
+        (b'{"agents":[', b"[],", 1_000_000, "at most 1,000,000 characters"),
+        (b"[", b'{"hands":1},', 200_000, "JSON array"),
+    ],
+)
+def test_a_small_upload_that_unpacks_to_much_is_refused_unparsed(roster, start, repeated, times, why):
+    with pytest.raises(mp.InputError, match=why):
+        Upload(roster, gzip.compress(start + repeated * times, 1), None)
 
 
 def test_a_review_from_one_seat_hides_the_discards_and_ends_on_the_result(roster):
@@ -254,6 +277,14 @@ def test_analyze_prints_a_table_or_json(marjapussi):
     ):
         result = marjapussi("analyze", "match.jsonl", *flags)
         assert (result.status, message in result.err) == (2, True)
+
+
+def test_the_default_model_is_the_shipped_one_whatever_files_exist(marjapussi, tmp_path):
+    (tmp_path / "pretrained").touch()
+    mp.write_records("match.jsonl", [overshoot()])
+    assert marjapussi("analyze", "match.jsonl", "--worlds", 1, "--seat", 1).status == 0
+    assert marjapussi("advise", one_suit_each().position(), "--worlds", 2).status == 0
+    assert Roster([], DEFAULT_MODEL).names(4)[0] == "pretrained"
 
 
 def test_serve_names_its_extra(marjapussi, monkeypatch):

@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import takewhile
 
 import pytest
 from helpers import DATA
@@ -13,7 +15,7 @@ from serving import a_move, served
 
 import marjapussi_env as mp
 from marjapussi_env.table import limits
-from marjapussi_env.table.analyst import Analyses
+from marjapussi_env.table.analysis_queue import AnalysisQueue
 from marjapussi_env.table.guard import Guard
 from marjapussi_env.table.roster import Roster
 from marjapussi_env.table.uploads import Upload
@@ -110,6 +112,25 @@ def test_other_origins_and_host_names_are_refused(server):
         assert server.ask("/api/matches", {}, **headers)[0] == 403
 
 
+@pytest.mark.parametrize(
+    ("path", "status", "kind"),
+    [
+        ("/", 200, "text/html"),
+        ("/advise", 200, "text/html"),
+        ("/app.js", 200, "text/javascript"),
+        ("/api/setup", 200, "application/json"),
+        ("/absent.js", 404, "text/plain"),
+    ],
+)
+def test_every_reply_has_its_type_and_the_security_headers(server, path, status, kind):
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("GET", path)
+        reply = connection.getresponse()
+    assert (reply.status, reply.headers.get_content_type()) == (status, kind)
+    assert (reply.headers["X-Content-Type-Options"], reply.headers["Cache-Control"]) == ("nosniff", "no-store")
+    assert "default-src 'self'" in reply.headers["Content-Security-Policy"]
+
+
 def test_a_public_server_answers_to_addresses_and_to_the_names_given():
     public, private = Guard(None, "0.0.0.0", ["Cards.Example"]), Guard(None, "127.0.0.1", [])
     hosts = ("192.0.2.1:80", "cards.example:80", "other.example", "[::1]:80", "[")
@@ -136,7 +157,7 @@ def test_bad_and_huge_uploads_are_refused_with_the_cause(server):
         ("", b"\xff\x00", "not UTF-8"),
         ("?match=1", b"{\n" + RECORDS, "line 1: "),
         ("", gzip.compress(RECORDS)[:60], "the gzip data is cut off"),
-        ("", gzip.compress(b"\n" * (limits.MAX_UNPACKED + 1), 1), "unpack to at most"),
+        ("", gzip.compress(b" " * (limits.MAX_UNPACKED + 1), 1), "unpack to at most"),
         ("", long, "at most 200 deals"),
     ):
         status, reply = server.ask(f"/api/reviews{query}", upload)
@@ -160,23 +181,30 @@ def test_open_matches_are_limited(server):
 
 
 def test_a_review_is_analysed_as_the_command_does_until_its_time_is_up():
-    review, analyses = Upload(Roster(["random"], "pretrained"), RECORDS, 1).review(1), Analyses(2)
+    review, analyses = Upload(Roster(["random"], "pretrained"), RECORDS, 1).review(1), AnalysisQueue(2)
 
     async def analyse():
-        first = await analyses.of(review, 1)
+        first = await analyses.decisions(review, 1)
         review.seconds_left = 1e-9
         with pytest.raises(limits.RefusalError, match="at most 300 seconds"):
-            await analyses.of(review, 2)
-        assert await analyses.of(review, 1) == first
+            await analyses.decisions(review, 2)
+        assert await analyses.decisions(review, 1) == first
         return first
 
     try:
         decisions = asyncio.run(analyse())
     finally:
         analyses.close()
-    for sent, decision in zip(decisions, mp.analyze(review.record, worlds=2), strict=False):
+    first_deal = takewhile(lambda each: each.deal == 1, mp.analyze(review.record, worlds=2))
+    for sent, decision in zip(decisions, first_deal, strict=True):
         assert sent == pytest.approx(decision.to_dict(), abs=1e-5)
     assert len(decisions) > 10
+
+
+@pytest.mark.parametrize("flags", [("--seed", -1), ("--worlds", 10**30), ("--model", "x" * 9000), ("x" * 9000,)])
+def test_a_bad_flag_gets_one_short_line(marjapussi, flags):
+    result = marjapussi("serve", "--port", 0, *flags)
+    assert (result.status, result.err.count("\n"), len(result.err) < 300) == (2, 1, True)
 
 
 def test_a_port_in_use_gets_one_line(marjapussi):

@@ -15,6 +15,7 @@ from ..engine.randomness import derive
 from ..game.game import View
 from ..support.checks import InputError, seed_key, whole_number
 from ..support.torch_threads import one_torch_thread
+from .game_parts import parts_of
 
 # Roughly how many of an agent's decisions a piece of advice may cost. Counting them, not seconds, keeps it repeatable.
 _DECISIONS, _SLOW_DECISIONS = 24_000, 4_000
@@ -23,7 +24,7 @@ Shares = dict[int, float]  # for each unseen card, the chance that it lies in so
 
 
 class Chance(NamedTuple):
-    """Of winning the match, with a 95% interval."""
+    """A chance of winning the match, with its 95% interval."""
 
     chance: float
     low: float
@@ -41,10 +42,11 @@ class Advice(NamedTuple):
     chance: Chance  # after the best move or, off turn, as things stand
     moves: list[RankedMove]  # the best first; none off turn
     own_move: int | None  # what the agent itself would play
-    places: dict[int | str, Shares]  # the other seats, and "Widow" or "Discards" while those are hidden
+    places: dict[int | str, Shares]  # the other seats by number, and other hidden piles by name
     worlds: int
 
     def holders(self, seat_names: list[str]) -> dict[str, Shares]:
+        """`places`, with the seats named too."""
         return {place if isinstance(place, str) else seat_names[place]: shares for place, shares in self.places.items()}
 
 
@@ -60,7 +62,10 @@ def _shares(piles: s.Ints, weights: Weights, cards: list[int]) -> Shares:
 
 
 class Adviser:
-    """`worlds` is the effort. By default it suits the position, so that all advice takes about as long."""
+    """Ranks a view's moves by an agent's playouts, and estimates where the unseen cards lie.
+
+    By default the number of `worlds` suits the position, so that all advice takes about as long.
+    """
 
     def __init__(self, agent: Source, worlds: int | None = None, seed: int = 0) -> None:
         self.name, self._agent, self._key = name_of(agent), agent, seed_key(seed)
@@ -72,6 +77,7 @@ class Adviser:
         self._decisions = _DECISIONS if quick else _SLOW_DECISIONS
 
     def _affordable(self, decisions_a_world: int) -> int:
+        """The number of worlds that fit in the budget of decisions."""
         return int(np.clip(self._decisions // max(decisions_a_world, 1), _FEWEST_WORLDS, MAX_WORLDS))
 
     @one_torch_thread()
@@ -96,9 +102,6 @@ class Adviser:
 
         # Placing cards needs no playouts, so it can afford more worlds.
         worlds, weights = lookahead.worlds(batch, max(count, self._affordable(4 * weighing)), derive(key, 2))
-        others = [(view.seat + place) % view.rules.players for place in range(1, view.rules.players)]
-        fields: dict[int | str, int] = {seat: s.HANDS + seat for seat in others}
-        if view.rules.players == 3 and view.taker != view.seat:
-            fields |= {"Widow": s.WIDOW} if view.taker is None else {"Discards": s.DISCARDS}
-        places = {place: _shares(worlds[:, field], weights, view.unseen) for place, field in fields.items()}
+        piles = parts_of(view.rules).hidden_piles(view, worlds)
+        places = {place: _shares(cards, weights, view.unseen) for place, cards in piles.items()}
         return Advice(chances[0], moves, own, places, count)

@@ -10,15 +10,15 @@ from ..game.game import Game
 from ..game.notation import action_text
 from ..game.record_files import record_line
 from ..game.rules import Rules
+from ..render.table_words import seat_names, side_names
 from ..support.checks import InputError, sequence, whole_number
 from ..support.validation import Strict, validated
-from . import words
 from .hints import hint
 from .limits import RefusalError
 from .reviews import Review
 from .roster import Roster
 from .scenes import Scene, choices, result, scene
-from .session import Moment, Session, Start
+from .session import Session, Start
 
 
 class _Order(Strict):
@@ -37,12 +37,14 @@ class _Branch(Strict):
     seat: int
 
 
-def _finished_among(moments: list[Moment]) -> Game | None:
+def _finished_among(moments: list[Game]) -> Game | None:
     """A deal that ended on the way to the latest moment."""
-    return next((each.game for each in moments[:-1] if each.game.phase == "over"), None)
+    return next((each for each in moments[:-1] if each.phase == "over"), None)
 
 
 class Match:
+    """A `Session` behind a lock, which takes and gives the page's JSON data."""
+
     def __init__(
         self, roster: Roster, order: object, seed: int | None, seat: int = 0, start: Start | None = None
     ) -> None:
@@ -56,7 +58,7 @@ class Match:
 
     @classmethod
     def from_review(cls, roster: Roster, review: Review, order: object, seed: int | None) -> Self:
-        """The other seats keep their agents if those are on offer, and otherwise get the first one."""
+        """A match that plays on from a move under review. Seats keep their agents if on offer, or get the first."""
         asked, rules, names = validated(_Branch, order), review.record.rules, review.record.agents
         opening, actions = review.deals[review.deal_index(asked.deal)]
         start = Start(opening.position(), actions[: whole_number("the move", asked.move, 1, len(actions)) - 1])
@@ -66,16 +68,16 @@ class Match:
         agents = [offered.get(name, min(offered.values())) for name in others]
         return cls(roster, {"rules": asdict(rules), "agents": agents}, seed, seat, start)
 
-    def _state(self, moments: list[Moment]) -> Scene:
+    def _state(self, moments: list[Game]) -> Scene:
         session, rules = self._session, self._rules
         return {
             "rules": asdict(rules),
             "agents": session.names,
             "seat": self._seat,
-            "seats": words.seat_names(rules, self._seat),
-            "sides": words.side_names(rules, self._seat),
+            "seats": seat_names(rules, self._seat),
+            "sides": side_names(rules, self._seat),
             "after": len(session.actions),
-            "scenes": [scene(moment.game, self._seat, self._seat) for moment in moments or [Moment(session.now)]],
+            "scenes": [scene(moment, self._seat, self._seat) for moment in moments or [session.now]],
             "choices": choices(session.now.view(self._seat)),
             "lastResult": session.last_deal and result(session.last_deal, self._seat),
         }

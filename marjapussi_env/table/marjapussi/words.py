@@ -1,18 +1,17 @@
-"""What the table says to a person, in the browser and in the terminal alike."""
+"""What a Marjapussi table says to a person, in the browser and in the terminal alike."""
 
 from typing import NamedTuple
 
-from ..engine import state as s
-from ..engine.cards import ASK_HALF, ASK_WHOLE, CARDS, JACK, MARRY, MATTIS, NO, RANKS, YES, court_points
-from ..engine.scoring import haul_of, haul_value
-from ..game.game import Game
-from ..game.notation import SUIT_NAMES, action_text, members
-from ..game.position import Position
-from ..game.rows import row_of
-from ..game.rules import COUNTINGS, Rules
-from ..render.story import point_sources
+from ...engine import state as s
+from ...engine.cards import ACTIONS, ASK_HALF, ASK_WHOLE, CARDS, JACK, MARRY, MATTIS, NO, RANKS, YES, court_points
+from ...engine.scoring import haul_of, haul_value
+from ...game.game import Game
+from ...game.notation import SUIT_NAMES, action_text, members
+from ...game.position import Position
+from ...game.rows import row_of
+from ...game.rules import COUNTINGS
+from ...render.story import point_sources
 
-_PLACES = {3: ("You", "West", "East"), 4: ("You", "West", "North", "East")}
 _SOURCES = {
     "trumps": "Making trumps",
     "small marriage": "A small marriage",
@@ -20,20 +19,6 @@ _SOURCES = {
     "cards": "The best cards",
     "carried": "Carried from a tie",
 }
-
-
-def seat_names(rules: Rules, person: int | None) -> list[str]:
-    """As seen by the person in that seat, or else by number."""
-    seats = range(rules.players)
-    return [f"Seat {each}" if person is None else _PLACES[rules.players][each - person] for each in seats]
-
-
-def side_names(rules: Rules, person: int | None) -> list[str]:
-    if rules.players == 3:
-        return seat_names(rules, person)
-    if person is None:
-        return ["Seats 0 and 2", "Seats 1 and 3"]
-    return ["You and North" if side == person % 2 else "West and East" for side in range(2)]
 
 
 def speech(position: Position, action: int) -> str:
@@ -51,9 +36,7 @@ def speech(position: Position, action: int) -> str:
 
 
 def offer(position: Position, action: int) -> str:
-    """An action as a choice."""
-    if action < CARDS:
-        return f"{'Discard' if position.phase == 'discard' else 'Play'} {action_text(action)}"
+    """The label of a declaration, question or answer that a person may choose."""
     if action < ASK_WHOLE:
         return f"{'Declare' if position.phase == 'declare' else 'Name'} the marriage in {SUIT_NAMES[action - MARRY]}"
     if action == ASK_WHOLE:
@@ -63,8 +46,8 @@ def offer(position: Position, action: int) -> str:
     return "Say yes" if action == YES else "Say no"
 
 
-def call_name(action: int) -> str:
-    """A declaration, question or answer, as a thing to prefer."""
+def _call_name(action: int) -> str:
+    """A noun phrase for a declaration, question or answer, to follow "expert prefers"."""
     if action < ASK_WHOLE:
         return f"the marriage in {SUIT_NAMES[action - MARRY]}"
     if action == ASK_WHOLE:
@@ -72,6 +55,9 @@ def call_name(action: int) -> str:
     if action < NO:
         return f"asking for the other half in {SUIT_NAMES[action - ASK_HALF]}"
     return "saying yes" if action == YES else "saying no"
+
+
+CALL_NAMES = {action_text(action): _call_name(action) for action in range(CARDS, ACTIONS)}
 
 
 def task(position: Position) -> str:
@@ -118,7 +104,7 @@ def counted(finished: Game, side: int) -> tuple[list[int], list[int]]:
 
 
 def accounts(finished: Game) -> list[Account]:
-    """For each side, from a finished deal that is still on the table."""
+    """Each side's account of a finished deal that is still on the table."""
     result, found = finished.last_deal, []
     assert result is not None
     for side, (before, points, after) in enumerate(
@@ -136,11 +122,11 @@ def accounts(finished: Game) -> list[Account]:
 
 
 def verdicts(finished: Game, sides: list[str]) -> list[str]:
-    """What is left to say after the accounts."""
+    """The sentences that follow the accounts: a tie for the best cards, or the match's winners."""
     assert finished.last_deal is not None
     if not finished.winners:
         tied = finished.last_deal.cards is None
-        return [f"The cards are tied, so their point is carried: {finished.carry} now."] * tied
+        return [f"The cards are tied, so their point is carried: {finished.carry} now."] if tied else []
     *others, last = sorted((sides[side] for side in finished.winners), key=lambda name: name != "You")
     if not others:
         return [f"{last} won the match."]

@@ -4,17 +4,18 @@ from collections import ChainMap
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ..engine.cards import HIDDEN_DISCARD
-from ..game.game import View
-from ..game.notation import SUIT_NAMES, action_id, action_text, actions_text, card_ids, phrases
-from ..game.position_format import check_length
-from ..game.rules import Rules
-from ..game.setup import card_set
-from ..render.text import hand_text, printable, rules_text, talk
-from ..support.checks import InputError, shown
-from . import advice_steps as steps
+from ...engine.cards import HIDDEN_DISCARD
+from ...game.game import View
+from ...game.notation import action_id, action_text, actions_text, card_ids, phrases
+from ...game.position_format import check_length, typed_scores
+from ...game.rules import Rules
+from ...game.setup import card_set
+from ...render.table_words import seat_names, side_names, with_seat_names
+from ...render.text import printable, rules_text, talk
+from ...support.checks import InputError, shown
+from . import follow_steps as steps
 from . import words
-from .prompt import score_lines
+from .terminal import deal_heading, hand_line, score_lines, trick_won_line
 
 T = TypeVar("T")
 Show = Callable[[View], None]
@@ -49,15 +50,11 @@ def _ask(question: str, read: Callable[[str], T]) -> T:
             print(printable(f"{str(error)[0].upper()}{str(error)[1:]}."))
 
 
-def _numbers(typed: str) -> list[object]:
-    return [int(word) if word.isdecimal() and len(word) < 10 else word for word in typed.replace(",", " ").split()]
-
-
 class _Opening:
     """The questions before the first move. The person sits in seat 0."""
 
     def __init__(self, rules: Rules) -> None:
-        self._rules, self._seats = rules, words.seat_names(rules, 0)
+        self._rules, self._seats = rules, seat_names(rules, 0)
         self._answers: list[dict[str, Any]] = []  # each as arguments of `View.from_moves`
 
     def _view(self, **answer: Any) -> View:
@@ -68,7 +65,7 @@ class _Opening:
 
     def _standing(self, typed: str) -> dict[str, Any]:
         sides = self._rules.sides
-        numbers = _numbers(typed) or [0] * sides
+        numbers = typed_scores(typed) or [0] * sides
         if len(numbers) not in (sides, sides + 1):
             raise InputError(f"give {sides} scores, and then at most the carried points")
         return {"scores": numbers[:sides], "carry": [*numbers, 0][sides]}
@@ -98,8 +95,8 @@ class _Opening:
         self._answers.append(_ask(question, checked))
 
     def ask(self) -> View:
-        """After an undo of the whole opening, it goes back just one question."""
-        sides = "; ".join(words.side_names(self._rules, 0))
+        """The view before the first move. Called again after an undo, it repeats only the last question."""
+        sides = "; ".join(side_names(self._rules, 0))
         questions = [
             (f"Your {self._rules.hand_size} cards as dealt, such as AC 10C 8H?", self._hand),
             (f"The scores ({sides}), then any carried points? Enter for none.", self._standing),
@@ -116,22 +113,18 @@ class _Opening:
 
 
 def _table_lines(view: View) -> list[str]:
-    seats, sides = words.seat_names(view.rules, view.seat), words.side_names(view.rules, view.seat)
-    lines = [""]
+    seats, lines = seat_names(view.rules, view.seat), [""]
     if not view.moves:
-        scores = ", ".join(f"{name} {score}" for name, score in zip(sides, view.scores, strict=True))
-        lines.append(f"=== Deal {view.deal_number + 1}. {scores}{f'; {view.carry} carried' * bool(view.carry)} ===")
+        lines.append(deal_heading(view))
     if view.trick:
         lines.append("Trick: " + ", ".join(f"{seats[seat]} {action_text(card)}" for seat, card in view.trick))
     elif said := talk(view):
         lines += [f'{seats[seat]}: "{words.speech(view, action)}"' for seat, action in said]
     elif view.tricks:
-        widow = ", and so does the widow" * (len(view.tricks) == 1 and view.taker is not None)
-        lines.append(f"Trick {len(view.tricks)} goes to {seats[view.trick_winners[-1]].replace('You', 'you')}{widow}.")
+        lines.append(trick_won_line(view))
     if view.phase == "over":
-        return [*lines, *score_lines(view.sample(0), sides), ""]
-    trumps = "none" if view.trumps is None else SUIT_NAMES[view.trumps]
-    return [*lines, f"Your hand: {hand_text(view.hand)}    Trumps: {trumps}"]
+        return [*lines, *score_lines(view.sample(0), view.seat), ""]
+    return [*lines, hand_line(view)]
 
 
 def _moved(view: View, action: int) -> View:
@@ -143,7 +136,7 @@ def _moved(view: View, action: int) -> View:
         try:
             return steps.after(view, action, widow)
         except InputError as error:
-            raise InputError(steps.by_name(error, view)) from None
+            raise InputError(with_seat_names(str(error), view.rules, view.seat)) from None
 
     if steps.wins_widow(view, action):
         return _ask("You win the widow. Which cards are in it?", with_widow)
@@ -157,7 +150,7 @@ class _Follower:
         self._finished: list[View] = []  # the deals before this one
 
     def _read_moves(self, view: View, typed: str) -> View:
-        """A line counts whole or not at all."""
+        """The view after a typed line. If any of its moves is refused, none is made."""
         if typed.lower() in ("c", "cards"):
             self._show_cards(view)
             return view
@@ -172,7 +165,9 @@ class _Follower:
             try:
                 view = _moved(view, action)
             except InputError as error:
-                raise InputError(f"{error}{'. Nothing of that line is entered' * (len(actions) > 1)}") from None
+                if len(actions) <= 1:
+                    raise
+                raise InputError(f"{error}. Nothing of that line is entered") from None
             except _UndoError:  # at the widow's question, so it takes back the card that won it
                 break
         return view
@@ -192,7 +187,7 @@ class _Follower:
         if len(view.legal_actions()) > 1:
             self._show_moves(view)
         possible = steps.possible_moves(view)
-        only = f" Enter for {action_text(possible[0])}." * (len(possible) == 1)
+        only = f" Enter for {action_text(possible[0])}." if len(possible) == 1 else ""
         while (moved := _ask(steps.question(view) + only, lambda typed: self._read_moves(view, typed))) is view:
             pass
         return moved
@@ -208,7 +203,7 @@ class _Follower:
 
 
 def follow_at_prompt(rules: Rules, start: View | None, show_moves: Show, show_cards: Show) -> View | None:
-    """Until the person types quit, presses Ctrl-C or ends the input. Gives the view that was reached."""
+    """Follow a game until the person types quit, presses Ctrl-C or ends the input. Return the view reached."""
     print(f"Following a game of Marjapussi, {rules_text(rules)}.", HELP, "", sep="\n")
     follower = _Follower(show_moves, show_cards)
     follower.view = start and steps.past_discards(start)

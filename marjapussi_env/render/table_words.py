@@ -1,0 +1,38 @@
+"""Seats, sides and cards as they are named and ordered for a person at the table, whichever game is played."""
+
+import re
+from collections.abc import Iterable
+
+from ..engine.cards import RANKS
+from ..game.notation import action_text
+from ..game.rules import Rules
+
+_PLACES = {3: ("You", "West", "East"), 4: ("You", "West", "North", "East")}
+_SUIT_ORDER = (0, 1, 3, 2)  # so that black and red take turns
+
+
+def seat_names(rules: Rules, person: int | None) -> list[str]:
+    """Each seat's name as seen from the seat `person`, such as You and West. With None, seats go by number."""
+    seats = range(rules.players)
+    return [f"Seat {each}" if person is None else _PLACES[rules.players][each - person] for each in seats]
+
+
+def side_names(rules: Rules, person: int | None) -> list[str]:
+    """Each side's name, made of the names of its seats."""
+    if rules.players == 3:
+        return seat_names(rules, person)
+    if person is None:
+        return ["Seats 0 and 2", "Seats 1 and 3"]
+    return ["You and North" if side == person % 2 else "West and East" for side in range(2)]
+
+
+def with_seat_names(message: str, rules: Rules, person: int) -> str:
+    """A message with its seat numbers replaced by the names that `person` knows."""
+    names = {str(seat): name.replace("You", "you") for seat, name in enumerate(seat_names(rules, person))}
+    text = re.sub(r"seats (\d) and (\d)", r"seat \1 and seat \2", message).replace(f"seat {person}'s", "your")
+    return re.sub(r"seat (\d)\b", lambda found: names.get(found[1], found[0]), text)
+
+
+def fanned(cards: Iterable[int]) -> list[str]:
+    """The cards' texts in the order that a player holds them: by suit, highest first."""
+    return [action_text(card) for card in sorted(cards, key=lambda card: (_SUIT_ORDER[card // RANKS], -card))]
