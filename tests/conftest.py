@@ -72,7 +72,7 @@ def two_torch_threads():
 
 @pytest.fixture
 def no_plots(monkeypatch):
-    monkeypatch.setattr("marjapussi_training.runs.plot.plot_run", lambda *_: None)
+    monkeypatch.setattr("marjapussi_training.runs.progress_plot.plot_run", lambda *_: None)
 
 
 @pytest.fixture

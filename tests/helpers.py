@@ -12,15 +12,16 @@ from marjapussi_training import Config
 
 DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]
-TINY = Config().changed(
+# For a run that starts from a model, and so takes that model's network. It has no thinning and no weight averaging.
+TINY_TUNE = Config().changed(
     steps=2048,
     cores=1,
     device="cpu",
-    network={"width": 16, "blocks": 1},
-    play={"games": 32, "horizon": 16},
-    ppo={"minibatch": 256},
+    play={"games": 32, "horizon": 16, "random_scores": 0.5},
+    ppo={"minibatch": 256, "kept_share": 1, "adam_momentum": 0.9, "averaging": 0, "value_weight": 2},
     report={"snapshots": 2, "matches": 6, "baselines": ["random"]},
 )
+TINY = TINY_TUNE.changed(network={"width": 16, "blocks": 1})
 VARIANTS = [
     mp.Rules(*fields)
     for fields in itertools.product((4, 3), (36, 32, 28), ("mattis", "points", "simple"), (True, False), (False, True))

@@ -1,4 +1,4 @@
-"""What a run is told to do: its settings, their limits, and TOML files of them."""
+"""A run's settings: their defaults, their limits, and TOML files of them."""
 
 import os
 import tomllib
@@ -7,9 +7,11 @@ from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 import tomli_w
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_serializer, model_validator
 
+from marjapussi_env.agents.spec import AgentSpec
 from marjapussi_env.game.rules import Rules
 from marjapussi_env.nn.architecture import BUILT_IN, Architecture, Blocks, Size, Width
 from marjapussi_env.support.checks import MAX_SEED, InputError, nearest, shown
@@ -17,21 +19,40 @@ from marjapussi_env.support.files import is_undecoded, open_text
 from marjapussi_env.support.importing import names_function
 from marjapussi_env.support.validation import Strict, validated
 
-CONFIG_VERSION = 2
-# Format 1 had none of these keys, and meant these values.
-_IN_FORMAT_1: dict[str, dict[str, Any]] = {
-    "network": {"factory": "observation"},
-    "ppo": {"barrier_start": 0.0, "barrier_end": 0.0},
-}
+from .config_upgrades import OLD_DEFAULTS, upgraded_config
+
+CONFIG_VERSION = 3
 MAX_CONFIG_SIZE = 100_000
 MAX_BATCH = 2**20
 DEFAULT_MINUTES = 2.0
 REWARDS = ("chance", "points", "win")
+_EXACT_FLOATS = 2**53  # up to here, a float holds every whole number
+
+
+def _as_int_if_whole(value: Any) -> Any:
+    """People write a million as 1e6, which is a float in Python and in TOML."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= _EXACT_FLOATS else value
+
+
+_WHOLE = BeforeValidator(_as_int_if_whole)
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
 Rate = Annotated[float, Field(gt=0, le=1)]
-Memory = Annotated[float, Field(ge=0, lt=1)]
-Steps = Annotated[int, Field(ge=1, le=10**15)]
+Decay = Annotated[float, Field(ge=0, lt=1)]
+Steps = Annotated[int, Field(ge=1, le=10**15), _WHOLE]
+
+
+def _plain(value: Any) -> Any:
+    """The value as TOML would give it: without numpy's types, paths, tuples or a `Rules`."""
+    if isinstance(value, dict):
+        return {key: _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(entry) for entry in value]
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return str(AgentSpec.of(value))  # every path in a config names an agent or is an option of a network
+    return asdict(value) if isinstance(value, Rules) else value
 
 
 def merge(data: dict[str, Any], key: str, value: Any) -> None:
@@ -44,17 +65,24 @@ def merge(data: dict[str, Any], key: str, value: Any) -> None:
         data[key] = value
 
 
-def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
-    tables = {
-        name: {**keys, **given} for name, keys in _IN_FORMAT_1.items() if isinstance(given := data.get(name, {}), dict)
-    }
-    return {**data, **tables, "version": CONFIG_VERSION}
-
-
 class NetworkConfig(Architecture):
-    width: Width = 64
-    blocks: Blocks = 3
-    critic_blocks: Blocks = 1
+    width: Annotated[Width, _WHOLE] = 64
+    blocks: Annotated[Blocks, _WHOLE] = 3
+    critic_blocks: Annotated[Blocks, _WHOLE] = 1
+
+    @model_validator(mode="after")
+    def _check_keys_apply(self) -> Self:
+        if self.factory in BUILT_IN and self.options:
+            raise InputError("network.options are for your own factory; set network.width and network.blocks instead")
+        if self.factory not in BUILT_IN and "blocks" in self.model_fields_set:
+            raise InputError(
+                f"network.blocks is for the built-in networks; give {self.factory} network.options instead"
+            )
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_unused_blocks(self, dump: Any) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if key != "blocks" or self.factory in BUILT_IN}
 
     @property
     def architecture(self) -> Architecture:
@@ -67,9 +95,9 @@ class NetworkConfig(Architecture):
 
 
 class PlayConfig(Strict):
-    games: Annotated[int, Field(ge=16, le=65_536)] = 512
-    horizon: Annotated[int, Field(ge=1, le=1024)] = 32
-    random_scores: Share = 0.5
+    games: Annotated[int, Field(ge=16, le=65_536), _WHOLE] = 1024
+    horizon: Annotated[int, Field(ge=1, le=1024), _WHOLE] = 16
+    random_scores: Share = 0.9
     other_variants: Share = 0.0
     past_snapshots: Share = 0.0
     fixed_opponents: Share = 0.0
@@ -87,12 +115,12 @@ class PlayConfig(Strict):
 
 
 class PpoConfig(Strict):
-    minibatch: Annotated[int, Field(ge=16, le=MAX_BATCH)] = 2048
-    epochs: Annotated[int, Field(ge=1, le=100)] = 1
-    kept_share: Rate = 1.0
+    minibatch: Annotated[int, Field(ge=16, le=MAX_BATCH), _WHOLE] = 2048
+    epochs: Annotated[int, Field(ge=1, le=100), _WHOLE] = 1
+    kept_share: Rate = 0.5
     learning_rate: Rate = 0.008
-    adam_momentum: Memory = 0.9
-    averaging: Memory = 0.0
+    adam_momentum: Decay = 0.7
+    averaging: Decay = 0.9
     weight_decay: Share = 0.05
     gae_lambda: Share = 0.9
     clip: Rate = 0.2
@@ -100,30 +128,30 @@ class PpoConfig(Strict):
     entropy_end: Weight = 0.005
     barrier_start: Weight = 0.02
     barrier_end: Weight = 0.003
-    value_weight: Weight = 2.0
+    value_weight: Weight = 1.0
     hidden_cards_weight: Weight = 0.0
 
 
 class ReportConfig(Strict):
     checkpoint_seconds: Annotated[float, Field(ge=0, le=86_400)] = 30.0
-    snapshots: Annotated[int, Field(ge=1, le=1000)] = 4
+    snapshots: Annotated[int, Field(ge=1, le=1000), _WHOLE] = 4
     baselines: list[str] = Field(default_factory=lambda: ["random", "heuristic"], max_length=10)
-    matches: Annotated[int, Field(ge=1, le=1_000_000)] = 600
+    matches: Annotated[int, Field(ge=1, le=1_000_000), _WHOLE] = 600
 
 
 class Config(Strict):
     """A run's settings, as fields named for the keys that docs/training.md explains."""
 
     version: Annotated[int, Field(ge=1)] = CONFIG_VERSION
-    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED), _WHOLE] = 0
     minutes: Annotated[float, Field(gt=0, le=1_000_000)] | None = None
     steps: Steps | None = None
     stages: list[Steps] = Field(default_factory=list, max_length=100)
     start_from: str | None = None
     device: str = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    cores: Annotated[int, Field(ge=1, le=1024)] | None = None
-    processes: Annotated[int, Field(ge=1, le=256)] | None = None
+    cores: Annotated[int, Field(ge=1, le=1024), _WHOLE] | None = None
+    processes: Annotated[int, Field(ge=1, le=256), _WHOLE] | None = None
     rules: dict[str, Any] = Field(default_factory=dict, validate_default=True)
     network: NetworkConfig = NetworkConfig()
     play: PlayConfig = PlayConfig()
@@ -132,14 +160,15 @@ class Config(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _check_version_first(cls, data: Any) -> Any:
+    def _prepare(cls, data: Any) -> Any:
         if isinstance(data, dict):
+            data = _plain(data)
             if isinstance(version := data.get("version"), int) and version > CONFIG_VERSION:
                 raise InputError(f"config version {version} is newer than this package reads; upgrade marjapussi-env")
             for rule in asdict(Rules()).keys() & data.keys():
                 raise InputError(f"the key {rule!r} belongs in a table; did you mean 'rules.{rule}'?")
-            if type(version) is int and version == 1:
-                data = _from_format_1(data)
+            if type(version) is int and version in OLD_DEFAULTS:
+                data = {**upgraded_config(data, version), "version": CONFIG_VERSION}
             if data.get("minutes") is None and data.get("steps") is None:
                 return {**data, "minutes": DEFAULT_MINUTES}
         return data
@@ -159,10 +188,8 @@ class Config(Strict):
         for role in ("opponents", "partners"):
             if bool(getattr(play, role)) != bool(getattr(play, f"fixed_{role}")):
                 raise InputError(f"play.{role} and play.fixed_{role} go together: the agents, and their share of games")
-        if play.partners and self.rules["players"] == 3:
-            raise InputError("with three players there are no partners; leave out play.partners")
-        if self.network.options and self.network.factory in BUILT_IN:
-            raise InputError("network.options are for your own factory; set network.width and network.blocks instead")
+        if play.partners and self.variant.sides == self.variant.players:
+            raise InputError("at this table each plays alone, so there are no partners; leave out play.partners")
         return self
 
     @property
@@ -171,12 +198,17 @@ class Config(Strict):
         return Rules(**self.rules)
 
     def changed(self, **changes: Any) -> Self:
-        """A checked copy. A dict is merged into its table, and `minutes` or `steps` replaces the whole budget."""
+        """A checked copy with some keys changed. A dict is merged into its table.
+
+        `minutes` or `steps` replaces the whole budget, and your own `network.factory` replaces `network.blocks`.
+        """
         data = self.model_dump(exclude_unset=True)  # a run that starts from a model has other defaults
         if changes.keys() & {"minutes", "steps"}:
             data["minutes"] = data["steps"] = None
+        if isinstance(network := changes.get("network"), dict) and names_function(network.get("factory")):
+            data.get("network", {}).pop("blocks", None)
         for key, value in changes.items():
-            merge(data, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
+            merge(data, key, asdict(value) if isinstance(value, Rules) else value)
         return validated(type(self), data)
 
     def to_toml(self) -> str:
@@ -190,7 +222,12 @@ def _presets() -> dict[str, Path]:
 
 
 def load_config(source: str | os.PathLike[str]) -> Config:
-    """A TOML file, or a preset by name, such as `quick_4p`."""
+    """The config in a TOML file, or a preset by name, such as `quick_4p`."""
+    return read_config(source, {})
+
+
+def read_config(source: str | os.PathLike[str], replaced: dict[str, Any]) -> Config:
+    """`load_config`, as if the file had the `replaced` top-level keys."""
     path, presets = Path(source), _presets()
     if not path.is_file():
         if str(source) not in presets:
@@ -207,6 +244,6 @@ def load_config(source: str | os.PathLike[str]) -> Config:
             raise InputError("this is not UTF-8 text; save the file as UTF-8")
         if not (data := tomllib.loads(text)):
             raise InputError("the file has no settings; leave it out to train with the defaults")
-        return validated(Config, data)
+        return validated(Config, data | replaced)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: {error}") from None

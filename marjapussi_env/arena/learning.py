@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,17 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.loading import BASELINES, Spec
+from ..agents.loading import Spec, is_named
+from ..agents.spec import BUILT_IN_NAMES, EXPERT, AgentSpec
 from ..game.rules import Rules
-from ..nn.shipped import PRETRAINED, SHIPPED
+from ..nn.shipped import PRETRAINED
 from ..support.checks import InputError
 from ..support.files import open_text
-from ..support.run_folder import CONFIG_FILE, METRICS_FILE, MODEL_FILE, read_metrics, snapshots_of
+from ..support.run_folder import CONFIG_FILE, METRICS_FILE, MODEL_FILE, read_metrics, snapshots_by_steps
 from .intervals import mean_over_seeds
 from .series import Loaded
 
 MAX_SNAPSHOTS = 20  # that are played for one curve
-_LASTING_NAMES = {*BASELINES, *SHIPPED} - {PRETRAINED}  # each means today what it meant when a run logged it
+_LASTING_NAMES = {*BUILT_IN_NAMES} - {PRETRAINED, EXPERT}  # each means today what it meant when a run logged it
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class RunLog:
     """A run's metrics up to its model. A killed or running trainer has logged more than it has saved."""
 
     def __init__(self, folder: Path, policy: Any, plays_plainly: bool) -> None:
-        self._folder, self._name, self._plays_plainly = folder, policy.name, plays_plainly
+        self._folder, self._plays_plainly = folder, plays_plainly
         saved = policy.model.provenance.get("steps")
         self.lines = [
             {name: value for name, value in line.items() if not name.startswith(("ppo/", "time/"))}
@@ -66,8 +66,8 @@ class RunLog:
             return None
 
     def logged_curve(self, opponent: Spec, rules: Rules) -> list[CurvePoint]:
-        """Empty unless the run measured this very pairing."""
-        same_opponent = isinstance(opponent, str) and opponent in _LASTING_NAMES
+        """The win rates that the run logged against this opponent under these rules. Empty if it logged none."""
+        same_opponent = isinstance(opponent, str | AgentSpec) and str(opponent) in _LASTING_NAMES
         if not (self._plays_plainly and same_opponent and self._rules() == rules):
             return []
         key = f"win_rate/{opponent}"
@@ -75,21 +75,19 @@ class RunLog:
 
     def snapshots(self, spec: Spec) -> list[tuple[int, float, Spec]]:
         """The steps and seconds of earlier snapshots, and each as an agent with the options of `spec`."""
-        if not isinstance(spec, str | os.PathLike):
+        if not is_named(spec) or (parsed := AgentSpec.of(spec)).model is None:
             return []
         seconds = {int(line["steps"]): line["seconds"] for line in self.lines[:-1]}
-        model = re.compile(rf"(^|,\s*model\s*=\s*){re.escape(self._name)}(?=,|$)")
-        found: list[tuple[int, float, Spec]] = []
-        for path in snapshots_of(self._folder):
-            digits = path.stem.removeprefix("step-")
-            if digits.isdecimal() and int(digits) in seconds and (place := model.search(os.fspath(spec))):
-                agent = f"{place.string[: place.end(1)]}{path}{place.string[place.end() :]}"
-                found.append((int(digits), seconds[int(digits)], agent))
+        found: list[tuple[int, float, Spec]] = [
+            (steps, seconds[steps], parsed.with_model(path))
+            for steps, path in snapshots_by_steps(self._folder).items()
+            if steps in seconds
+        ]
         return found[:: math.ceil(len(found) / MAX_SNAPSHOTS) or 1]
 
 
 def run_log(loaded: Loaded) -> RunLog | None:
-    """None unless the agent plays, or searches, the model of a run folder with metrics."""
+    """The log of the run whose model the agent plays or searches. None if it has no run folder with metrics."""
     policy: Any = getattr(loaded.source, "policy", loaded.source)
     if not hasattr(getattr(policy, "model", None), "provenance"):
         return None

@@ -13,18 +13,22 @@ import typer
 from marjapussi_training.config import Config, merge
 from marjapussi_training.errors import TrainingError, first_line
 from marjapussi_training.runs.launch import Run, train
-from marjapussi_training.runs.metrics import Figures
 from marjapussi_training.runs.signals import held_back
 
 from ..render.text import printable
-from ..support.checks import InputError, known_keys
+from ..support.checks import InputError, known_keys, shown
+from ..support.run_folder import Metrics, win_rates_in
 from . import terminal
 
 Minutes = Annotated[float | None, typer.Option(help="Train for this long.")]
-Steps = Annotated[int | None, typer.Option(help="Train for this many decisions, which gives the same model each time.")]
+Steps = Annotated[  # a float, so that 1e6 is read
+    float | None,
+    typer.Option(metavar="NUMBER", help="Train for this many decisions, which gives the same model each time."),
+]
 Out = Annotated[Path | None, typer.Option(help="The run's folder.", show_default="a new one in runs/")]
 Cores = Annotated[int | None, typer.Option(help="Cores to use.", show_default="all")]
 Device = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N.", show_default="auto")]
+_MAX_KEY_DEPTH = 10
 Settings = Annotated[list[str] | None, typer.Option("--set", help="Any config key, such as ppo.epochs=2. May repeat.")]
 
 
@@ -34,17 +38,17 @@ def changes_from(settings: list[str] | None, **flags: Any) -> dict[str, Any]:
     for setting in settings or []:
         key, equals, text = (part.strip() for part in setting.partition("="))
         if not (key and equals):
-            raise InputError(f"--set takes KEY=VALUE, such as ppo.epochs=2, not {setting!r}")
+            raise InputError(f"--set takes KEY=VALUE, such as ppo.epochs=2, not {shown(setting)}")
         try:
             value = tomllib.loads(f"value = {text.lower() if text in ('True', 'False') else text}")["value"]
-        except tomllib.TOMLDecodeError:
+        except (ValueError, RecursionError):
             value = text  # the shell has taken its quotes
-        table, *names = key.split(".")
+        table, *names = key.split(".", maxsplit=_MAX_KEY_DEPTH)
         for name in reversed(names):
             value = {name: value}
         known_keys("key", [table], list(Config.model_fields))
         if table == "rules" and not isinstance(value, dict):
-            raise InputError(f"--set takes one rule at a time, such as rules.deck=32, not {setting!r}")
+            raise InputError(f"--set takes one rule at a time, such as rules.deck=32, not {shown(setting)}")
         merge(changes, table, value)
     for key, value in flags.items():
         if value not in (None, {}):
@@ -72,20 +76,18 @@ def _notices_shown() -> Iterator[None]:
 
 
 @contextmanager
-def watched_training() -> Iterator[Callable[[Figures], None]]:
+def watched_training() -> Iterator[Callable[[Metrics], None]]:
     """A progress bar for a run, and one line if the run fails. A signal that stops it is left to `exit_if_stopped`."""
     rates: dict[str, str] = {}
     spent = 0.0
     try:
         with held_back() as signals, _notices_shown(), terminal.progress_bar("Training") as show:
 
-            def report(figures: Figures) -> None:
+            def report(metrics: Metrics) -> None:
                 nonlocal spent
-                rates.update(
-                    {name[9:]: f"{rate:.0%}" for name, rate in figures.items() if name.startswith("win_rate/")}
-                )
-                against, spent = "".join(f", {name} {rate}" for name, rate in rates.items()), figures["progress"]
-                show(spent, 1, f"{figures['steps'] / 1e6:.1f}M steps{against}")
+                rates.update({name: f"{rate:.0%}" for name, (rate, _, _) in win_rates_in(metrics).items()})
+                against, spent = "".join(f", {name} {rate}" for name, rate in rates.items()), metrics["progress"]
+                show(spent, 1, f"{metrics['steps'] / 1e6:.1f}M steps{against}")
 
             yield report
             if spent < 1:
@@ -108,7 +110,7 @@ def exit_if_stopped(run: Run) -> None:
 def train_command(
     variant: dict[str, Any],
     config: Annotated[
-        str | None, typer.Argument(help="A TOML file or a preset's name.", show_default="quick_4p or quick_3p")
+        str | None, typer.Argument(help="A TOML file or a preset's name.", show_default="the default settings")
     ] = None,
     minutes: Minutes = None,
     steps: Steps = None,

@@ -5,7 +5,6 @@ from helpers import DATA
 
 import marjapussi_env as mp
 from marjapussi_env.nn.model_file import load_model
-from marjapussi_env.support.run_folder import read_metrics
 from marjapussi_training import load_config
 from marjapussi_training.runs.checkpoint import read_checkpoint
 
@@ -20,7 +19,6 @@ LOADERS = {
     "marjapussi_training.runs.checkpoint.CHECKPOINT_VERSION": lambda: read_checkpoint(RUN / "checkpoint.safetensors")[
         0
     ],
-    "marjapussi_training.runs.metrics.METRICS_VERSION": lambda: list(read_metrics(RUN)),
 }
 
 

@@ -1,5 +1,6 @@
 """A network, a reward and an agent from one user's module."""
 
+import numpy as np
 import torch
 
 
@@ -25,5 +26,20 @@ class Lowest:
 
 class FailsInWorkers(Lowest):
     def act_batch(self, views):
-        assert torch.distributed.get_rank() == 0, "not here"
+        assert not torch.distributed.is_initialized() or torch.distributed.get_rank() == 0, "not here"
         return super().act_batch(views)
+
+
+class Unseeded(Lowest):
+    def act_batch(self, views):
+        return (views.action_mask * (1 + np.random.default_rng().random(views.action_mask.shape))).argmax(axis=1)
+
+
+class WithFeatures(torch.nn.Module):
+    def __init__(self, rules):
+        super().__init__()
+        self.features, self.logits = torch.nn.Linear(799, 8), torch.nn.Linear(8, 47)
+
+    def forward(self, observation):
+        features = self.features(observation)
+        return self.logits(features), None, features[:, None].expand(-1, 4, -1)

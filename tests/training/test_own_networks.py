@@ -18,8 +18,7 @@ import marjapussi_env as mp
 from marjapussi_training import exploit, load_config, train
 from marjapussi_training.ppo.optimisers import hidden_matrices
 from marjapussi_training.ppo.segment import LEARNER, OtherAgents, Segment
-from marjapussi_training.runs.plan import chosen_config
-from marjapussi_training.runs.start import GENTLE
+from marjapussi_training.runs.fine_tuning import GENTLE
 
 FACTORY = "own_networks:Awkward"
 OWN = TINY.changed(
@@ -35,7 +34,7 @@ def home(tmp_path_factory):
     folder, path = tmp_path_factory.mktemp("home"), sys.path.copy()
     shutil.copy(DATA / "own_networks.py", folder)
     with chdir(folder), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("marjapussi_training.runs.plot.plot_run", lambda *_: None)
+        patch.setattr("marjapussi_training.runs.progress_plot.plot_run", lambda *_: None)
         yield folder
     sys.path[:] = path
     sys.modules.pop("own_networks", None)
@@ -158,7 +157,7 @@ def faulty(fault):
         ({"play": {"partners": ["heuristic"]}}, "go together"),
         ({"play": {"partners": ["heuristc"], "fixed_partners": 1.0}}, "did you mean 'heuristic'"),
         ({"play": {"partners": ["random"], "fixed_partners": 1.0}, "rules": {"players": 3}}, "no partners"),
-        ({"start_from": "pretrained", "network": {"factory": FACTORY}}, "and not own_networks:Awkward"),
+        ({"start_from": "pretrained", "network": {"factory": FACTORY}}, "not 'own_networks:Awkward'"),
     ],
 )
 def test_a_fault_is_refused_in_one_line_before_a_folder_is_made(home, tmp_path, changes, message):
@@ -174,13 +173,8 @@ def test_a_run_from_a_model_is_gentle_unless_told_otherwise(own, tmp_path):
     changes = {"start_from": f"own,network={FACTORY}", "steps": 1, "ppo": {"entropy_end": 0.5}}
     run = train(TINY, tmp_path, **changes)
     assert run.config.network == OWN.network
-    assert {key: getattr(run.config.ppo, key) for key in GENTLE} == {**GENTLE, "entropy_end": 0.5}
+    assert {key: getattr(run.config.ppo, key) for key in GENTLE["ppo"]} == {**GENTLE["ppo"], "entropy_end": 0.5}
     assert train(TINY, tmp_path, resume=True, **changes).config == run.config == load_config(tmp_path / "config.toml")
-
-
-@pytest.mark.parametrize("preset", ["quick_3p", "quick_4p"])
-def test_the_default_presets_leave_the_gentle_keys_unset(preset):
-    assert not load_config(preset).changed(seed=1).ppo.model_fields_set & GENTLE.keys()
 
 
 @pytest.mark.parametrize("reward", ["points", "win"])
@@ -222,8 +216,3 @@ def test_its_snapshots_play_a_tournament(own, marjapussi):
     printed = json.loads(marjapussi("tournament", f"{own.folder},network={FACTORY}", "--matches", 2, "--json").out)
     hashes = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(own.folder.glob("snapshots/*"))]
     assert ([each["sha256"] for each in printed["standings"]], len(hashes)) == (hashes, 2)
-
-
-def test_a_fine_tune_without_a_config_gets_a_long_horizon():
-    changes = [{}, {"start_from": "pretrained"}, {"start_from": "pretrained", "play": {"horizon": 8}}]
-    assert [chosen_config(None, None, each).play.horizon for each in changes] == [16, 64, 8]

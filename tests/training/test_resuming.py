@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import DATA, TINY
+from helpers import DATA, TINY, TINY_TUNE
 from run_folders import files, results, stop_early
 
 import marjapussi_env as mp
@@ -102,7 +102,7 @@ def test_another_runs_checkpoint_and_a_newer_origin_are_refused(runs):
     folder = shutil.copytree(runs[4].folder, Path("run"))
     shutil.copy(runs[3].folder / "checkpoint.safetensors", folder)
     refused(folder, "belongs to another run")
-    edit(folder / "origin.json", '"version": 1', '"version": 99')
+    edit(folder / "origin.json", '"version": 2', '"version": 99')
     refused(folder, "version 99; upgrade")
 
 
@@ -122,7 +122,7 @@ def test_a_replaced_model_is_refused(runs, role):
 
 def test_a_run_without_a_checkpoint_starts_again_from_the_same_model(runs, project, monkeypatch):
     with pytest.raises(ZeroDivisionError):
-        train(TINY, "run", start_from="rival.safetensors", progress=lambda _: 1 / 0)
+        train(TINY_TUNE, "run", start_from="rival.safetensors", progress=lambda _: 1 / 0)
     copy = shutil.copytree("run", project / "copy")
     go_elsewhere(project, monkeypatch)
     started_from = mp.load_agent(train(None, project / "run", resume=True).model).model.provenance["started_from"]
@@ -145,7 +145,50 @@ def test_a_run_resumes_from_any_directory_with_its_own_files_and_code(runs, proj
     edit(project / "own_parts.py", "import torch", "import torch  # edited")
     train(None, project / "broken", resume=True)
     assert results(project / "broken") == results(project / "whole")
-    assert caplog.messages == ["The module own_parts has changed since this run last used it."]
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("deals.points - deals", "2 * deals.points - deals", "own_parts:reward is not the reward that the run began"),
+        ("views.action_mask.argmax(axis=1)", "46 - views.action_mask[:, ::-1].argmax(axis=1)", "made other moves"),
+    ],
+    ids=["reward", "agent"],
+)
+def test_code_that_computes_something_else_is_refused(project, old, new, message):
+    train(against("own_parts:Lowest"), "run", play={"reward": "own_parts:reward"}, steps=1)
+    del sys.modules["own_parts"]
+    edit(project / "own_parts.py", old, new)
+    refused(Path("run"), message, steps=100)
+
+
+def test_an_agent_that_ignores_its_seed_is_not_taken_for_an_edited_one():
+    train(against("own_parts:Unseeded"), "run", steps=1)
+    assert train(None, "run", resume=True, steps=100).steps >= 100
+
+
+def test_a_trainer_that_cannot_be_built_leaves_an_older_run_as_it_was(monkeypatch):
+    def refuse(*_):
+        raise mp.InputError("a bad network")
+
+    folder = shutil.copytree(RELEASE_1 / "run", Path("run"))
+    shutil.copy(folder / "model.safetensors", folder / "snapshots" / "step-000000009999.safetensors")
+    monkeypatch.setattr(trainer.Trainer, "__init__", refuse)
+    refused(folder, "a bad network", steps=9999)
+
+
+def test_a_run_does_not_replace_its_own_baseline(runs):
+    folder = shutil.copytree(runs[4].folder, Path("run"))
+    refused(folder, "would replace run, which it plays against", steps=9999, report={"baselines": ["run"]})
+
+
+def test_a_changed_opponent_of_a_moved_project_is_not_called_missing(runs, project, monkeypatch):
+    train(against("rival.safetensors"), "run", steps=1)
+    go_elsewhere(project, monkeypatch)
+    monkeypatch.chdir(project.rename(project.with_name("moved")))
+    shutil.copy(runs[4].model, "rival.safetensors")
+    refused(Path("run"), "^rival.safetensors is not the agent that the run began with")
 
 
 def test_a_project_that_has_moved_resumes_from_inside(project, monkeypatch):
@@ -191,12 +234,32 @@ def test_release_1s_command_resumes_its_run_even_before_a_checkpoint(kept):
     assert train("mine.toml", "run", resume=True).config == load_config(RELEASE_1 / "run/config.toml")
 
 
-def test_origin_version_1_reads_whole():
+def test_a_file_without_a_version_resumes_with_the_defaults_that_it_began_with():
+    folder = shutil.copytree(DATA / "release2" / "run", Path("run"))
+    lines = (folder / "config.toml").read_text(encoding="utf-8").splitlines(keepends=True)
+    left_out = ("version", "random_scores", "kept_share", "adam_momentum", "averaging", "value_weight")
+    Path("mine.toml").write_text("".join(line for line in lines if not line.startswith(left_out)), encoding="utf-8")
+    refused(folder, "ppo.kept_share = 1.0, not 0.5", "mine.toml", ppo={"kept_share": 0.5})
+    assert train("mine.toml", folder, resume=True).config == load_config(DATA / "release2/run/config.toml")
+
+
+@pytest.mark.parametrize(("version", "opponent"), [(1, "pretrained"), (2, "own_parts:Lowest")])
+def test_a_stored_origin_resumes(version, opponent):
     folder = Path("run")
     folder.mkdir()
-    shutil.copy(DATA / "origin_v1.json", folder / "origin.json")
+    shutil.copy(DATA / f"origin_v{version}.json", folder / "origin.json")
     config = train(None, folder, resume=True, steps=1).config
-    assert (config.seed, config.play.opponents) == (7, ["pretrained"])
+    assert (config.seed, config.play.opponents) == (7, [opponent])
+
+
+def test_origin_version_1_finds_its_modules(project, monkeypatch):
+    origin = json.loads((DATA / "origin_v1.json").read_text(encoding="utf-8"))
+    origin["config"]["play"]["reward"] = "own_parts:reward"
+    origin["modules"] = {"own_parts": {"folder": str(project), "sha256": "0" * 64}}
+    Path("run").mkdir()
+    Path("run/origin.json").write_text(json.dumps(origin), encoding="utf-8")
+    go_elsewhere(project, monkeypatch)
+    assert train(None, project / "run", resume=True).config.play.reward == "own_parts:reward"
 
 
 @pytest.mark.parametrize("bad", [b"oops", b"", b"[1]", b'{"note": "mine"}', b'{"steps": "x"}', b"\xff"], ids=repr)

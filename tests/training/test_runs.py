@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import json
 import os
 import shutil
 import signal
@@ -20,7 +21,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import marjapussi_env as mp
 from marjapussi_env.nn.model_file import load_model
 from marjapussi_env.support.run_folder import read_metrics
-from marjapussi_training import load_config, train
+from marjapussi_training import exploit, load_config, train
 from marjapussi_training.errors import DivergedError
 from marjapussi_training.parallel.processes import process_count
 from marjapussi_training.ppo import loss
@@ -88,6 +89,8 @@ def test_each_run_gets_a_new_folder_and_none_is_overwritten(tmp_path, monkeypatc
         {"device": "tpu"},
         {"device": "cuda:99"},
         {"steps": 0},
+        {"start_from": "pretrained,sample=true"},
+        {"play": {"reward": "math:sqrt"}},
     ],
 )
 def test_a_refused_run_leaves_nothing(tmp_path, changes):
@@ -96,18 +99,54 @@ def test_a_refused_run_leaves_nothing(tmp_path, changes):
     assert not list(tmp_path.iterdir())
 
 
-def test_two_trainers_cannot_share_a_folder(tmp_path, no_plots):
+def test_processes_that_cannot_be_started_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.distributed, "is_available", lambda: False)
+    with pytest.raises(mp.InputError, match="processes = 2 cannot apply"):
+        train(TINY, tmp_path / "run", processes=2)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_width_that_the_critic_cannot_have_is_refused(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(DATA)
+    with pytest.raises(mp.InputError, match=r"leave out network\.width"):
+        train(TINY, tmp_path / "run", network={"factory": "own_parts:WithFeatures", "width": 32})
+    del sys.modules["own_parts"]
+    assert not list(tmp_path.iterdir())
+
+
+def test_exploit_asks_for_an_agents_name(tmp_path):
+    with pytest.raises(mp.InputError, match="module:factory"):
+        exploit(mp.load_agent("random"), out=tmp_path / "run")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_run_may_be_called_after_the_agent_that_it_attacks(marjapussi, no_plots):
+    small = ["--cores", 1, "--set", "play.games=16", "--set", "report={snapshots=1, matches=2}"]
+    ended = marjapussi("exploit", "heuristic", "--out", "heuristic", "--steps", "1e1", "--matches", 2, "--json", *small)
+    assert (ended.status, json.loads(ended.out)["b"]["sha256"]) == (0, None)
+    assert marjapussi("train", "--resume", "--out", "heuristic", "--steps", "1e2").status == 0
+
+
+@pytest.mark.parametrize("flock_error", [None, errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_two_trainers_cannot_share_a_folder(tmp_path, monkeypatch, no_plots, flock_error):
+    def flock(*_):
+        raise OSError(flock_error, os.strerror(flock_error))
+
+    if flock_error:
+        monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
+
     def intrude():
         with pytest.raises(mp.InputError, match="another trainer"):
             train(TINY, tmp_path, resume=True)
         tried.append(True)
 
     tried = []
-    train(TINY, tmp_path, progress=at_update(1, intrude))
+    train(TINY, tmp_path, steps=1, progress=at_update(1, intrude))
     assert tried
+    assert train(None, tmp_path, resume=True, steps=64).steps == 64
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)])
 def test_a_signal_saves_and_stops_and_resuming_ends_at_the_same_model(tmp_path, monkeypatch, number, no_plots, handled):
     monkeypatch.setattr(trainer, "UPDATES_PER_SEGMENT", 3)
     config, handler = MIXED.changed(report={"checkpoint_seconds": 1000.0}), signal.getsignal(number)
@@ -157,17 +196,6 @@ def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_model(tmp_path,
     with pytest.raises(DivergedError):
         train(MIXED, tmp_path / "at_once")
     assert load_model(tmp_path / "at_once" / "model.safetensors").provenance["steps"] == 0
-
-
-def test_a_run_can_start_from_a_model(runs, tmp_path, no_plots):
-    start = load_model(runs[4].model)
-    changes = {"start_from": runs[4].folder, "network": {"width": 64}, "ppo": {"learning_rate": 1e-7}, "steps": 1}
-    model = load_model(train(TINY, tmp_path / "run", **changes).model)
-    assert torch.allclose(model.network.trunk.suit_input.weight, start.network.trunk.suit_input.weight, atol=1e-5)
-    assert (model.chances, model.provenance["started_from"]) == (pytest.approx(start.chances, abs=0.01), start.sha256)
-    assert train(TINY, tmp_path / "run", resume=True, **{**changes, "steps": 100}).steps >= 100
-    with pytest.raises(mp.InputError, match="model for 3 players"):
-        train(TINY, tmp_path / "other", start_from=str(runs[3].folder))
 
 
 def test_a_model_without_its_checkpoint_is_not_trained_over(runs, tmp_path):

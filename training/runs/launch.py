@@ -4,34 +4,39 @@ import logging
 import os
 from collections import deque
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from marjapussi_env.nn.architecture import BUILT_IN
 from marjapussi_env.support.checks import InputError
-from marjapussi_env.support.run_folder import MODEL_FILE, read_metrics
+from marjapussi_env.support.run_folder import MODEL_FILE, Metrics, read_metrics, win_rates_in
 from marjapussi_env.support.shell import command_line
 
 from ..config import Config
 from ..parallel.torchrun import is_leader
-from .checkpoint import Counters, read_checkpoint
 from .folder import RunFolder, new_folder
-from .metrics import Figures
-from .plan import chosen_config, planned
+from .plan import plan_new_run, plan_resumed_run, requested_config
 from .signals import held_back
+
+if TYPE_CHECKING:
+    from .trainer import Trainer
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Run:
+    """A finished or stopped run."""
+
     folder: Path
     config: Config
     steps: int
     seconds: float
     stopped_by: int | None  # the signal, if one came before the budget was spent
     win_rates: dict[str, tuple[float, float, float]]  # of the finished model, by baseline, with intervals
-    device: str = "cpu"  # of the first rank
+    device: str  # of the first rank
 
     @property
     def model(self) -> Path:
@@ -42,14 +47,8 @@ class Run:
         return command_line("marjapussi", "train", "--resume", "--out", self.folder)
 
 
-def _win_rates(folder: Path) -> dict[str, tuple[float, float, float]]:
-    last = next(iter(deque(read_metrics(folder), maxlen=1)), {})
-    baselines = [name.removeprefix("win_rate/") for name in last if name.startswith("win_rate/")]
-    return {name: (last[f"win_rate/{name}"], last[f"ci_low/{name}"], last[f"ci_high/{name}"]) for name in baselines}
-
-
 def _follow() -> None:
-    """Other ranks read no config, and no folder: they may be on another machine."""
+    """Take part as a further rank. It reads no config and no folder, since it may be on another machine."""
     from ..parallel.devices import torch_defaults
     from ..parallel.processes import joined
     from .loop import follow
@@ -58,33 +57,52 @@ def _follow() -> None:
         follow(ranks)
 
 
-def _lead(config: Config, folder: RunFolder | None, resume: bool, progress: Callable[[Figures], object] | None) -> Run:
+def _check_width_applies(trainer: "Trainer", changes: dict[str, Any]) -> None:
+    network, actual = trainer.config.network, trainer.learner.critic.seen.in_features
+    if network.factory not in BUILT_IN and "width" in dict(changes.get("network", {})) and network.width != actual:
+        raise InputError(
+            f"the critic is as wide as the features of {network.factory}, {actual}; leave out network.width"
+        )
+
+
+def _lead(
+    config: Config,
+    changes: dict[str, Any],
+    folder: RunFolder | None,
+    resume: bool,
+    progress: Callable[[Metrics], object] | None,
+) -> Run:
+    """Plan the run, join the ranks and build the trainer. Only when all that has worked is the folder written."""
     from ..parallel.devices import device_text, torch_defaults
     from ..parallel.processes import Hardware, joined
     from .loop import lead, run
-    from .trainer import Start
 
-    with torch_defaults():
-        plan = planned(config, folder)
+    with ExitStack() as stack:
+        stack.enter_context(torch_defaults())
+        if folder and folder.holds_run:
+            stack.enter_context(folder.locked())
+            plan = plan_resumed_run(config, folder)
+        else:
+            plan = plan_new_run(config, changes)
         config = plan.config
-        with folder or RunFolder(new_folder(config.variant.players), resume=False) as folder:
-            fresh = Counters(started_from=plan.model.sha256 if plan.model else None), None
-            counters, tensors = read_checkpoint(folder.checkpoint_path) if folder.has_checkpoint else fresh
-            plan.check_checkpoint(counters, folder)
-            if resume and not folder.holds_run:
+        ranks = stack.enter_context(joined(Hardware(config.device, config.cores, config.processes)))
+        trainer = lead(ranks, plan)
+
+        if not (folder and folder.holds_run):
+            _check_width_applies(trainer, changes)
+            folder = folder or RunFolder(new_folder(config.variant.players), resume=False)
+            stack.enter_context(folder.locked())
+            if resume:
                 _log.warning("There is no run in %s to resume, so a new one begins.", folder.name)
-            counters.run = counters.run or plan.origin.id
-            folder.begin(plan.origin.model_copy(update={"id": counters.run}), config, counters)
-            with joined(Hardware(config.device, config.cores, config.processes)) as ranks:
-                trainer = lead(ranks, plan.origin, Start(config, plan.model, counters, tensors, plan.agents))
-                precision = str(trainer.learner.dtype).removeprefix("torch.")
-                processes = f"{ranks.size} process{'es' * (ranks.size > 1)}"
-                _log.info(
-                    "Training %s on %s in %s, with %s.", folder.name, device_text(ranks.device), precision, processes
-                )
-                stopped_by = run(trainer, folder, progress)
-    done = trainer.counters
-    return Run(folder.name, config, done.steps, done.seconds, stopped_by, _win_rates(folder.path), str(ranks.device))
+        folder.begin(plan.origin.with_modules(config), config, plan.counters.steps)
+        precision = str(trainer.learner.dtype).removeprefix("torch.")
+        processes = "1 process" if ranks.size == 1 else f"{ranks.size} processes"
+        _log.info("Training %s on %s in %s, with %s.", folder.name, device_text(ranks.device), precision, processes)
+        stopped_by = run(trainer, folder, progress)
+
+    done, last = trainer.counters, deque(read_metrics(folder.path), maxlen=1)
+    win_rates = win_rates_in(last[0]) if last else {}
+    return Run(folder.name, config, done.steps, done.seconds, stopped_by, win_rates, str(ranks.device))
 
 
 def train(
@@ -92,13 +110,13 @@ def train(
     out: str | os.PathLike[str] | None = None,
     *,
     resume: bool = False,
-    progress: Callable[[Figures], object] | None = None,
+    progress: Callable[[Metrics], object] | None = None,
     **changes: Any,
 ) -> Run | None:
     """Train by self-play, and write `model.safetensors` in `out`, by default a new folder under `runs/`.
 
     `changes` are keys of the config, such as `minutes=5` or `rules={"players": 3}`. `progress` gets each update's
-    figures. Ctrl-C and SIGTERM have their usual effect once the run is saved. Under torchrun, ranks other than the
+    metrics. Ctrl-C and SIGTERM have their usual effect once the run is saved. Under torchrun, ranks other than the
     first return None.
     """
     if resume and out is None:
@@ -108,4 +126,4 @@ def train(
             _follow()
             return None
         folder = None if out is None else RunFolder(Path(out), resume)
-        return _lead(chosen_config(config, folder, changes), folder, resume, progress)
+        return _lead(requested_config(config, changes, folder), changes, folder, resume, progress)

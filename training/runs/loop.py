@@ -9,39 +9,55 @@ from dataclasses import replace
 
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.importing import users_code
+from marjapussi_env.support.run_folder import Metrics
 
 from ..errors import DivergedError
 from ..parallel.ranks import Ranks
 from .folder import RunFolder
-from .metrics import Figures, Metrics
+from .metrics_log import MetricsLog
 from .origin import Origin
+from .plan import Plan
 from .signals import stop_requests
-from .trainer import Start, Trainer
+from .trainer import Trainer
 
-Report = Callable[[Figures], object]
+Report = Callable[[Metrics], object]
 _log = logging.getLogger(__name__)
 
 
-def lead(ranks: Ranks, origin: Origin, start: Start) -> Trainer:
-    """Send the other ranks what `follow` waits for."""
-    ranks.from_leader(origin)
-    ranks.from_leader(start)
-    return Trainer(start, ranks)
+def _check_processes(processes: int | None, ranks: Ranks) -> None:
+    if processes not in (None, ranks.size):
+        raise InputError(
+            f"processes = {processes} cannot apply here, where the run has {ranks.size}: it needs a CPU on Linux or "
+            f"macOS, and no torchrun; leave it out, or set it to {ranks.size}"
+        )
+
+
+def lead(ranks: Ranks, plan: Plan) -> Trainer:
+    """Build the leader's trainer, in step with the other ranks, which call `follow`."""
+    ranks.from_leader(plan.origin)
+    ranks.from_each(lambda: _check_processes(plan.config.processes, ranks))
+    ranks.from_leader(plan)
+    ranks.from_each(lambda: plan.origin)
+    return Trainer(plan, ranks)
 
 
 def follow(ranks: Ranks) -> None:
     """Take part in the leader's run. This may be another machine, so it finds the run's code and agents for itself."""
     origin: Origin = ranks.from_leader(None)
-    origin.import_modules()  # before the start, which may hold a user's network
-    start: Start = ranks.from_leader(None)
-    run(Trainer(replace(start, agents=origin.find_agents(start.config)), ranks), None)
+    ranks.from_each(origin.import_modules)  # before the plan, which may hold a user's network
+    plan: Plan = ranks.from_leader(None)
+    origin = ranks.from_each(lambda: origin.located(plan.config))[ranks.rank]
+    run(Trainer(replace(plan, origin=origin), ranks), None)
 
 
 def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None) -> int | None:
-    """Every rank calls this, and only the leader has the folder. Returns the signal that stopped it, if one did."""
+    """Train, and return the signal that stopped it, if one did. All ranks call this; only the leader has a folder."""
     first_model = trainer.model()
     try:
-        with stop_requests() as stops, Metrics(folder.path, trainer.counters.steps) if folder else nullcontext() as log:
+        with (
+            stop_requests() as stops,
+            MetricsLog(folder.path, trainer.counters.steps) if folder else nullcontext() as log,
+        ):
             return _loop(trainer, folder, log, report, stops)
     except SystemExit:
         with users_code("during training, your code"):  # such as a network, after its trial
@@ -55,7 +71,7 @@ def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None
 
 @contextmanager
 def _skipped_if_in_use() -> Iterator[None]:
-    """On Windows a file cannot be replaced while a viewer holds it open."""
+    """Skip a write that is refused. On Windows a file cannot be replaced while a viewer holds it open."""
     try:
         yield
     except PermissionError as error:
@@ -63,47 +79,47 @@ def _skipped_if_in_use() -> Iterator[None]:
 
 
 def _loop(
-    trainer: Trainer, folder: RunFolder | None, log: Metrics | None, report: Report | None, stops: list[int]
+    trainer: Trainer, folder: RunFolder | None, log: MetricsLog | None, report: Report | None, stops: list[int]
 ) -> int | None:
-    counters, ranks, plan = trainer.counters, trainer.ranks, trainer.plan
+    counters, ranks, settings = trainer.counters, trainer.ranks, trainer.config.report
     began, saved_at, stopped_by = time.monotonic() - counters.seconds, counters.seconds, 0
     if trainer.progress == 1 and folder:  # it may have died between its last checkpoint and the model
         trainer.model().save(folder.model_path)
     while trainer.progress < 1 and not stopped_by:
         spent, stage_end = trainer.progress, trainer.stage_end
-        figures = trainer.update()
+        metrics = trainer.update()
         # All ranks must take the same turns, so they go by the leader's clock and stop if any is asked to.
         counters.seconds, interrupts, terminations = ranks.total(
-            [(time.monotonic() - began) * ranks.leads, signal.SIGINT in stops, signal.SIGTERM in stops]
+            [time.monotonic() - began if ranks.leads else 0, signal.SIGINT in stops, signal.SIGTERM in stops]
         )
         stopped_by = signal.SIGINT if interrupts else signal.SIGTERM if terminations else 0
         if stopped_by:
             stops.append(stopped_by)  # it has its usual effect on every rank
         failure = None
         stage_ended = trainer.stage_end != stage_end
-        snapshot = stage_ended or int(trainer.progress * plan.snapshots) > int(spent * plan.snapshots)
+        snapshot = stage_ended or int(trainer.progress * settings.snapshots) > int(spent * settings.snapshots)
         if snapshot:
             try:
-                figures |= trainer.validate()
+                metrics |= trainer.validate()
             except InputError as error:  # a baseline's fault must not cost the training
                 failure = error
             if folder:
                 folder.save_snapshot(counters, trainer.model())
         place = {"updates": counters.updates, "steps": counters.steps, "seconds": counters.seconds}
-        figures = {**place, "progress": trainer.progress, **figures}
+        metrics = {**place, "progress": trainer.progress, **metrics}
         if log:
-            log.write(figures)
+            log.write(metrics)
         last = bool(stopped_by or failure or trainer.progress == 1)
-        if last or snapshot or counters.seconds - saved_at >= plan.checkpoint_seconds:
+        if last or snapshot or counters.seconds - saved_at >= settings.checkpoint_seconds:
             with nullcontext() if last else _skipped_if_in_use():
                 trainer.save(folder)
             saved_at = counters.seconds
         if failure:
             raise failure
         if report:
-            report(figures)
+            report(metrics)
         if folder and (snapshot or stopped_by):
-            from .plot import plot_run
+            from .progress_plot import plot_run
 
             with _skipped_if_in_use():
                 plot_run(folder.path, counters.updates, 1 / trainer.config.variant.sides)

@@ -12,7 +12,7 @@ _held: ContextVar[list[int]] = ContextVar("held")
 
 @contextmanager
 def held_back() -> Iterator[list[int]]:
-    """What `stop_requests` notes in here is raised again when the outermost such block ends without an error."""
+    """Defer the signals that `stop_requests` notes, and raise them when the outermost such block ends without error."""
     held = _held.get(None)
     if held is not None:
         yield held
@@ -30,7 +30,7 @@ def held_back() -> Iterator[list[int]]:
 
 @contextmanager
 def stop_requests() -> Iterator[list[int]]:
-    """Ctrl-C and SIGTERM are noted in the list. A second Ctrl-C does not wait."""
+    """Yield a list in which Ctrl-C and SIGTERM are noted instead of taking effect. A second Ctrl-C does not wait."""
     received = _held.get([])
 
     def note(number: int, frame: object) -> None:

@@ -1,6 +1,5 @@
 """The training loop, as each rank runs it."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,6 @@ from marjapussi_env.nn.blueprint import seeded
 from marjapussi_env.nn.model_file import Model
 from marjapussi_env.nn.tensor_file import Tensors
 
-from ..config import Config
 from ..errors import DivergedError
 from ..parallel.ranks import Ranks
 from ..ppo.algorithm import Ppo
@@ -24,35 +22,23 @@ from ..ppo.pool import POOL_SIZE, Pool
 from ..ppo.reward_scale import RewardScale
 from ..ppo.segment import UPDATES_PER_SEGMENT, OtherAgents, Segment
 from ..streams import Purpose, fresh_seed, stream
-from .checkpoint import Counters
 from .folder import RunFolder
 from .parts import build_learner
-from .pinned_agents import Pin
+from .plan import Plan
 from .stored_tensors import restore, stored
-
-
-@dataclass(frozen=True)
-class Start:
-    """What the leader has read from disk, for all the ranks."""
-
-    config: Config
-    model: Model | None
-    counters: Counters
-    tensors: Tensors | None
-    agents: dict[str, Pin]  # by their names in the config
 
 
 class Trainer:
     """The one place that reads a whole config. It builds each part from that part's own section."""
 
-    def __init__(self, start: Start, ranks: Ranks) -> None:
+    def __init__(self, start: Plan, ranks: Ranks) -> None:
         config = self.config = start.config
         self.ranks, self.counters = ranks, start.counters.model_copy()
         self.rules, self.plan, play = config.variant, config.report, config.play
         self.learner, self._blueprint, self._values_are_chances = build_learner(config, start.model, ranks.device)
         self.ppo = Ppo(self.learner, config.ppo, ranks, None if play.reward == "chance" else RewardScale())
         self.pool = Pool(self._frozen_network() for _ in range(POOL_SIZE if play.past_snapshots else 0))
-        self._agents = {name: resolve(each.spec, self.rules, 0, {}) for name, each in start.agents.items()}
+        self._agents = {name: resolve(each, self.rules, 0, {}) for name, each in start.agents.items()}
         opponents, partners = ([self._agents[name] for name in role] for role in (play.opponents, play.partners))
         self._fixed = OtherAgents(opponents, partners)
         self._segment: Segment | None = None

@@ -1,12 +1,11 @@
-"""Writing a run's figures, as JSON Lines and for TensorBoard."""
+"""Writing a run's metrics, as JSON Lines and for TensorBoard."""
 
 import json
 from pathlib import Path
 from typing import Self
 
 from marjapussi_env.support.files import naming_failures
-from marjapussi_env.support.run_folder import METRICS_FILE, parse_metrics
-from marjapussi_env.support.run_folder import Metrics as Figures
+from marjapussi_env.support.run_folder import METRICS_FILE, TENSORBOARD, Metrics, parse_metrics
 
 METRICS_VERSION = 1
 
@@ -17,16 +16,16 @@ def _cut_back(path: Path, steps: int) -> None:
         file.seek(0)
         kept, length, later, ended = 0, 0, False, True
         for line in file:
-            length, figures = length + len(line), parse_metrics(line)
-            later = figures["steps"] > steps if figures else later or not line.endswith(b"\n")
+            length, metrics = length + len(line), parse_metrics(line)
+            later = metrics["steps"] > steps if metrics else later or not line.endswith(b"\n")
             if not later:
                 kept, ended = length, line.endswith(b"\n")
         file.truncate(kept)
         file.write(b"" if ended else b"\n")
 
 
-class Metrics:
-    """Opening them drops what a dead run logged after its last checkpoint, since those steps will be made again."""
+class MetricsLog:
+    """A run's open logs. Opening drops what a dead run logged after its last checkpoint, since it is played again."""
 
     def __init__(self, folder: Path, steps: int) -> None:
         from torch.utils.tensorboard import SummaryWriter
@@ -34,17 +33,17 @@ class Metrics:
         self._path = folder / METRICS_FILE
         _cut_back(self._path, steps)
         self._file = self._path.open("ab", buffering=0)
-        self._board = SummaryWriter(str(folder / "tensorboard"), purge_step=steps + 1, flush_secs=10)
+        self._board = SummaryWriter(str(folder / TENSORBOARD), purge_step=steps + 1, flush_secs=10)
 
-    def write(self, figures: Figures) -> None:
-        rounded = {name: value if isinstance(value, int) else float(f"{value:.6g}") for name, value in figures.items()}
+    def write(self, metrics: Metrics) -> None:
+        rounded = {name: value if isinstance(value, int) else float(f"{value:.6g}") for name, value in metrics.items()}
         line = json.dumps({"version": METRICS_VERSION, **rounded}).encode() + b"\n"
         with naming_failures(self._path):
             while line:  # a disk that is filling up takes part of a line, and raises only on the rest
                 line = line[self._file.write(line) :]
-        for name, value in figures.items():
+        for name, value in metrics.items():
             if "/" in name:
-                self._board.add_scalar(name, value, figures["steps"])
+                self._board.add_scalar(name, value, metrics["steps"])
 
     def __enter__(self) -> Self:
         return self

@@ -7,9 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from marjapussi_env.render.figures import plain_label, save_figure
-from marjapussi_env.support.run_folder import read_metrics
+from marjapussi_env.support.run_folder import PLOT_FILE, read_metrics
 
-PLOT_FILE = "progress.png"
 _POINTS = 300
 _PANELS = {
     "ppo/entropy": "Entropy",
@@ -22,19 +21,19 @@ _PANELS = {
 
 
 def plot_run(folder: Path, updates: int, par: float) -> None:
-    # Health figures are averaged over spans of updates, so a long run takes no more memory than a short one.
+    # Health metrics are averaged over spans of updates, so a long run takes no more memory than a short one.
     sums: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0.0, 0.0, 0.0]))
     strength = defaultdict(list)
-    for figures in read_metrics(folder):
-        minutes = figures["seconds"] / 60
-        for name, value in figures.items():
+    for metrics in read_metrics(folder):
+        minutes = metrics["seconds"] / 60
+        for name, value in metrics.items():
             kind, _, baseline = name.partition("/")
             if kind == "win_rate":
                 strength[baseline].append(
-                    (minutes, value, figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"])
+                    (minutes, value, metrics[f"ci_low/{baseline}"], metrics[f"ci_high/{baseline}"])
                 )
             elif name in _PANELS:
-                span = sums[name][int(figures["updates"]) * _POINTS // max(updates, 1)]
+                span = sums[name][int(metrics["updates"]) * _POINTS // max(updates, 1)]
                 span[:] = span[0] + minutes, span[1] + value, span[2] + 1
 
     figure = Figure(figsize=(13, 5.2), layout="constrained")
