@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeGuard, cast
 from ..game.game import Game
 from ..game.rules import Rules, checked_rules
 from ..nn.errors import NotGrantedError
-from ..nn.shipped import PRETRAINED as PRETRAINED
 from ..nn.shipped import SHIPPED, shipped_path
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from ..support.importing import names_function, search_path

@@ -32,9 +32,8 @@ def _judge(pickled_analyst: bytes, choice: Choice) -> tuple[Decision, float]:
 
 
 def _new_pool() -> ProcessPoolExecutor:
-    pool = ProcessPoolExecutor(1, initializer=_set_up_worker, initargs=(os.getpid(),))
-    pool.submit(int)  # starting the process later would stall the matches
-    return pool
+    """A pool whose one worker starts with the first job."""
+    return ProcessPoolExecutor(1, initializer=_set_up_worker, initargs=(os.getpid(),))
 
 
 class AnalysisQueue:

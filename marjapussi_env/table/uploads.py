@@ -3,7 +3,6 @@
 import contextlib
 import gzip
 import io
-import re
 import threading
 from collections.abc import Iterator
 from itertools import islice
@@ -75,7 +74,7 @@ class Upload:
 
     def _read(self, number: int, line: str) -> Review:
         # Judged by its text, since parsing can take 25 times as much memory.
-        if not re.match(r"\s*\[\s*\{", line):  # an array of matches is refused unparsed, with better advice
+        if not line.lstrip().startswith("["):  # an array is refused unparsed, with better advice
             if line.count('"hands"') > MAX_REVIEW_DEALS:
                 raise InputError(f"a review takes at most {MAX_REVIEW_DEALS} deals; use marjapussi analyze for more")
             if len(line) > MAX_REVIEW_CHARACTERS:

@@ -2,7 +2,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from helpers import VARIANTS, one_suit_each, play, positions
+from helpers import DATA, VARIANTS, one_suit_each, play, positions
 
 import marjapussi_env as mp
 from marjapussi_env.agents.expert import contenders
@@ -127,9 +127,10 @@ def test_a_gain_is_paired_and_one_world_is_never_certain():
     assert Playouts(np.array([[0.0], [0.1]]), np.ones(1)).gains().error[1] >= 0.1
 
 
-def test_any_model_can_be_searched(runs):
-    agent = mp.load_agent(f"expert,model={runs[4].folder},worlds=2")
-    assert mp.evaluate(agent, "random", matches=2, max_deals=1).a.sha256 == mp.load_agent(runs[4].model).sha256
+def test_any_model_can_be_searched():
+    folder = DATA / "release2" / "run"
+    agent = mp.load_agent(f"expert,model={folder},worlds=2")
+    assert mp.evaluate(agent, "random", matches=2, max_deals=1).a.sha256 == mp.load_agent(folder).sha256
     with pytest.raises(mp.InputError, match="4 players"):
         agent.act(mp.Game(mp.Rules(players=3), forehand=0).view(0))
 

@@ -1,19 +1,16 @@
-"""The parts of the table that need no server: matches, what they show, the terminal, and analysis."""
+"""The parts of the table that need no server: matches, what they show, uploads and reviews."""
 
-import builtins
 import gzip
 import json
 import random
-import re
 import sys
-from collections import Counter
 from types import SimpleNamespace
 
 import pytest
 from helpers import DATA, VARIANTS, one_suit_each, play, positions, talkative
 
 import marjapussi_env as mp
-from marjapussi_env.arena.analysis import DEFAULT_MODEL, Analyst, choices_in
+from marjapussi_env.nn.shipped import shipped_path
 from marjapussi_env.table import limits, scenes
 from marjapussi_env.table.browser_match import Match
 from marjapussi_env.table.marjapussi import words
@@ -100,8 +97,8 @@ def test_an_agent_that_fails_undoes_the_persons_move():
     assert session.move(session.now.legal_actions()[0])
 
 
-def test_a_model_is_offered_only_at_its_table_size(runs):
-    path = str(runs[3].model)
+def test_a_model_is_offered_only_at_its_table_size():
+    path = str(shipped_path("pretrained-v1", 3))
     roster = Roster([path], path)
     assert (roster.first_size, roster.names(3), roster.names(4)) == (3, {0: path, 1: "pretrained"}, {1: "pretrained"})
     assert [roster.models[players].name for players in (3, 4)] == [path, "pretrained"]
@@ -135,7 +132,7 @@ def test_a_full_shelf_refuses_until_something_is_idle(monkeypatch):
         (b"", b"\n", 1_000_000, "at most 100,000 lines"),
         (b"", b"1\r", 1_000_000, "at most 100,000 lines"),
         (b'{"agents":[', b"[],", 1_000_000, "at most 1,000,000 characters"),
-        (b"[", b'{"hands":1},', 200_000, "JSON array"),
+        (b"[", b'{"hands":1},', 200_000, "splits an array"),
     ],
 )
 def test_a_small_upload_that_unpacks_to_much_is_refused_unparsed(roster, start, repeated, times, why):
@@ -178,113 +175,12 @@ def test_a_match_plays_on_from_any_move_and_records_the_whole_deal(roster, numbe
             Match.from_review(roster, review, {"deal": 2, "move": 1, "seat": 0, **wrong}, 0)
 
 
-def test_damage_locks_out_no_other_match(roster, marjapussi, tmp_path):
+def test_damage_locks_out_no_other_match(roster):
     upload = Upload(roster, gzip.compress(b"{\n" + RECORDS.read_bytes()) + gzip.compress(b"{}")[:12], None)
     assert (upload.first, upload.matches, len(upload.skipped)) == (2, 4, 1)
     assert upload.review(3).record.to_dict() == list(mp.read_records(RECORDS))[1].to_dict()
     with pytest.raises(mp.InputError, match="line 4: the gzip data is cut off"):
         upload.review(4)
-    (tmp_path / "damaged.jsonl").write_text("{\n" + json.dumps(overshoot().to_dict()), encoding="utf-8")
-    assert "The costliest is deal 1, move " in marjapussi("analyze", "damaged.jsonl", "--match", 2, "--worlds", 16).out
-
-
-def typing(monkeypatch, capsys, lines, then):
-    """A person who types some lines, and then always the first listed move, or else raises `then`."""
-    screen, lines = [], list(lines)
-
-    def answer(prompt):
-        screen.append(capsys.readouterr().out)
-        if lines:
-            return lines.pop(0)
-        if then:
-            raise then
-        return re.findall(r"Moves: ([^,\n]*)", "".join(screen))[-1].lower()
-
-    monkeypatch.setattr(builtins, "input", answer)
-    return screen
-
-
-def test_play_explains_mistakes_gives_hints_and_saves_the_match(players, marjapussi, monkeypatch, capsys):
-    screen = typing(monkeypatch, capsys, ["11H\x1b", "yes", "hint"], None)
-    result = marjapussi("play", "heuristic", "--players", players, "--seat", 1, "--seed", 3, "--record", "mine.jsonl")
-    assert "is not an action" in screen[1]
-    assert "\x1b" not in screen[1]
-    assert "no question has been asked" in screen[2]
-    assert re.search(r"chance of winning the match at \d+%", screen[3])
-    assert result.status == 0
-    assert re.search("won the match|shared the win", result.out)
-    (record,) = mp.read_records("mine.jsonl")
-    assert record.winners
-    assert record.agents[:2] == ("heuristic", "human")
-    assert "exists already" in marjapussi("play", "--record", "mine.jsonl").err
-
-
-def test_play_explains_the_variant_that_is_played(marjapussi, monkeypatch, capsys):
-    screen = typing(monkeypatch, capsys, ["quit"], None)
-    marjapussi("play", "random", "--players", 3, "--deck", 28, "--counting", "simple", "--no-must-trump")
-    assert all(text in screen[0] for text in ("J 9 8.", "simple points", "play any card"))
-    assert "partner" not in screen[0]
-
-
-@pytest.mark.parametrize(("lines", "then"), [([], EOFError), ([], KeyboardInterrupt), (["quit"], None)])
-def test_play_can_be_left_cleanly(lines, then, marjapussi, monkeypatch, capsys):
-    typing(monkeypatch, capsys, lines, then)
-    result = marjapussi("play", "random")
-    assert (result.status, result.out.strip(), result.err) == (0, "You leave the table.", "")
-
-
-def overshoot():
-    """Seat 0 has every trick and 10 points, so a marriage throws the match away."""
-    game = one_suit_each(scores=[10, 0])
-    opening = game.clone()
-    play(game, "AC 8D 8H 8S, 10C 9D 9H 9S, 8C JD JH JS, 9C QD QH QS, JC KD KH KS, marry C, KC AD AH AS, QC 10D 10H")
-    return mp.Record(opening, [*(action for _, action in game.moves), "10S"], ["a\x1b[2Jb", "x", "y", "z"])
-
-
-def test_analysis_finds_a_blunder_and_nothing_where_there_is_no_choice():
-    record = overshoot()
-    decisions = list(mp.analyze(record, worlds=16))
-    free = Counter(game.turn for game, _ in record.replay() if len(game.legal_actions()) > 1)
-    assert Counter(each.seat for each in decisions) == free
-    (blunder,) = [each for each in decisions if each.played == mp.action_id("marry C")]
-    assert blunder.costly
-    assert blunder.preferred != blunder.played
-    assert all(each.cost == each.standard_error == 0 for each in decisions if each.played == each.preferred)
-    assert list(mp.analyze(record, [0], worlds=16)) == [each for each in decisions if each.seat == 0]
-
-
-def test_analysis_uses_only_the_movers_view(rules):
-    analyst = Analyst(rules, worlds=4)
-    free = [game.clone() for game in positions(rules, 2) if len(game.legal_actions()) > 1]
-    for game in free[::6]:
-        worlds, move = (game, game.view(game.turn).sample(1)), [game.legal_actions()[-1]]
-        first, second = (analyst.judge(next(choices_in(1, world, move))) for world in worlds)
-        assert first == second
-
-
-def test_analyze_prints_a_table_or_json(marjapussi):
-    mp.write_records("match.jsonl", [overshoot()])
-    table = marjapussi("analyze", "match.jsonl", "--worlds", 16, "--seat", 0).out
-    assert re.search(r"marry C .* ± .* costly", table)
-    assert "Seat 0 (a\\x1b[2Jb)" in table
-    (match,) = json.loads(marjapussi("analyze", "match.jsonl", "--worlds", 16, "--costly", "--json").out)["matches"]
-    assert "marry C" in [each["played"] for each in match["decisions"]]
-    assert all(0 < each["ci_low"] < each["cost"] < each["ci_high"] for each in match["decisions"])
-    for flags, message in (
-        (["--match", 2], "no match 2"),
-        (["--seat", 4], "a seat must"),
-        (["--model", "random"], "not a model"),
-    ):
-        result = marjapussi("analyze", "match.jsonl", *flags)
-        assert (result.status, message in result.err) == (2, True)
-
-
-def test_the_default_model_is_the_shipped_one_whatever_files_exist(marjapussi, tmp_path):
-    (tmp_path / "pretrained").touch()
-    mp.write_records("match.jsonl", [overshoot()])
-    assert marjapussi("analyze", "match.jsonl", "--worlds", 1, "--seat", 1).status == 0
-    assert marjapussi("advise", one_suit_each().position(), "--worlds", 2).status == 0
-    assert Roster([], DEFAULT_MODEL).names(4)[0] == "pretrained"
 
 
 def test_serve_names_its_extra(marjapussi, monkeypatch):

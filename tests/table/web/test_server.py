@@ -2,6 +2,7 @@ import asyncio
 import gzip
 import http.client
 import json
+import multiprocessing
 import socket
 import subprocess
 import sys
@@ -199,6 +200,27 @@ def test_a_review_is_analysed_as_the_command_does_until_its_time_is_up():
     for sent, decision in zip(decisions, first_deal, strict=True):
         assert sent == pytest.approx(decision.to_dict(), abs=1e-5)
     assert len(decisions) > 10
+
+
+@pytest.mark.slow
+def test_a_dead_worker_costs_one_request_and_a_closed_queue_refuses():
+    review, analyses = Upload(Roster(["random"], "pretrained"), RECORDS, 1).review(1), AnalysisQueue(1)
+
+    async def analyse():
+        others = set(multiprocessing.active_children())
+        asked = asyncio.create_task(analyses.decisions(review, 1))
+        await asyncio.sleep(0)
+        (worker,) = set(multiprocessing.active_children()) - others
+        worker.terminate()
+        with pytest.raises(limits.RefusalError, match="its process was stopped"):
+            await asked
+        assert await analyses.decisions(review, 1)
+        analyses.close()
+        with pytest.raises(limits.RefusalError, match="the server is stopping"):
+            await analyses.decisions(review, 2)
+
+    with closing(analyses):
+        asyncio.run(analyse())
 
 
 @pytest.mark.parametrize("flags", [("--seed", -1), ("--worlds", 10**30), ("--model", "x" * 9000), ("x" * 9000,)])

@@ -1,0 +1,51 @@
+import builtins
+import re
+
+import pytest
+
+import marjapussi_env as mp
+
+
+def typing(monkeypatch, capsys, lines, then):
+    """A person who types some lines, and then always the first listed move, or else raises `then`."""
+    screen, lines = [], list(lines)
+
+    def answer(prompt):
+        screen.append(capsys.readouterr().out)
+        if lines:
+            return lines.pop(0)
+        if then:
+            raise then
+        return re.findall(r"Moves: ([^,\n]*)", "".join(screen))[-1].lower()
+
+    monkeypatch.setattr(builtins, "input", answer)
+    return screen
+
+
+def test_play_explains_mistakes_gives_hints_and_saves_the_match(players, marjapussi, monkeypatch, capsys):
+    screen = typing(monkeypatch, capsys, ["11H\x1b", "yes", "hint"], None)
+    result = marjapussi("play", "heuristic", "--players", players, "--seat", 1, "--seed", 3, "--record", "mine.jsonl")
+    assert "is not an action" in screen[1]
+    assert "\x1b" not in screen[1]
+    assert "no question has been asked" in screen[2]
+    assert re.search(r"chance of winning the match at \d+%", screen[3])
+    assert result.status == 0
+    assert re.search("won the match|shared the win", result.out)
+    (record,) = mp.read_records("mine.jsonl")
+    assert record.winners
+    assert record.agents[:2] == ("heuristic", "human")
+    assert "exists already" in marjapussi("play", "--record", "mine.jsonl").err
+
+
+def test_play_explains_the_variant_that_is_played(marjapussi, monkeypatch, capsys):
+    screen = typing(monkeypatch, capsys, ["quit"], None)
+    marjapussi("play", "random", "--players", 3, "--deck", 28, "--counting", "simple", "--no-must-trump")
+    assert all(text in screen[0] for text in ("J 9 8.", "simple points", "play any card"))
+    assert "partner" not in screen[0]
+
+
+@pytest.mark.parametrize(("lines", "then"), [([], EOFError), ([], KeyboardInterrupt), (["quit"], None)])
+def test_play_can_be_left_cleanly(lines, then, marjapussi, monkeypatch, capsys):
+    typing(monkeypatch, capsys, lines, then)
+    result = marjapussi("play", "random")
+    assert (result.status, result.out.strip(), result.err) == (0, "You leave the table.", "")
