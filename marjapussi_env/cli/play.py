@@ -35,7 +35,7 @@ def play_command(
     if partner is not None and rules.players == 3:
         raise InputError("with three players everyone plays alone; leave out the partner")
     opponent = _SHIPPED_MODEL if opponents is None else opponents
-    specs = [partner if partner and place == 2 else opponent for place in range(1, rules.players)]
+    specs = [partner if partner is not None and place == 2 else opponent for place in range(1, rules.players)]
     if record:
         results.Outputs(record=checked_record_path(record, overwrite)).check(model, *specs)
     session, saved = Session(rules, seat, [resolve(spec, rules, 0, {}) for spec in specs], seed), False

@@ -1,5 +1,6 @@
 """What the commands share: tables, progress bars, flags for the rules, and one-line errors."""
 
+import errno
 import functools
 import inspect
 import io
@@ -24,6 +25,7 @@ from ..render.text import printable
 from ..support.checks import MAX_MESSAGE, InputError, clipped
 from ..support.importing import UserCodeError
 
+_BAD_PATH_ERRORS = (errno.ENOENT, errno.EEXIST, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 _json_outputs: list[TextIO] = []
 
 
@@ -178,8 +180,10 @@ def run_app(app: typer.Typer, arguments: list[str]) -> NoReturn:
     except BrokenExecutor:
         fail("a worker process has died: an agent ended or crashed it, or memory ran out; try --workers 1", 1)
     except OSError as error:
-        mistake = isinstance(error, FileNotFoundError | FileExistsError | NotADirectoryError | PermissionError)
-        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2 if mistake else 1)
+        fail(
+            f"{error.filename}: {error.strerror}" if error.filename else str(error),
+            2 if error.errno in _BAD_PATH_ERRORS else 1,
+        )
     finally:
         signal.signal(signal.SIGTERM, theirs)
     sys.exit(status or 0)

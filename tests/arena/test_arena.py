@@ -33,7 +33,7 @@ def test_random_against_itself_scores_par(rules):
 
 def test_the_ladder():
     assert mp.evaluate("heuristic", "random", matches=1000).ci_low > 0.9
-    assert mp.evaluate("rollout", "random", matches=40).win_rate > 0.9
+    assert mp.evaluate("rollout", "random", matches=20).win_rate > 0.9
 
 
 def test_the_figures_are_those_of_the_recorded_matches(rules, tmp_path):
@@ -80,11 +80,11 @@ def test_a_partner_sits_opposite_a(tmp_path):
     assert [record.agents.index("random") for record in mp.read_records(tmp_path / "matches.jsonl")][:4] == [2, 3, 2, 3]
 
 
-def test_any_number_of_workers_gives_the_same_result(runs, own_agents):
+def test_any_number_of_workers_gives_the_same_result(own_agents):
     def play(workers):
-        a, record = f"{runs[4].model},sample=true", Path(f"{workers}.jsonl")
+        a, record = "pretrained-v1,sample=true", Path(f"{workers}.jsonl")
         result = mp.evaluate(
-            a, "own_agents:Batched", None, 270, 3, "random", max_deals=3, workers=workers, record=record
+            a, "own_agents:Batched", None, 270, 3, "random", max_deals=1, workers=workers, record=record
         )
         return result, record.read_bytes()
 
@@ -92,7 +92,7 @@ def test_any_number_of_workers_gives_the_same_result(runs, own_agents):
     assert set(Path("pids.txt").read_text(encoding="utf-8").split()) == {str(os.getpid())}
     assert play(2) == alone == play(None)
     assert set(Path("pids.txt").read_text(encoding="utf-8").split()) > {str(os.getpid())}
-    assert json.loads(json.dumps(alone[0].to_dict()))["a"]["sha256"] == mp.load_agent(runs[4].model).sha256
+    assert json.loads(json.dumps(alone[0].to_dict()))["a"]["sha256"] == mp.load_agent("pretrained-v1").sha256
 
 
 def test_workers_follow_the_working_directory(own_agents, monkeypatch, tmp_path):

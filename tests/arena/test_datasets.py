@@ -79,9 +79,9 @@ def test_matches_that_fit_stay_whole():
     assert (sum(map(len, matches)), len(matches) < 20) == (20, True)
 
 
-def test_a_policy_adds_its_probabilities(runs):
+def test_a_policy_adds_its_probabilities():
     records = list(mp.collect("random", matches=2, max_deals=2))
-    (chunk,), agent = mp.dataset(records, runs[4].model), mp.load_agent(runs[4].model)
+    (chunk,), agent = mp.dataset(records, "pretrained-v1"), mp.load_agent("pretrained-v1")
     views = [game.view(game.turn).as_batch() for record in records for game, _ in record.replay()]
     assert chunk.probabilities == pytest.approx(np.concatenate([agent.probabilities(each) for each in views]), abs=1e-5)
     assert next(mp.dataset(records)).probabilities is None

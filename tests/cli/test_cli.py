@@ -107,6 +107,10 @@ def test_compare_takes_patterns(marjapussi, runs):
         ("eval random random --plot a.bmp", "end its name in .png"),
         ("compare random heuristic --against heuristc", "did you mean 'heuristic'"),
         ("crossplay random random --against random,fast", "name=value"),
+        ("play random --partner=", "unknown agent ''"),
+        pytest.param(f"compare random {'*/' * 1500}", "100 folders deep", id="a deep pattern"),
+        pytest.param(f"eval random random --csv {'x' * 300}", "too long", id="a long name"),
+        pytest.param(f"eval random random --seed {'x' * 100_000}", "'--seed'", id="a huge flag"),
         ("replay missing.jsonl", "cannot read missing.jsonl"),
         ("replay .", "cannot read"),
         ("replay own_agents.py", "line 1"),
@@ -117,6 +121,7 @@ def test_a_mistake_gets_one_line_and_status_2(marjapussi, own_agents, arguments,
     (line,) = result.err.splitlines()
     assert (result.status, result.out, line.startswith("error: ")) == (2, "", True)
     assert message in line
+    assert len(line) < 2100
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs links and pipes")
