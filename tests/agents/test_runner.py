@@ -55,7 +55,7 @@ def test_an_instance_plays_one_seat_of_each_shuffle(own_agents, rules, command, 
 
 
 def test_each_expert_searches_an_instance_of_its_own(own_agents):
-    mp.evaluate("expert,model=own_agents:spying_policy,tricks=1", "random", matches=2, max_deals=1, record="played")
+    mp.evaluate("expert,model=own_agents:spying_policy,moves=1", "random", matches=2, max_deals=1, record="played")
     first, _ = mp.read_records("played")
     assert first.agents == ("expert", "random") * 2
     assert max(sum(hand in dealt_hands(first) for hand in spy.hands) for spy in spies()) == 1
@@ -74,9 +74,9 @@ def test_an_environments_other_seats_each_get_an_instance(own_agents):
 @pytest.mark.parametrize("as_expert", [False, True])
 def test_no_call_to_a_policy_holds_two_views_of_one_set(rules, as_expert):
     calls = []
-    agent = mp.load_agent("expert", rules, model=watched(calls), tricks=1) if as_expert else watched(calls)
+    agent = mp.load_agent("expert", rules, model=watched(calls), moves=1) if as_expert else watched(calls)
     mp.lineup([agent] * rules.players, rules, matches=1, max_deals=1)
-    assert {len(hands) for hands in calls if len(hands[0]) > 2} == {1}
+    assert set(map(len, calls)) == {1}  # with one move to try, an expert samples no worlds
 
 
 def test_an_agent_object_gets_one_view_of_each_set_in_a_call(rules):
