@@ -47,6 +47,11 @@ def _rank_name(rank: int) -> str:
     return f"rank {rank} on {socket.gethostname()}"
 
 
+def _joining_limit(store: dist.Store) -> float:
+    """The seconds that a rank waits for the others to join, which are those that it waits for a key of the store."""
+    return store.timeout.total_seconds()  # type: ignore[attr-defined]
+
+
 def _read_line(connection: socket.socket) -> str:
     with connection.makefile("rb", buffering=0) as file:
         return file.readline(1024).decode(errors="replace").strip()
@@ -76,7 +81,7 @@ def _accept_followers(store: dist.Store, size: int, host: str) -> tuple[list[_Pe
         return ", ".join(f"rank {rank}" for rank in range(1, size) if str(rank) not in peers)
 
     with socket.create_server(address, family=family, dualstack_ipv6=dual) as server, _warning_if_slow(missing):
-        server.settimeout(store.timeout.total_seconds())
+        server.settimeout(_joining_limit(store))
         store.set(_INVITATION, f"{server.getsockname()[1]} {token} {_rank_name(0)}")
         while missing():
             connection, greeting = server.accept()[0], ""
@@ -99,7 +104,7 @@ def _connect_to_leader(store: dist.Store, rank: int, host: str) -> tuple[list[_P
         port, token, name = store.get(_INVITATION).decode().split(" ", 2)
     leader = _Peer(name, socket.create_connection((host, int(port)), SILENCE_SECONDS))
     leader.send(f"{token} {_rank_name(rank)}")
-    leader.connection.settimeout(store.timeout.total_seconds())
+    leader.connection.settimeout(_joining_limit(store))
     _read_line(leader.connection)  # the first beat comes when all have joined
     return [leader], token
 
