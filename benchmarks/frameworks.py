@@ -1,6 +1,7 @@
 """How soon each example and our own trainer beat `random`: `make bench-frameworks`, on an idle machine.
 
 Each try is a new process on a new budget, timed from its start, so imports and starting Ray are in the time.
+Name trainers to get only their rows. `python benchmarks/frameworks.py ours` needs no extra.
 """
 
 import os
@@ -54,11 +55,16 @@ def attempt(name: str, steps: int, seed: int) -> tuple[float, mp.Evaluation]:
 
 
 def row(name: str) -> list[str]:
-    steps = FIRST_STEPS
-    while (first := attempt(name, steps, seed=1))[1].ci_low < TARGET and steps < FULL_STEPS[name]:
-        steps *= 2
+    """The full budget's result, and the smallest of the doubling budgets whose interval lies above the target."""
     seconds, result = attempt(name, FULL_STEPS[name], seed=2)
-    reached = f"{first[0]:.0f} s, {steps:,} steps" if first[1].ci_low >= TARGET else "not reached"
+    reached = f"{seconds:.0f} s, {FULL_STEPS[name]:,} steps" if result.ci_low >= TARGET else "not reached"
+    steps = FIRST_STEPS
+    while steps < FULL_STEPS[name]:
+        shorter, early = attempt(name, steps, seed=1)
+        if early.ci_low >= TARGET:
+            reached = f"{shorter:.0f} s, {steps:,} steps"
+            break
+        steps *= 2
     rate, speed = percent(result.win_rate, result.ci_low, result.ci_high), FULL_STEPS[name] / seconds
     return [name, reached, f"{FULL_STEPS[name]:,}", f"{seconds:.0f}", f"{speed:,.0f}", rate]
 
