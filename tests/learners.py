@@ -5,12 +5,19 @@ import importlib
 import pickle
 
 import numpy as np
+import pytest
 import torch
 from copies import restless_threads
 from helpers import ROOT, field, in_a_fork, lead, some_views
 
 import marjapussi_env as mp
 from marjapussi_env.envs.one_seat import OneSeatGames
+
+TORCH_WRAPPERS = [
+    pytest.param(lambda module: torch.compile(module, backend="eager"), id="compiled"),
+    pytest.param(torch.nn.DataParallel, id="parallel"),
+    pytest.param(lambda module: torch.compile(torch.nn.DataParallel(module), backend="eager"), id="both"),
+]
 
 
 def example(name, monkeypatch):
@@ -83,6 +90,13 @@ def check_live_agent(agent, network):
             parameter.add_(torch.randn_like(parameter))
     assert not np.allclose(agent.probabilities(views), due)
     assert all(np.array_equal(each.probabilities(views), due) for each in copies)
+
+
+def check_same_play(first, *others):
+    """The agents, and pickles of them, give the first one's probabilities."""
+    views = some_views(mp.Rules(), 16)
+    for agent in (*others, *pickle.loads(pickle.dumps(others))):
+        assert np.allclose(agent.probabilities(views), first.probabilities(views), atol=1e-6)
 
 
 def check_in_arena(marjapussi, name, players):

@@ -13,8 +13,7 @@ import marjapussi_training
 from marjapussi_training import Config
 
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FRAMEWORK_PAGES = sorted((ROOT / "docs" / "frameworks").glob("*.md"))
-RECIPES = ROOT / "docs" / "recipes.md"  # test_recipes.py runs it
+RUN_ELSEWHERE = ("recipes.md", "frameworks.md")  # by test_recipes.py and in integrations/
 SHORT = {
     "replay": "",
     "analyze": "--worlds 1 --seat 0",
@@ -31,7 +30,9 @@ def page_id(page):
     return str(page.relative_to(ROOT))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") and page != RECIPES], ids=page_id)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python") and page.name not in RUN_ELSEWHERE], ids=page_id
+)
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_examples(page)
@@ -65,7 +66,7 @@ def test_the_ablation_runs(marjapussi):
     assert Path("ablation.pdf").read_bytes().startswith(b"%PDF")
 
 
-@pytest.mark.parametrize("page", PAGES + FRAMEWORK_PAGES, ids=page_id)
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         path = page.parent / target if target else page

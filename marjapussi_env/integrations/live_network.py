@@ -16,17 +16,16 @@ import torch
 from gymnasium import spaces
 
 from ..agents.policy import Floats, PolicyAgent
-from ..engine.layout import OBSERVATION_SIZE
 from ..engine.state import Bytes, Ints
 from ..envs.spaces import observation_space
 from ..support.checks import InputError, shown
 
 _PARTS = observation_space(history=True)
-_ADVICE = "use mp.PolicyAgent with a function that prepares its input"
+_INPUT_FIX = "use mp.PolicyAgent with a function that prepares its input"
 
 
 @dataclass(frozen=True)
-class Inputs:
+class PolicyInputs:
     """The parts of an observation that a network takes: in a dict or, given a `shape`, joined into one array."""
 
     names: tuple[str, ...]
@@ -34,19 +33,20 @@ class Inputs:
 
     @classmethod
     def named(cls, names: Collection[str]) -> Self:
+        """These parts, in a dict."""
         if others := [name for name in names if name not in _PARTS.spaces]:
-            raise InputError(f"the policy takes {shown(others)}, which no observation has; {_ADVICE}")
+            raise InputError(f"the policy takes {shown(others)}, which no observation has; {_INPUT_FIX}")
         return cls(tuple(names))
 
     @classmethod
     def of(cls, space: spaces.Space[Any]) -> Self:
-        """From our observation space, as it is or under `FilterObservation` and `FlattenObservation`."""
+        """The inputs for the environment's space, as it is or under `FilterObservation` and `FlattenObservation`."""
         if isinstance(space, spaces.Dict):
             inputs = cls.named(space.spaces)
             if all(part.shape == _PARTS[name].shape for name, part in space.items()):
                 return inputs
         elif isinstance(space, spaces.Box):
-            if space.low.size == OBSERVATION_SIZE:
+            if space.low.size == spaces.flatdim(_PARTS["observation"]):
                 return cls(("observation",), space.shape)
             for names in (each for count in (1, 2, 3) for each in permutations(_PARTS.spaces, count)):
                 flat: Any = spaces.flatten_space(spaces.Tuple([_PARTS[name] for name in names]))
@@ -54,10 +54,11 @@ class Inputs:
                     return cls(names, space.shape)
         raise InputError(
             f"the policy's observation space, {shown(space)}, is not the environment's, filtered or flattened. "
-            f"For stacked or rescaled observations, {_ADVICE}"
+            f"For stacked or rescaled observations, {_INPUT_FIX}"
         )
 
     def pack(self, seen: dict[str, Any]) -> Any:
+        """A batch of observations in the form that the network takes."""
         if self.shape is None:
             return {name: seen[name].astype(_PARTS[name].dtype, copy=False) for name in self.names}
         columns = [seen[name].reshape(len(seen[name]), -1) for name in self.names]
@@ -78,7 +79,7 @@ if hasattr(os, "register_at_fork"):
 
 @contextmanager
 def _evaluating(network: torch.nn.Module) -> Iterator[None]:
-    """No dropout, and no change to batch statistics. Then each layer gets its own mode back, for the learner."""
+    """Put the network in evaluation mode without gradients, and restore each layer's own mode afterwards."""
     with _mode_lock, torch.no_grad():
         training = [module for module in network.modules() if module.training]
         if training:
@@ -90,18 +91,28 @@ def _evaluating(network: torch.nn.Module) -> Iterator[None]:
                 module.training = True
 
 
-class LiveNetwork(ABC):
-    """A `PolicyAgent`'s function. It follows its network's weights, and a deep copy or a pickle has its own."""
+def unwrapped(network: Any) -> Any:
+    """The module inside `torch.compile`, `DataParallel` and `DistributedDataParallel`, which shares their weights."""
+    if isinstance(network, torch.nn.DataParallel | torch.nn.parallel.DistributedDataParallel):
+        return unwrapped(network.module)
+    if isinstance(network, torch.nn.Module) and "_orig_mod" in dict(network.named_children()):
+        return unwrapped(network.get_submodule("_orig_mod"))
+    return network
 
-    def __init__(self, network: Any, inputs: Inputs) -> None:
-        if not isinstance(network, torch.nn.Module):
-            raise InputError(f"as_agent takes a policy that is a torch module, not {shown(network)}")
+
+class LiveNetwork(ABC):
+    """A framework's network as the function of a `PolicyAgent`.
+
+    It shares the learner's weights. A deep copy or a pickle has weights of its own.
+    """
+
+    def __init__(self, network: torch.nn.Module, inputs: PolicyInputs) -> None:
         self.network: Any = network
         self.inputs = inputs
 
     @abstractmethod
     def logits(self, seen: Any) -> torch.Tensor:
-        """`seen` is what `Inputs.pack` gives."""
+        """The logits or action values for `seen`, which is what `PolicyInputs.pack` gives."""
 
     @property
     def device(self) -> torch.device:
@@ -130,5 +141,5 @@ class LiveNetwork(ABC):
         vars(self).update(cloudpickle.loads(state))
 
 
-def remembers() -> InputError:
+def recurrent_policy_error() -> InputError:
     return InputError("as_agent keeps no state between moves; for a recurrent policy, write an agent with act(view)")

@@ -90,7 +90,7 @@ class SpielGame(pyspiel.Game):
 
 
 class SpielState(pyspiel.State):
-    """Chance picks the first dealer, and deals a card at a time: all of seat 0's first. The rest is the widow."""
+    """A state in which chance picks the first dealer, then deals card by card: seat 0's first, the widow last."""
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
@@ -170,7 +170,8 @@ class SpielState(pyspiel.State):
 
     def text(self, seat: int, perfect_recall: bool) -> str:
         now = "over" if self.is_terminal() else self._deal_text(seat)
-        return f"seat {seat}\n{self._memories[seat] * perfect_recall}{scores_text(self._game)}; {now}"
+        earlier_deals = self._memories[seat] if perfect_recall else ""
+        return f"seat {seat}\n{earlier_deals}{scores_text(self._game)}; {now}"
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player != pyspiel.PlayerId.CHANCE:
@@ -182,7 +183,7 @@ class SpielState(pyspiel.State):
         return [reward(row_of(self._game), seat, self._by_points) if over else 0.0 for seat in seats]
 
     def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> "SpielState":
-        """Deal this deal's unseen cards anew. Finished deals stay as they were, since they decide nothing more."""
+        """A determinization: this deal's unseen cards are dealt anew, and finished deals stay as they were."""
         if self._dealt is not None:
             raise InputError("only a state in which a player is to move can be resampled")
         world = self._game.view(player_id).sample(int(probability_sampler() * 2**53))
@@ -204,7 +205,7 @@ def _played(game: SpielGame, history: list[int], deal: Game) -> SpielState:
 
 
 class Observer(threading.local):
-    """The package's observation. For an information state, the seat, its widow and this deal's moves follow it.
+    """A seat's tensor: the observation and, with perfect recall, the seat, its widow and this deal's moves.
 
     Each thread has its own tensor, because OpenSpiel shares one observer among all the states of a game.
     """
@@ -250,11 +251,11 @@ def state_of(game: Game) -> SpielState:
     by_ace, scores = game.club_ace_rule, " ".join(map(str, game.scores))
     opening = {"scores": scores, "carry": game.carry, "forehand": _BY_CLUB_ACE if by_ace else game.forehand}
     one_deal = pyspiel.load_game(NAME, {**asdict(game.rules), "episode": "deal", **opening})
-    return _played(one_deal, [game.dealer] * by_ace, game)
+    return _played(one_deal, [game.dealer] if by_ace else [], game)
 
 
 class BotAgent:
-    """`make_bot(game)` gives an OpenSpiel bot. Its state is a sampled world, so it cannot see the true cards."""
+    """The OpenSpiel bot `make_bot(game)` as an agent. It gets a determinization, so it cannot see the true cards."""
 
     def __init__(self, make_bot: Callable[[SpielGame], Any], seed: int | None = 0) -> None:
         self._make_bot, self._rng = make_bot, np.random.default_rng(seed)

@@ -1,23 +1,25 @@
 """RLlib: the table as a multi-agent environment, a module that obeys the mask, and that module as an agent."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import pairwise
 from typing import Any
 
+from gymnasium import spaces
 from torch import Tensor, nn
 
 from ..agents.policy import PolicyAgent
-from ..engine.cards import ACTIONS
-from ..engine.layout import OBSERVATION_SIZE
 from ..engine.randomness import derive
 from ..envs.aec import MarjapussiEnv
+from ..envs.spaces import action_space, observation_space
 from ..nn.interface import masked
 from ..support.checks import InputError, flag, seed_key, shown
 from ..support.extras import needs_extra
-from .advice import if_illegal
-from .live_network import Inputs, LiveNetwork, remembers
+from .illegal_moves import explaining_illegal_moves
+from .live_network import LiveNetwork, PolicyInputs, recurrent_policy_error, unwrapped
 
 with needs_extra("rllib"):
+    from ray.rllib.algorithms.algorithm import Algorithm
+    from ray.rllib.algorithms.dqn.default_dqn_rl_module import QF_PREDS
     from ray.rllib.algorithms.ppo import PPOConfig
     from ray.rllib.core.columns import Columns
     from ray.rllib.core.learner.utils import make_target_network
@@ -27,18 +29,19 @@ with needs_extra("rllib"):
         TargetNetworkAPI,
         ValueFunctionAPI,
     )
-    from ray.rllib.core.rl_module.rl_module import RLModule, RLModuleSpec
+    from ray.rllib.core.rl_module.multi_rl_module import MultiRLModule
+    from ray.rllib.core.rl_module.rl_module import RLModuleSpec
     from ray.rllib.core.rl_module.torch import TorchRLModule
     from ray.rllib.env.multi_agent_env import MultiAgentEnv
     from ray.rllib.utils.torch_utils import convert_to_torch_tensor
 
 POLICY = "player"
 BySeat = dict[str, Any]
-_MASKS = "RLlib's own modules and its pre-check ignore masks: use MaskedModule, and disable_env_checking=True."
+_MASK_FIX = "RLlib's own modules and its pre-check ignore masks: use MaskedModule, and disable_env_checking=True."
 
 
 class TableEnv(MultiAgentEnv):
-    """Every seat is an agent. `config` holds the options of `mp.env`, and `skip_forced`."""
+    """A multi-agent environment with an agent in each seat. `config` has `mp.env`'s options and `skip_forced`."""
 
     def __init__(self, config: dict[str, Any] | None = None) -> None:
         options = dict(config or {})
@@ -51,7 +54,7 @@ class TableEnv(MultiAgentEnv):
         super().__init__()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[BySeat, BySeat]:
-        """The same seed again goes on to new deals, because RLlib repeats its seed for each batch of whole episodes."""
+        """Begin an episode. A repeated seed gives new deals, since RLlib repeats it for each batch of episodes."""
         if seed is None or seed == self._seed:
             self.table.reset(None, options)
         else:  # RLlib adds the worker's number and the environment's to one seed, so workers would share deals
@@ -64,7 +67,7 @@ class TableEnv(MultiAgentEnv):
     def step(self, actions: BySeat) -> tuple[BySeat, BySeat, BySeat, BySeat, BySeat]:
         table, action = self.table, actions.get(self.table.agent_selection)
         while True:
-            with if_illegal(_MASKS):
+            with explaining_illegal_moves(_MASK_FIX):
                 table.step(action)
             self._owed = {agent: owed + table.rewards[agent] for agent, owed in self._owed.items()}
             mover = table.agent_selection
@@ -92,9 +95,11 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI, TargetNetworkAPI):
         # RLlib does not check a module against its algorithm, but these keys come from DQN's and SAC's settings.
         if not isinstance(self, QNetAPI) and ("double_q" in self.model_config or "twin_q" in self.model_config):
             raise InputError("MaskedModule gives logits, for PPO, APPO and IMPALA; DQN and SAC need values of actions")
-        sizes = [OBSERVATION_SIZE, *self.model_config.get("hidden", (128, 128))]
+        seen = self.observation_space if isinstance(self.observation_space, spaces.Dict) else observation_space(False)
+        actions = spaces.flatdim(action_space() if self.action_space is None else self.action_space)
+        sizes = [spaces.flatdim(seen["observation"]), *self.model_config.get("hidden", (128, 128))]
         self.body = nn.Sequential(*(layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())))
-        self.policy, self.value = nn.Linear(sizes[-1], ACTIONS), nn.Linear(sizes[-1], 1)
+        self.policy, self.value = nn.Linear(sizes[-1], actions), nn.Linear(sizes[-1], 1)
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
         return {Columns.ACTION_DIST_INPUTS: self._logits(batch, self.body, self.policy)}
@@ -109,7 +114,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI, TargetNetworkAPI):
         return self.value(self.body(batch[Columns.OBS]["observation"]))[:, 0]
 
     def make_target_networks(self) -> None:
-        """This and the next two are for APPO."""
+        """Make the delayed copies of the body and the policy that APPO needs."""
         self._old_body, self._old_policy = make_target_network(self.body), make_target_network(self.policy)
 
     def get_target_network_pairs(self) -> list[tuple[nn.Module, nn.Module]]:
@@ -119,7 +124,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI, TargetNetworkAPI):
         return {TARGET_NETWORK_ACTION_DIST_INPUTS: self._logits(batch, self._old_body, self._old_policy)}
 
 
-def _the_policy(*args: Any, **kwargs: Any) -> str:
+def _shared_policy(*args: Any, **kwargs: Any) -> str:
     return POLICY  # a lambda would keep the config from being pickled
 
 
@@ -130,25 +135,49 @@ def self_play_config(hidden: tuple[int, ...] = (128, 128), **options: Any) -> PP
         PPOConfig()
         .environment(TableEnv, env_config=options, disable_env_checking=True)  # its check plays illegal moves
         .fault_tolerance(restart_failed_env_runners=False)  # or it goes on "training" while every worker fails
-        .multi_agent(policies={POLICY}, policy_mapping_fn=_the_policy)
+        .multi_agent(policies={POLICY}, policy_mapping_fn=_shared_policy)
         .rl_module(rl_module_spec=RLModuleSpec(MaskedModule, model_config={"hidden": hidden}))
     )
 
 
 class _Module(LiveNetwork):
     def logits(self, seen: Any) -> Tensor:
-        outputs = self.network.forward_inference({Columns.OBS: convert_to_torch_tensor(seen, self.device)})
-        if Columns.ACTION_DIST_INPUTS not in outputs:
-            raise InputError("as_agent needs a module that gives logits, as those of PPO, APPO and IMPALA do")
-        return outputs[Columns.ACTION_DIST_INPUTS]
+        batch = {Columns.OBS: convert_to_torch_tensor(seen, self.device)}
+        outputs = self.network.forward_inference(batch)
+        if Columns.ACTION_DIST_INPUTS in outputs:
+            return outputs[Columns.ACTION_DIST_INPUTS]
+        if isinstance(self.network, QNetAPI):
+            return self.network.compute_q_values(batch)[QF_PREDS]
+        raise InputError("as_agent needs a module that gives logits or values of actions, and this one gives neither")
+
+
+def _only_module(ids: Collection[str]) -> str:
+    if len(ids) != 1:
+        raise InputError(
+            f"as_agent plays one module, and there are {shown(sorted(ids))}; pass algorithm.get_module(ID)"
+        )
+    return next(iter(ids))
+
+
+def _single_module(holder: Any) -> Any:
+    if isinstance(holder, Algorithm):
+        if holder.config._env_to_module_connector is not None:  # noqa: SLF001
+            raise InputError(
+                "as_agent does not apply the algorithm's env_to_module_connector; "
+                "put its work in the module, or use mp.PolicyAgent with a function that does it"
+            )
+        holder = holder.get_module(_only_module(holder.config.policies))
+    if isinstance(holder := unwrapped(holder), MultiRLModule):
+        return unwrapped(holder[_only_module(holder.keys())])
+    return holder
 
 
 def as_agent(module: Any, sample: bool = False, seed: int | None = 0) -> PolicyAgent:
-    """An RLlib module, such as `algorithm.get_module(POLICY)`, as an agent."""
-    if not isinstance(module, RLModule):
+    """An `RLModule` as an agent, or the only module of an `Algorithm` or a `MultiRLModule`."""
+    if not isinstance(module := _single_module(module), TorchRLModule):
         raise InputError(f"as_agent takes a module, such as algorithm.get_module(POLICY), not {shown(module)}")
     if module.is_stateful():
-        raise remembers()
+        raise recurrent_policy_error()
     space = module.observation_space
-    inputs = Inputs.named(["observation", "action_mask"]) if space is None else Inputs.of(space)
+    inputs = PolicyInputs.named(["observation", "action_mask"]) if space is None else PolicyInputs.of(space)
     return _Module(module, inputs).agent(sample, seed)

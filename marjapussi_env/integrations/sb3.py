@@ -6,28 +6,30 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from gymnasium import spaces
 from gymnasium.wrappers import NormalizeObservation
 from numpy.typing import NDArray
 
 from ..agents.policy import Floats, PolicyAgent
 from ..engine.batch import Flags
+from ..envs.frames import RENDER_METADATA
 from ..envs.one_seat import OneSeat, OneSeatGames
 from ..envs.spaces import action_space
 from ..game.rules import Rules
 from ..support.checks import InputError, shown
 from ..support.extras import needs_extra
-from .advice import if_illegal
-from .live_network import Inputs, LiveNetwork, remembers
+from .illegal_moves import explaining_illegal_moves
+from .live_network import LiveNetwork, PolicyInputs, recurrent_policy_error, unwrapped
 
 with needs_extra("sb3"):
     from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
     from stable_baselines3.common.base_class import BaseAlgorithm
     from stable_baselines3.common.monitor import Monitor
     from stable_baselines3.common.policies import BasePolicy
-    from stable_baselines3.common.vec_env import VecEnv
+    from stable_baselines3.common.vec_env import VecEnv, VecNormalize, unwrap_vec_normalize
 
 Indices = int | Sequence[int] | None
-_MASKS = "Only MaskablePPO obeys masks, with the evaluate_policy and callbacks of sb3_contrib.common.maskable."
+_MASK_FIX = "Only MaskablePPO obeys masks, with the evaluate_policy and callbacks of sb3_contrib.common.maskable."
 
 
 class SeatVecEnv(OneSeat, VecEnv):
@@ -36,14 +38,13 @@ class SeatVecEnv(OneSeat, VecEnv):
     Observations are plain vectors, for `MlpPolicy`. `MaskablePPO` finds the masks by itself.
     """
 
-    _began = 0.0
-
     def __init__(self, num_envs: int, rules: Rules | None = None, **options: Any) -> None:
         self._games = OneSeatGames(num_envs, rules, **options)
         if options.get("history"):
             raise InputError("SeatVecEnv gives plain vectors; for history, use make_vec_env on the Gymnasium id")
         self.render_mode = self._games.frames.mode
         super().__init__(len(self._games), self._games.observation_space["observation"], action_space())
+        self.metadata["render_fps"] = RENDER_METADATA["render_fps"]
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._began = time.time()
 
@@ -63,7 +64,7 @@ class SeatVecEnv(OneSeat, VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Floats, Floats, Flags, list[dict[str, Any]]]:
-        with if_illegal(_MASKS):
+        with explaining_illegal_moves(_MASK_FIX):
             rewards, terminated, truncated = self._games.step(self._games.all, self._actions)
         self._returns += rewards
         self._lengths += 1
@@ -106,7 +107,7 @@ class SeatVecEnv(OneSeat, VecEnv):
         return [getattr(self, method_name)(*args, **kwargs)] * self.num_envs
 
     def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:
-        """It reports episodes as a `Monitor` does, which is what SB3 asks this for."""
+        """True only for `Monitor`, since SB3 then trusts the episode statistics that this environment reports."""
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def close(self) -> None:
@@ -115,7 +116,7 @@ class SeatVecEnv(OneSeat, VecEnv):
 
 class _Policy(LiveNetwork):
     def __init__(self, policy: Any, normalizer: Any) -> None:
-        super().__init__(policy, Inputs.of(policy.observation_space))
+        super().__init__(policy, PolicyInputs.of(policy.observation_space))
         self.normalizer = normalizer
 
     def logits(self, seen: Any) -> torch.Tensor:
@@ -136,18 +137,42 @@ class _Policy(LiveNetwork):
         return super().__deepcopy__(memo)
 
 
-def as_agent(model: Any, sample: bool = False, seed: int | None = 0) -> PolicyAgent:
+def _saw_rescaled_observations(model: BaseAlgorithm) -> bool:
+    """Whether the model's last observation lies below its space, as under `VecNormalize`. A saved model keeps it."""
+    space, last = model.observation_space, model._last_obs  # noqa: SLF001
+    if last is None:
+        return False
+    if isinstance(space, spaces.Dict):
+        return any((last[name] < part.low).any() for name, part in space.items() if isinstance(part, spaces.Box))
+    return isinstance(space, spaces.Box) and bool((last < space.low).any())
+
+
+def _normalizer(model: Any, env: Any) -> VecNormalize | None:
+    """The `VecNormalize` in `env`, or else in the model's own environment."""
+    is_model = isinstance(model, BaseAlgorithm)
+    if env is None and is_model:
+        env = model.get_env()
+    elif env is not None and not isinstance(env, VecEnv):
+        raise InputError(f"env must be a VecEnv, such as the VecNormalize of the training, not {shown(env)}")
+    if env is not None and any(env.env_is_wrapped(NormalizeObservation)):
+        raise InputError("each NormalizeObservation keeps statistics of its own; train under VecNormalize instead")
+    normalizer = unwrap_vec_normalize(env)
+    if normalizer is None and is_model and _saw_rescaled_observations(model):
+        raise InputError(
+            "this model was trained on rescaled observations, and its file does not hold their statistics; "
+            "pass env=VecNormalize.load(...)"
+        )
+    return normalizer
+
+
+def as_agent(model: Any, sample: bool = False, seed: int | None = 0, *, env: Any = None) -> PolicyAgent:
     """A model, such as a `MaskablePPO`, or its policy as an agent. It has the live weights, so it serves for self-play.
 
-    Given a model, it applies the `VecNormalize` of the model's environment.
+    It applies the `VecNormalize` in `env`, which is by default the model's environment. A bare policy has none.
     """
-    policy, normalizer = getattr(model, "policy", model), None
+    policy = unwrapped(model.policy if isinstance(model, BaseAlgorithm) else model)
     if not isinstance(policy, BasePolicy):
         raise InputError(f"as_agent takes a Stable-Baselines3 model or policy, not {shown(model)}")
     if isinstance(policy, RecurrentActorCriticPolicy):
-        raise remembers()
-    if isinstance(model, BaseAlgorithm) and (env := model.get_env()) is not None:
-        if any(env.env_is_wrapped(NormalizeObservation)):
-            raise InputError("each NormalizeObservation keeps statistics of its own; train under VecNormalize instead")
-        normalizer = model.get_vec_normalize_env()
-    return _Policy(policy, normalizer).agent(sample, seed)
+        raise recurrent_policy_error()
+    return _Policy(policy, _normalizer(model, env)).agent(sample, seed)

@@ -10,30 +10,38 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..agents.policy import PolicyAgent
 from ..engine.batch import Flags
-from ..engine.cards import ACTIONS
 from ..engine.state import Ints
 from ..envs.frames import RENDER_METADATA
 from ..envs.one_seat import OneSeat, OneSeatGames
+from ..envs.spaces import action_space
 from ..game.rules import Rules
 from ..nn.interface import masked
 from ..support.checks import InputError, integer_array, seed_key, shown
 from ..support.extras import needs_extra
-from .advice import if_illegal
-from .live_network import Inputs, LiveNetwork, remembers
+from .illegal_moves import explaining_illegal_moves
+from .live_network import LiveNetwork, PolicyInputs, recurrent_policy_error, unwrapped
 
 with needs_extra("tianshou"):
+    from tianshou.algorithm.algorithm_base import Algorithm, Policy
+    from tianshou.algorithm.multiagent.marl import MultiAgentPolicy
     from tianshou.data import Batch
     from tianshou.env import BaseVectorEnv
-    from tianshou.utils.net.common import ModuleWithVectorOutput
+    from tianshou.utils.net.common import (
+        ActionReprNetDataParallelWrapper,
+        ActorCritic,
+        DataParallelNet,
+        ModuleWithVectorOutput,
+        Net,
+    )
     from tianshou.utils.net.discrete import DiscreteActor, DiscreteCritic
 
 _KEYS = {"observation": "obs", "action_mask": "mask", "history": "history"}  # ours, and Tianshou's
-_MASKS = "A policy needs a MaskedActor, or must be of the DQN family, which finds the mask itself."
+_MASK_FIX = "A policy needs a MaskedActor, or must be of the DQN family, which finds the mask itself."
 
 
 class _Observations(Batch):
     def mean(self, *args: Any, **kwargs: Any) -> NoReturn:
-        """`np.mean` calls this, and would otherwise fail on the mask without saying why."""
+        """Refuse `VectorEnvNormObs`, whose `np.mean` calls this and would fail on the mask without saying why."""
         raise InputError("VectorEnvNormObs would rescale the mask; leave it out, since the values are small already")
 
 
@@ -42,10 +50,10 @@ def _batch(seen: dict[str, Any]) -> Batch:
 
 
 class _LegalActions(spaces.Discrete):
-    """One game's actions. It samples the legal ones, since that is how a `Collector` draws its random moves."""
+    """One game's action space, which samples only legal actions, since a `Collector` draws random moves from it."""
 
     def __init__(self, masks: Flags, index: int, rng: np.random.Generator) -> None:
-        super().__init__(ACTIONS, seed=rng)
+        super().__init__(masks.shape[1], seed=rng)
         self._masks, self._index = masks, index  # not the environment, since a policy keeps its space
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
@@ -66,32 +74,25 @@ class SeatVectorEnv(OneSeat, BaseVectorEnv):
         self, num_envs: int, rules: Rules | None = None, seed: int | Sequence[int] | None = None, **options: Any
     ) -> None:
         self._games = OneSeatGames(num_envs, rules, **options)  # in place of the base class's workers
-        self._describe()
-        self.seed(seed)
-
-    def _describe(self) -> None:
         self.env_num = self.wait_num = len(self._games)
-        self._masks, self._rng = np.zeros((self.env_num, ACTIONS), np.bool_), np.random.default_rng()
+        self._masks = np.zeros((self.env_num, spaces.flatdim(action_space())), np.bool_)
+        self._rng = np.random.default_rng()
         self._action_spaces = [_LegalActions(self._masks, index, self._rng) for index in range(self.env_num)]
         parts = {_KEYS[name]: part for name, part in self._games.observation_space.items()}
         space = spaces.Dict(parts)
         self._shared: dict[str, Any] = {"observation_space": space, "metadata": {**RENDER_METADATA}, "spec": None}
         self._shared |= {"reward_range": (-np.inf, np.inf), "render_mode": self._games.frames.mode}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__ |= state
-        if "_masks" not in state:  # a pickle of release 1
-            self._describe()
+        self.seed(seed)
 
     def seed(self, seed: int | Sequence[int] | None = None) -> list[Any]:
-        """One number for all the games, or a list with one for each. It seeds the random moves too."""
+        """Seed the deals and the random moves, with one number for all the games or a list with one for each."""
         self._games.seed(seed)
         seeds = np.broadcast_to(np.array(seed, object), len(self)).tolist()
         self._rng.bit_generator.state = np.random.PCG64([seed_key(each) % 2**64 for each in seeds]).state
         return [[each] for each in seeds]
 
     def get_env_attr(self, key: str, id: Any = None) -> list[Any]:
-        """The base class gets `action_space` and its like from here, as lists."""
+        """An attribute for each game. The base class reads `action_space` and its like through this."""
         which = self._which(id).tolist()
         if key == "action_space":
             return [self._action_spaces[index] for index in which]
@@ -125,7 +126,7 @@ class SeatVectorEnv(OneSeat, BaseVectorEnv):
 
     def step(self, action: ArrayLike, id: Any = None) -> tuple[Any, ...]:
         which = self._which(id)
-        with if_illegal(_MASKS):
+        with explaining_illegal_moves(_MASK_FIX):
             results = self._games.step(which, action)
         observations, infos = self._seen(which)
         return observations, *(each[which] for each in results), infos
@@ -138,7 +139,7 @@ class SeatVectorEnv(OneSeat, BaseVectorEnv):
 
 
 def _part(observations: Any, name: str) -> Any:
-    """Under either name, since Tianshou's own vector environments keep the Gymnasium environment's keys."""
+    """A part of the observations, under Tianshou's key or ours, which Tianshou's own vector environments keep."""
     for key in (_KEYS[name], name):
         if hasattr(observations, key):
             return getattr(observations, key)
@@ -151,8 +152,9 @@ class MaskedActor(DiscreteActor):
     """A `DiscreteActor` that gives logits, and none to an illegal action. Tianshou's PPO ignores masks."""
 
     def __init__(self, preprocess_net: ModuleWithVectorOutput, hidden_sizes: tuple[int, ...] = ()) -> None:
+        actions = spaces.flatdim(action_space())
         super().__init__(
-            preprocess_net=preprocess_net, action_shape=ACTIONS, hidden_sizes=hidden_sizes, softmax_output=False
+            preprocess_net=preprocess_net, action_shape=actions, hidden_sizes=hidden_sizes, softmax_output=False
         )
 
     def forward(self, obs: Batch, state: Any = None, info: Any = None) -> tuple[torch.Tensor, Any]:
@@ -167,18 +169,32 @@ class Critic(DiscreteCritic):
         return super().forward(_part(obs, "observation"), state, info)
 
 
+def _takes_tianshous_keys(policy: Policy) -> bool:
+    """Whether the policy reads `obs` and `mask`. The space that users declare often has other keys, or is one part."""
+    space = policy.observation_space
+    if space is None or any(isinstance(module, MaskedActor) for module in policy.modules()):
+        return True
+    # Tianshou's own networks take one array, which a DQN finds in a dict only under `obs`.
+    takes_array = type(unwrapped(getattr(policy, "model", None))).__module__.startswith("tianshou.")
+    return isinstance(space, spaces.Dict) and ("obs" in space.spaces or takes_array)
+
+
 class _Policy(LiveNetwork):
-    def __init__(self, policy: Any) -> None:
-        space: Any = getattr(policy, "observation_space", None)  # Tianshou does not need one, so it may be missing
-        keys = set(getattr(space, "spaces", ()))
-        self.renames = space is None or "obs" in keys
-        ours = [name for name, key in _KEYS.items() if space is None or key in keys or name == "action_mask"]
-        super().__init__(policy, Inputs.named(ours) if self.renames else Inputs.of(space))
+    def __init__(self, policy: Policy) -> None:
+        space = policy.observation_space
+        self.renames = _takes_tianshous_keys(policy)
+        if not self.renames:
+            inputs = PolicyInputs.of(space)
+        elif isinstance(space, spaces.Dict) and "history" not in space.spaces:
+            inputs = PolicyInputs.named(["observation", "action_mask"])
+        else:
+            inputs = PolicyInputs.named(_KEYS)
+        super().__init__(policy, inputs)
 
     def logits(self, seen: Any) -> torch.Tensor:
         result = self.network(Batch(obs=_batch(seen) if self.renames else seen, info=Batch()))
         if result.get("state") is not None:
-            raise remembers()
+            raise recurrent_policy_error()
         if "dist" in result:  # an actor may give probabilities as its `logits`
             return result.dist.logits
         if "fractions" in result:  # FQF's quantiles are of unequal widths
@@ -188,6 +204,44 @@ class _Policy(LiveNetwork):
         return self.network.compute_q_value(result.logits, None) if result.logits.ndim == 3 else result.logits
 
 
+class _Actor(LiveNetwork):
+    """An actor or a Q network without its policy."""
+
+    def logits(self, seen: Any) -> torch.Tensor:
+        actor = self.network
+        outputs, state = actor(_batch(seen) if isinstance(actor, MaskedActor) else seen["observation"])
+        if state is not None:
+            raise recurrent_policy_error()
+        if outputs.ndim == 3:
+            raise InputError("this network gives atoms or quantiles, which only its policy can weigh; pass the policy")
+        gives_probabilities = actor.softmax if isinstance(actor, Net) else actor.softmax_output
+        return outputs.float().clamp_min(torch.finfo(torch.float32).tiny).log() if gives_probabilities else outputs
+
+
+def _policy_or_actor(holder: Any) -> Any:
+    holder = unwrapped(holder)
+    if isinstance(holder, Algorithm):
+        return _policy_or_actor(holder.policy)
+    if isinstance(holder, ActorCritic):
+        return _policy_or_actor(holder.actor)
+    if isinstance(holder, DataParallelNet | ActionReprNetDataParallelWrapper):
+        return _policy_or_actor(holder.net)
+    if isinstance(holder, MultiAgentPolicy):
+        first, *others = holder.policies.values()
+        if any(other is not first for other in others):
+            raise InputError("the seats have different policies; pass one of the multi-agent policy's `policies`")
+        return _policy_or_actor(first)
+    return holder
+
+
 def as_agent(policy: Any, sample: bool = False, seed: int | None = 0) -> PolicyAgent:
-    """A Tianshou policy or algorithm as an agent. It plays with the live weights, so it serves for self-play."""
-    return _Policy(getattr(policy, "policy", policy)).agent(sample, seed)
+    """A Tianshou algorithm, policy or actor as an agent. It plays with the live weights, so it serves for self-play."""
+    network = _policy_or_actor(policy)
+    if isinstance(network, Policy):
+        return _Policy(network).agent(sample, seed)
+    if isinstance(network, MaskedActor) or type(network) in (DiscreteActor, Net):
+        return _Actor(network, PolicyInputs.named(_KEYS)).agent(sample, seed)
+    raise InputError(
+        f"as_agent takes an algorithm, a policy, a MaskedActor, a DiscreteActor or a Net, not {shown(policy)}; "
+        "for another network, pass its policy, which knows what the outputs mean"
+    )

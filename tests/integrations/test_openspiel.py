@@ -3,7 +3,8 @@ import random
 import numpy as np
 import pyspiel
 import pytest
-from helpers import ROOT, lead, positions, run_examples
+from framework_page import run_framework_example
+from helpers import lead, positions
 from open_spiel.python import rl_environment
 from open_spiel.python.algorithms import evaluate_bots, mcts, outcome_sampling_mccfr, tabular_qlearner
 from open_spiel.python.bots.uniform_random import UniformRandomBot
@@ -78,13 +79,20 @@ def test_the_ismcts_bot_plays_in_the_arena(players, marjapussi):
     assert (result.status, " won " in result.out) == (0, True), result.err
 
 
-def test_the_ismcts_bot_is_seeded_and_declares_a_marriage_that_it_needs():
+def test_the_ismcts_bot_is_seeded():
+    def moves(seed):
+        bot = ismcts(mp.Rules(), seed, simulations=3)
+        return [bot.act(mp.Game(seed=deal, forehand=0).view(0)) for deal in range(8)]
+
+    assert moves(0) == moves(0) != moves(1)
+
+
+def test_the_ismcts_bot_declares_a_marriage_that_it_needs():
     hands = ["AC KH QH AH 10H JH 9H", "10C KC QC JC 9C 8C 8H", "AD 10D KD QD JD 9D 8D", "AS 10S KS QS JS 9S 8S"]
     game = mp.Game(mp.Rules(deck=28), hands=hands, forehand=0)
     for card in ("AC", "8C", "8D", "8S"):
         game.apply(card)
-    moves = [ismcts(game.rules, 0, simulations=60).act(game.view(0)) for _ in range(2)]
-    assert moves == [mp.action_id("marry H")] * 2
+    assert ismcts(game.rules, 0, simulations=60).act(game.view(0)) == mp.action_id("marry H")
 
 
 def test_openspiels_rl_environment_plays_it():
@@ -124,4 +132,4 @@ def test_bad_input_is_refused():
 
 
 def test_the_page_runs():
-    run_examples(ROOT / "docs" / "frameworks" / "openspiel.md")
+    run_framework_example("openspiel")

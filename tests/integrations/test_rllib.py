@@ -2,8 +2,17 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT, field, lead, run_examples, some_views
-from learners import check_in_arena, check_live_agent, check_moves, example, noisy_layers
+from framework_page import run_framework_example
+from helpers import field, lead, some_views
+from learners import (
+    TORCH_WRAPPERS,
+    check_in_arena,
+    check_live_agent,
+    check_moves,
+    check_same_play,
+    example,
+    noisy_layers,
+)
 from local_ray import local_ray
 
 import marjapussi_env as mp
@@ -106,7 +115,8 @@ def test_other_algorithms_and_environments_train_the_masked_module(name, env):
         config.multi_agent(policies={POLICY}, policy_mapping_fn=lambda *_, **__: POLICY)
     algorithm, views = config.build_algo(), some_views(mp.Rules())
     try:
-        agent = as_agent(algorithm.get_module(*[POLICY] * (env != "id")))
+        agent = as_agent(algorithm)
+        check_same_play(agent, as_agent(algorithm.get_module() if env == "id" else algorithm.get_module(POLICY)))
         before = agent.probabilities(views)
         for _ in range(100):  # APPO and IMPALA learn in a thread
             algorithm.train()
@@ -148,8 +158,63 @@ def test_the_agent_gives_a_module_its_history_and_the_module_masks_under_float16
 
     space, views = TableEnv({"history": True}).observation_spaces["player_0"], some_views(mp.Rules())
     with torch.autocast("cpu", torch.float16):
-        chances = as_agent(Recalls(observation_space=space, model_config={})).probabilities(views)
-    assert np.array_equal(chances > 0, views.action_mask)
+        agent = as_agent(Recalls(observation_space=space, model_config={}))
+        logits = agent.fn(views.observation, views.action_mask, views.history)  # before the agent masks them too
+    assert np.array_equal(logits.softmax(1) > 0, views.action_mask)
+
+
+@pytest.mark.parametrize("wrap", TORCH_WRAPPERS)
+def test_a_module_plays_alike_when_wrapped_or_the_only_one_of_many(wrap):
+    from marjapussi_env.integrations.rllib import MaskedModule, as_agent
+
+    table = mp.env()
+    spaces = {"observation_space": table.observation_space("player_0"), "action_space": table.action_space("player_0")}
+    many = MaskedModule(**spaces, model_config={"hidden": (8,)}).as_multi_rl_module()
+    (module,) = many.values()
+    check_same_play(as_agent(module), as_agent(wrap(module)), as_agent(many))
+    many.add_module("other", MaskedModule(**spaces, model_config={"hidden": (8,)}))
+    with pytest.raises(mp.InputError, match=r"plays one module.*other"):
+        as_agent(many)
+
+
+def test_a_dqn_module_plays_its_best_action():
+    from ray.rllib.algorithms.dqn import DQNConfig
+
+    from marjapussi_env.integrations.rllib import as_agent
+
+    config, table, views = DQNConfig(), mp.env(), some_views(mp.Rules())
+    spec = config.get_default_rl_module_spec()
+    spec.observation_space = table.observation_space("player_0")["observation"]
+    spec.action_space, spec.model_config = table.action_space("player_0"), config.model_config
+    module, seen = spec.build(), views.observation.astype(np.float32)
+    due = module.forward_inference({"obs": torch.from_numpy(seen)})["actions"]
+    assert np.array_equal(as_agent(module).fn(seen, views.action_mask).argmax(1), due)
+
+
+def test_an_algorithm_with_a_connector_of_its_own_is_refused():
+    from ray.rllib.connectors.env_to_module import AddObservationsFromEpisodesToBatch
+
+    from marjapussi_env.integrations.rllib import as_agent, self_play_config
+
+    config = self_play_config(hidden=(8,)).env_runners(
+        num_env_runners=0, env_to_module_connector=lambda *_: AddObservationsFromEpisodesToBatch()
+    )
+    algorithm = config.build_algo()
+    try:
+        with pytest.raises(mp.InputError, match="env_to_module_connector"):
+            as_agent(algorithm)
+    finally:
+        algorithm.stop()
+
+
+def test_a_truncated_episode_gives_every_seat_a_mask_to_bootstrap_from(players):
+    from marjapussi_env.integrations.rllib import TableEnv
+
+    env = TableEnv({"players": players, "max_deals": 1})
+    (seen, _), cut = env.reset(seed=0), {"__all__": False}
+    while not cut["__all__"]:
+        seen, _, _, cut, _ = env.step({agent: own["action_mask"].argmax() for agent, own in seen.items()})
+    assert [own["action_mask"].any() for own in seen.values()] == [True] * players
 
 
 def test_what_loses_the_mask_is_refused():
@@ -165,4 +230,4 @@ def test_what_loses_the_mask_is_refused():
 
 
 def test_the_page_runs():
-    run_examples(ROOT / "docs" / "frameworks" / "rllib.md")
+    run_framework_example("rllib")

@@ -1,7 +1,8 @@
 import gymnasium
 import numpy as np
 import pytest
-from helpers import ROOT, random_actions, run_examples, some_views
+from framework_page import run_framework_example
+from helpers import random_actions, some_views
 from learners import check_in_arena, check_rows, example, watch_deals
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
@@ -60,5 +61,9 @@ def test_seeds_repeat_and_a_truncation_can_be_bootstrapped():
     assert all(info["TimeLimit.truncated"] and info["terminal_observation"] in env.observation_space for info in infos)
 
 
+def test_a_video_gets_the_games_frame_rate():
+    assert SeatVecEnv(1, render_mode="rgb_array").metadata["render_fps"] == mp.env.metadata["render_fps"]
+
+
 def test_the_page_runs():
-    run_examples(ROOT / "docs" / "frameworks" / "sb3.md")
+    run_framework_example("sb3")

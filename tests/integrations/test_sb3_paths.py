@@ -9,7 +9,7 @@ import pytest
 import torch
 from gymnasium.wrappers import FilterObservation, FlattenObservation, FrameStackObservation, NormalizeObservation
 from helpers import some_views
-from learners import check_live_agent, noisy_layers
+from learners import TORCH_WRAPPERS, check_live_agent, check_same_play, noisy_layers
 from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.wrappers import ActionMasker
@@ -81,7 +81,32 @@ def test_the_agent_applies_vec_normalize():
     due, _ = model.predict(seen, deterministic=True, action_masks=views.action_mask)
     assert np.array_equal(agent.act_batch(views), due)
     assert not np.array_equal(as_agent(model.policy).act_batch(views), due)
+    assert np.array_equal(as_agent(model.policy, env=env).act_batch(views), due)
     check_live_agent(agent, model.policy)
+
+
+@pytest.mark.parametrize("native", [True, False])
+def test_a_saved_model_needs_its_vec_normalize_only_if_that_rescaled_observations(tmp_path, native):
+    def saved(**settings):
+        games = SeatVecEnv(4, **QUICK) if native else make_vec_env(ID, 2, 0, env_kwargs=QUICK)
+        model = maskable(VecNormalize(games, **settings))
+        model.save(tmp_path / "model")
+        return model, MaskablePPO.load(tmp_path / "model")
+
+    views, (model, loaded) = some_views(mp.Rules()), saved()
+    with pytest.raises(mp.InputError, match=r"pass env=VecNormalize\.load"):
+        as_agent(loaded)
+    due = as_agent(model).probabilities(views)
+    assert np.array_equal(as_agent(loaded, env=model.get_env()).probabilities(views), due)
+    model, loaded = saved(norm_obs=False)
+    assert np.array_equal(as_agent(loaded).probabilities(views), as_agent(model).probabilities(views))
+
+
+@pytest.mark.parametrize("wrap", TORCH_WRAPPERS)
+def test_a_wrapped_policy_plays_as_the_bare_one(wrap):
+    model = MaskablePPO("MlpPolicy", SeatVecEnv(2), **SMALL)
+    bare, model.policy = as_agent(model), wrap(model.policy)
+    check_same_play(bare, as_agent(model), as_agent(model.policy))
 
 
 @pytest.mark.parametrize(
@@ -91,6 +116,7 @@ def test_the_agent_applies_vec_normalize():
         (lambda: maskable(FrameStackObservation(gymnasium.make(ID), 2)), "stacked or rescaled"),
         (lambda: maskable(NormalizeObservation(WRAPPERS["both"](gymnasium.make(ID)))), "VecNormalize instead"),
         (lambda: RecurrentPPO("MlpLstmPolicy", SeatVecEnv(2)), "recurrent"),
+        (lambda: VecNormalize(SeatVecEnv(2)), "takes a Stable-Baselines3 model"),
         (lambda: "model.zip", "takes a Stable-Baselines3 model"),
     ],
 )
@@ -155,7 +181,9 @@ def test_check_env_passes():
 
 
 def test_the_agent_plays_under_float16():
-    agent, views = as_agent(MaskablePPO("MlpPolicy", SeatVecEnv(2))), some_views(mp.Rules())
+    model = MaskablePPO("MlpPolicy", SeatVecEnv(2), seed=0)
+    model.policy.action_net.weight.data *= 200  # a new policy is within the tolerance of any other
+    agent, views = as_agent(model), some_views(mp.Rules())
     with torch.autocast("cpu", torch.float16):
         halved = agent.probabilities(views)
     assert np.allclose(halved, agent.probabilities(views), atol=0.01)

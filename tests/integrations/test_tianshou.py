@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT, run_examples, some_views
+from framework_page import run_framework_example
+from helpers import some_views
 from learners import check_in_arena, check_rows, example, watch_deals
 from tianshou.algorithm import PPO
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
@@ -52,4 +53,4 @@ def test_bad_ids_are_refused(ids):
 
 
 def test_the_page_runs():
-    run_examples(ROOT / "docs" / "frameworks" / "tianshou.md")
+    run_framework_example("tianshou")

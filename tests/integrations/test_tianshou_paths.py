@@ -8,7 +8,7 @@ import pytest
 import torch
 from gymnasium.wrappers import FlattenObservation
 from helpers import some_views
-from learners import check_live_agent
+from learners import TORCH_WRAPPERS, check_live_agent, check_same_play
 from tianshou import algorithm as algorithms
 from tianshou.algorithm.modelfree.c51 import C51Policy
 from tianshou.algorithm.modelfree.discrete_sac import DiscreteSACPolicy
@@ -17,11 +17,12 @@ from tianshou.algorithm.modelfree.fqf import FQFPolicy
 from tianshou.algorithm.modelfree.iqn import IQNPolicy
 from tianshou.algorithm.modelfree.qrdqn import QRDQNPolicy
 from tianshou.algorithm.modelfree.reinforce import DiscreteActorPolicy
+from tianshou.algorithm.multiagent.marl import MultiAgentPolicy
 from tianshou.algorithm.optim import AdamOptimizerFactory
 from tianshou.data import Batch, Collector, PrioritizedVectorReplayBuffer, VectorReplayBuffer
 from tianshou.env import BaseVectorEnv, DummyVectorEnv, PettingZooEnv, VectorEnvNormObs, VectorEnvWrapper
 from tianshou.trainer import OffPolicyTrainerParams, OnPolicyTrainerParams
-from tianshou.utils.net.common import Net, Recurrent
+from tianshou.utils.net.common import ActorCritic, Net, Recurrent
 from tianshou.utils.net.discrete import (
     DiscreteActor,
     FractionProposalNetwork,
@@ -118,6 +119,54 @@ def test_the_agent_is_live_in_evaluation_mode_and_its_copies_are_not():
     policy.dist_fn = lambda logits: torch.distributions.Categorical(logits=logits)
     env.set_opponents(agent := as_agent(policy))
     check_live_agent(agent, policy)
+
+
+@pytest.mark.parametrize("wrap", [lambda module: module, *TORCH_WRAPPERS])
+@pytest.mark.parametrize("name", ["PPO", "DQN"])
+def test_an_algorithm_its_policy_and_its_network_play_alike(name, wrap):
+    algorithm = build(name, gymnasium.spaces.Discrete(47))
+    policy = algorithm.policy
+    network = policy.actor if name == "PPO" else policy.model
+    holders = algorithm, policy, network, ActorCritic(network, net()), MultiAgentPolicy({"a": policy, "b": policy})
+    check_same_play(as_agent(policy), *(as_agent(wrap(holder)) for holder in holders))
+
+
+def test_an_actor_that_gives_probabilities_plays_as_its_policy():
+    actor = DiscreteActor(preprocess_net=net(), action_shape=47)
+    env = SeatVectorEnv(1)
+    spaces = {"action_space": env.action_space[0], "observation_space": env.observation_space[0]["obs"]}
+    policy = DiscreteActorPolicy(actor=actor, dist_fn=torch.distributions.Categorical, **spaces)
+    check_same_play(as_agent(policy), as_agent(actor))
+
+
+def test_a_declared_space_does_not_hide_the_keys_that_the_network_reads():
+    whole, actions = mp.env().observation_space("player_0"), gymnasium.spaces.Discrete(47)
+    actor, values = MaskedActor(net()), net(action_shape=47)
+    policy = DiscreteActorPolicy(actor=actor, action_space=actions, observation_space=whole["observation"])
+    check_same_play(as_agent(actor), as_agent(policy))
+    policy = DiscreteQLearningPolicy(model=values, action_space=actions, observation_space=whole)
+    check_same_play(as_agent(values), as_agent(policy))
+
+
+@pytest.mark.parametrize(
+    ("holder", "reason"),
+    [
+        (lambda: MultiAgentPolicy({"a": actor_policy(), "b": actor_policy()}), "different policies"),
+        (lambda: net(action_shape=47, num_atoms=5), "pass the policy"),
+        (lambda: torch.nn.Linear(799, 47), "pass its policy"),
+    ],
+)
+def test_what_does_not_say_how_to_play_is_refused(holder, reason):
+    with pytest.raises(mp.InputError, match=reason):
+        as_agent(holder()).act(mp.Game(forehand=0).view(0))
+
+
+def test_a_truncated_episode_is_stored_with_a_mask_to_bootstrap_from():
+    buffer = VectorReplayBuffer(200, 4)
+    env = SeatVectorEnv(4, seed=0, opponents="random", max_deals=1)
+    Collector(actor_policy(), env, buffer).collect(n_episode=4, reset_before_collect=True)
+    rows, _ = buffer.sample(0)
+    assert rows.obs_next.mask[rows.truncated].any(axis=1).tolist() == [True] * 4
 
 
 def test_random_moves_are_legal_varied_and_seeded(players):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT, run_examples, some_views
+from framework_page import run_framework_example
+from helpers import some_views
 from learners import check_in_arena, check_rows, example, watch_deals
 from torchrl.envs import RewardSum, TransformedEnv, check_env_specs
 from torchrl.objectives.value import GAE
@@ -45,4 +46,4 @@ def test_the_agent_plays_the_networks_best_legal_move():
 
 
 def test_the_page_runs():
-    run_examples(ROOT / "docs" / "frameworks" / "torchrl.md")
+    run_framework_example("torchrl")

@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 import torch
 from helpers import some_views
-from learners import check_live_agent, noisy_layers
+from learners import TORCH_WRAPPERS, check_live_agent, check_same_play, noisy_layers
 from tensordict import TensorDict
-from tensordict.nn import TensorDictModule, TensorDictSequential
+from tensordict.nn import TensorDictModule, TensorDictModuleWrapper, TensorDictSequential
 from torchrl import envs, objectives
 from torchrl.collectors import Collector, MultiSyncCollector
 from torchrl.data import LazyTensorStorage, TensorDictReplayBuffer
 from torchrl.modules import (
     MLP,
+    ActorCriticOperator,
+    ActorCriticWrapper,
+    ActorValueOperator,
+    Delta,
     DistributionalQValueActor,
     EGreedyModule,
     LSTMModule,
@@ -151,6 +155,50 @@ def test_value_actors_and_one_that_reads_the_history_play_as_they_do_in_torchrl(
     assert np.array_equal(as_agent(atoms).fn(*seen.values()).argmax(1), atoms(rows.clone())["action"])
 
 
+@pytest.mark.parametrize("wrap", [TensorDictSequential, TensorDictModuleWrapper, *TORCH_WRAPPERS])
+@pytest.mark.parametrize("kind", ["logits", "values"])
+def test_wrappers_critics_and_exploration_do_not_change_the_play(kind, wrap):
+    env, network = make(), linear()
+    values = QValueActor(network, spec=env.action_spec_unbatched, action_mask_key="action_mask", action_value_key="q")
+    actor = masked_actor(network) if kind == "logits" else values
+    critic = TensorDictModule(linear(), ["state"], ["action_value"])
+    holders = (
+        actor,
+        TensorDictSequential(wrap(actor), EGreedyModule(env.action_spec, action_mask_key="action_mask")),
+        TensorDictSequential({"actor": actor, "critic": critic}),
+        ActorCriticWrapper(actor, critic),
+        TensorDictModule(network, ["observation"], ["logits"]),
+    )
+    plain = mp.PolicyAgent(lambda observations, _: network(torch.from_numpy(observations)))
+    check_same_play(plain, *(as_agent(wrap(holder)) for holder in holders))
+
+
+@pytest.mark.parametrize("wrap", TORCH_WRAPPERS)
+def test_the_network_inside_an_actor_may_be_wrapped(wrap):
+    network = linear()
+    check_same_play(as_agent(masked_actor(network)), as_agent(masked_actor(wrap(network))))
+
+
+@pytest.mark.parametrize("operator", [ActorValueOperator, ActorCriticOperator])
+def test_an_operator_with_a_shared_body_plays_as_its_policy(operator):
+    body, head = linear(8), torch.nn.Linear(8, 47)
+    logits = TensorDictModule(head, ["hidden"], ["logits"])
+    whole = operator(
+        TensorDictModule(body, ["observation"], ["hidden"]),
+        ProbabilisticActor(logits, ["logits"], distribution_class=torch.distributions.Categorical),
+        ValueOperator(torch.nn.Linear(8, 47), ["hidden"], ["action_value"]),
+    )
+    plain = as_agent(masked_actor(torch.nn.Sequential(body, head)))
+    check_same_play(plain, as_agent(whole), as_agent(whole.get_policy_operator()))
+
+
+def test_a_truncated_episode_ends_on_a_mask_to_bootstrap_from():
+    after = collected(SeatEnv(4, seed=0, opponents="random", max_deals=1), None)["next"]
+    masks = after["action_mask"][after["truncated"][:, 0]]
+    assert len(masks) >= 4
+    assert masks.any(1).all()
+
+
 def test_what_cannot_work_is_refused():
     logits = TensorDictModule(linear(), ["observation"], ["logits"])
     unmasked = ProbabilisticActor(logits, ["logits"], distribution_class=torch.distributions.Categorical)
@@ -162,9 +210,11 @@ def test_what_cannot_work_is_refused():
         (linear(), "takes a ProbabilisticActor"),
         (TensorDictSequential(memory, q_actor(make())), "recurrent"),
         (counting, "step_count"),
+        (ValueOperator(linear(1)), "writes only .*state_value"),
+        (ProbabilisticActor(logits, {"param": "logits"}, distribution_class=Delta), "categorical"),
     ):
         with pytest.raises(mp.InputError, match=reason):
-            as_agent(actor)
+            as_agent(actor).act(mp.Game(forehand=0).view(0))
 
 
 def test_the_actor_masks_under_float16():
