@@ -1,10 +1,11 @@
 """An ONNX graph as an agent."""
 
 from ..engine import state as s
-from ..game.game import Game, ViewBatch
+from ..game.game import ViewBatch
 from ..game.rows import field_of
 from ..game.rules import Rules
-from ..nn.graph import Graph
+from ..nn.graph_file import Graph
+from ..nn.probes import probe_views
 from ..support.checks import InputError
 from .policy import Floats, PolicyAgent
 
@@ -15,8 +16,9 @@ class GraphAgent(PolicyAgent):
     def __init__(self, graph: Graph, name: str, rules: Rules, sample: bool = False, seed: int | None = 0) -> None:
         self._graph, self.name, self.sha256 = graph, name, graph.sha256
         self._play_as(sample, seed)
-        game = Game(rules)  # a graph that cannot play is refused now, and not in the middle of a match
-        self.probabilities(game.view(game.turn).as_batch().select([0, 0]))
+        # A graph that cannot play is refused here, and not in the middle of a match.
+        self.probabilities(probe_views(rules))
+        graph.rehearse(rules)
 
     def check_views(self, views: ViewBatch) -> None:
         super().check_views(views)

@@ -82,7 +82,7 @@ def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, A
 
 def _graph_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
     known_keys("option for a graph", options, ["sample", "network"])
-    from ..nn.graph import load_graph
+    from ..nn.graph_file import load_graph
     from .graph import GraphAgent
 
     graph = load_graph(Path(os.path.expanduser(name)), options.get("network"))

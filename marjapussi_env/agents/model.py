@@ -1,6 +1,5 @@
 """A trained model as an agent."""
 
-from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
@@ -11,15 +10,14 @@ from ..game.game import ViewBatch
 from ..game.rows import field_of
 from ..nn.chances import look_up, rotate, standings
 from ..nn.inputs import arrays_for
-from ..nn.interface import Outputs, as_tensors, outputs_of
+from ..nn.interface import Outputs, as_tensors, outputs_of, playing
 from ..nn.model_file import Model, load_model
 from ..nn.shipped import PRETRAINED, shipped_path
 from ..support.checks import InputError
-from ..support.torch_threads import one_torch_thread, safe_after_fork
+from ..support.torch_threads import threads_for
 from .policy import Floats, PolicyAgent
 
 _CACHE_SIZED = 512  # rows at a time: more would leave the CPU's cache, and be slower for each
-_WORTH_THREADS = 128  # rows; fewer gain little from threads, which on a busy machine can wait 100 ms for each other
 
 
 class ModelAgent(PolicyAgent):
@@ -38,18 +36,16 @@ class ModelAgent(PolicyAgent):
         if (field_of(views, s.PLAYERS) != self.model.rules.players).any():
             raise InputError(f"{self.name} is a model for {self.model.rules.players} players, and this table is not")
 
-    @torch.inference_mode()
     def _outputs(self, views: ViewBatch) -> list[Outputs]:
         network, sides, starts = self.model.network, self.model.rules.sides, range(0, len(views), _CACHE_SIZED)
         slices = (views.select(slice(at, at + _CACHE_SIZED)) for at in starts) if len(starts) > 1 else [views]
-        with one_torch_thread() if len(views) < _WORTH_THREADS else nullcontext():
+        with playing(network):
             inputs = (as_tensors(arrays_for(network, each)) for each in slices)
             return [outputs_of(network, each, sides)._replace(features=None) for each in inputs]
 
     def _raw_logits(self, views: ViewBatch) -> torch.Tensor:
         return torch.cat([each.logits for each in self._outputs(views)])
 
-    @safe_after_fork()
     def win_chances(self, views: ViewBatch) -> Floats:
         """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order.
 
@@ -59,7 +55,9 @@ class ModelAgent(PolicyAgent):
         if not self.model.values_are_chances:
             return _shipped_judge(self.model.rules.players).win_chances(views)
         at_the_deal = look_up(self.model.chances, *standings(views.observation, self.model.rules.sides))
-        change = torch.cat([each.values for each in self._outputs(views) if each.values is not None]).float().numpy()
+        with threads_for(len(views)):
+            values = [each.values for each in self._outputs(views) if each.values is not None]
+            change = torch.cat(values).float().numpy()
         chances = np.maximum(at_the_deal + np.where(field_of(views, s.WINNERS)[:, None] == 0, change, 0), 1e-9)
         return rotate(chances / chances.sum(axis=1, keepdims=True), -views.seat)
 

@@ -11,7 +11,7 @@ from ..engine.state import Ints
 from ..game.game import ViewBatch
 from ..game.rows import legal_masks
 from ..support.checks import InputError, flag, shown
-from ..support.torch_threads import safe_after_fork
+from ..support.torch_threads import threads_for
 from .base import BatchAgent
 
 Floats = NDArray[np.float32]
@@ -23,7 +23,7 @@ def softmax(logits: Floats) -> Floats:
 
 
 def draw(probabilities: Floats, rng: np.random.Generator) -> Ints:
-    """One index per row. An entry of zero is never drawn, whatever the rounding."""
+    """An index drawn from each row's distribution. An entry of zero is never drawn, whatever the rounding."""
     totals = probabilities.cumsum(axis=1, dtype=np.float64)
     return (totals <= rng.random((len(totals), 1)) * totals[:, -1:]).sum(axis=1, dtype=np.int64)
 
@@ -59,7 +59,7 @@ class PolicyAgent(BatchAgent):
     def logits(self, views: ViewBatch) -> Floats:
         """Checked (n, 47) logits for views that are on turn, with minus infinity for the illegal actions."""
         masks = legal_masks(views)
-        with safe_after_fork():
+        with threads_for(len(views)):
             raw = self._raw_logits(views)
             if hasattr(raw, "detach"):
                 raw = raw.detach().float().cpu()

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 import typer
 
-from ..agents.loading import GRAPH_SUFFIX, load_model_agent, model_path
+from ..agents.loading import GRAPH_SUFFIX, files_of, load_model_agent, model_path
 from ..agents.spec import AgentSpec
 from ..engine.state import GOAL
 from ..envs.batch import BatchEnv
@@ -12,7 +12,7 @@ from ..game.game import ViewBatch
 from ..game.rules import Rules
 from ..render.text import printable
 from ..support.checks import InputError
-from ..support.files import check_writable
+from ..support.files import check_outputs
 
 if TYPE_CHECKING:
     from ..agents.model import ModelAgent
@@ -40,7 +40,7 @@ def export_command(
     """Write a model as an ONNX graph, and check it against the original."""
     if out.suffix.lower() != GRAPH_SUFFIX:
         raise InputError(f"the name of a graph ends in {GRAPH_SUFFIX}, and {out} does not")
-    check_writable(out)
+    check_outputs([out], files_of(model))
     from ..nn.export import export
     from ..nn.model_file import rules_in
 

@@ -1,1 +1,1 @@
-"""Networks, the table of winning chances, and model files. Only `architecture` and `chances` load without torch."""
+"""Networks, the table of winning chances, and the files of models and ONNX graphs."""

@@ -11,6 +11,7 @@ from ..support.validation import Strict, validated
 
 Width = Annotated[int, Field(ge=8, le=1024)]
 Blocks = Annotated[int, Field(ge=1, le=32)]
+_MAX_DEPTH = 20
 # Files name these by their keys, so the code may move.
 BUILT_IN = {
     "insight": "marjapussi_env.nn.insight_network:InsightNetwork",
@@ -41,21 +42,23 @@ class Architecture(Strict):
     @field_validator("options")
     @classmethod
     def _check_options(cls, options: dict[str, Any]) -> dict[str, Any]:
-        """They come back from files as JSON and TOML give them, so the first call gets them that way too."""
+        """The options after a round trip through JSON, so that a factory gets the same ones from a stored file."""
 
-        def has_none(value: Any) -> bool:
+        def is_storable(value: Any, depth: int) -> bool:
             inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-            return value is None or any(map(has_none, inside))
+            if depth > _MAX_DEPTH:
+                raise InputError(f"network.options may be nested at most {_MAX_DEPTH} deep")
+            return value is not None and all(is_storable(each, depth + 1) for each in inside)
 
         try:
             plain = json.loads(json.dumps(options, allow_nan=False))
         except (TypeError, ValueError):
             plain = None
-        if has_none(plain):
+        if not is_storable(plain, 0):
             raise InputError(f"network.options must be numbers, text, booleans, lists or tables, not {shown(options)}")
         return plain
 
     @property
     def size(self) -> Size | None:
-        """Of a built-in network."""
+        """The checked options of a built-in network, or None for a user's."""
         return validated(Size, self.options) if self.factory in BUILT_IN else None

@@ -1,4 +1,4 @@
-"""Making a network from its factory, in any process, and trying it before anything relies on it."""
+"""Making a network from its factory, in any process."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,39 +6,39 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from ..game.game import ViewBatch
 from ..game.rules import Rules
 from ..support.checks import InputError, shown
 from ..support.importing import UserCodeError, import_function, search_path, users_code
+from ..support.torch_threads import one_torch_thread
 from .architecture import BUILT_IN, Architecture
-from .inputs import arrays_for
-from .interface import Outputs, as_tensors, outputs_of
+from .fingerprint import Fingerprint
+from .probing import fingerprint_of, seeded
 from .tensor_file import Tensors
 
 
-@contextmanager
-def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
-    """Torch's random draws in the block follow the seed, and the user's own stream is left as it was."""
-    cuda = [device] if device is not None and device.type == "cuda" else []
-    with torch.random.fork_rng(devices=cuda):
-        torch.default_generator.manual_seed(seed)
-        if cuda:
-            torch.cuda.manual_seed(seed)
-        yield
+def misfit(weights: Tensors, wanted: Tensors) -> str | None:
+    """The first difference in names or shapes between some weights and a module's `state_dict`, or None."""
+    for name in sorted(wanted.keys() | weights.keys()):
+        if name not in wanted or name not in weights:
+            return f"{name} is missing from the {'weights' if name in wanted else 'network'}"
+        if not nn.parameter.is_lazy(wanted[name]) and wanted[name].shape != weights[name].shape:
+            return f"{name} has shape {tuple(weights[name].shape)}, not {tuple(wanted[name].shape)}"
+    return None
 
 
 @dataclass(frozen=True)
 class Blueprint:
-    """It holds names, and no function, so that another process can build from it."""
+    """The recipe for a network. It holds the factory's name and not the function, so any process can build from it."""
 
     architecture: Architecture
     rules: Rules
     folders: tuple[str, ...] = field(default_factory=search_path, compare=False)
 
     @contextmanager
-    def _blaming(self, doing: str) -> Iterator[None]:
+    def blaming(self, doing: str) -> Iterator[None]:
+        """Turn any error in the block into one line that names the factory and what it was `doing`."""
         try:
             yield
         except UserCodeError as error:
@@ -51,36 +51,40 @@ class Blueprint:
         """A new network on the CPU, in float32 and eval mode, which draws its weights from torch's random stream."""
         name = self.architecture.factory
         factory = import_function(BUILT_IN.get(name, name), "network", self.folders)
-        with self._blaming("the factory"), torch.device("cpu"), torch.inference_mode(False):
+        with self.blaming("the factory"), torch.device("cpu"), torch.inference_mode(False):
             network = factory(self.rules, **deepcopy(self.architecture.options))
         if not isinstance(network, nn.Module):
             raise UserCodeError(f"{name} must return a torch.nn.Module, not {shown(network)}")
+        with self.blaming("its state_dict"):
+            for key, value in network.state_dict().items():
+                if not isinstance(value, Tensor):
+                    raise UserCodeError(
+                        f"a model file holds only tensors, and {key} in its state_dict is {shown(value)}; "
+                        "keep that in a buffer, or in network.options"
+                    )
         return network.cpu().float().eval()
 
+    @one_torch_thread()  # which is safe after a fork
     def holding(self, weights: Tensors) -> nn.Module:
         """A new network with a copy of these weights."""
-        with seeded(0):
+        with seeded(0), torch.inference_mode(False):
             network = self.build()
-        wanted = network.state_dict()
-        for name in sorted(wanted.keys() | weights.keys()):
-            if name not in wanted or name not in weights:
-                problem = f"{name} is missing from the {'weights' if name in wanted else 'network'}"
-            elif not nn.parameter.is_lazy(wanted[name]) and wanted[name].shape != weights[name].shape:
-                problem = f"{name} has shape {tuple(weights[name].shape)}, not {tuple(wanted[name].shape)}"
-            else:
-                continue
-            raise InputError(f"its weights do not fit the network {self.architecture.factory}: {problem}")
-        network.load_state_dict(weights)
+            if problem := misfit(weights, network.state_dict()):
+                raise InputError(f"its weights do not fit the network {self.architecture.factory}: {problem}")
+            with self.blaming("load_state_dict"):
+                network.load_state_dict(weights)
         return network
 
-    def tried(self, network: nn.Module, views: ViewBatch) -> Outputs:
-        """Its outputs for some views that are on turn, which must have the right shapes and be finite."""
-        with self._blaming("its first call"), torch.no_grad():
-            outputs = outputs_of(network, as_tensors(arrays_for(network, views)), self.rules.sides)
-            legal = outputs.logits[torch.from_numpy(views.action_mask != 0)]
-            for name, part in zip(Outputs._fields, (legal, *outputs[1:]), strict=True):
-                if part is not None and not part.isfinite().all():
-                    raise UserCodeError(
-                        f"the network must return finite {name}, not {part[~part.isfinite()][0].item()}"
-                    )
-        return outputs
+    def fingerprint(self, weights: Tensors) -> Fingerprint:
+        """What the factory's code computes with these weights, on the CPU and in eval mode."""
+        network = self.holding(weights)
+        with self.blaming("its first call"):
+            return fingerprint_of(network, self.rules)
+
+    def check(self, weights: Tensors, expected: Fingerprint | None) -> None:
+        """Refuse code that does not compute, with these weights, what it did when `expected` was taken."""
+        if expected and not expected.is_matched_by(self.fingerprint(weights)):
+            raise InputError(
+                f"the network {self.architecture.factory} computes something else than it did when these weights were "
+                "saved; restore its code, and the code that it imports"
+            )

@@ -1,4 +1,4 @@
-"""What the model loader raises for its callers to reword. It is apart so that catching it needs no torch."""
+"""Errors of the model loader. They have a module of their own so that catching them needs no torch."""
 
 from pathlib import Path
 

@@ -2,9 +2,13 @@
 
 import io
 import logging
+import os
+import re
+import sys
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +22,9 @@ from ..game.game import ViewBatch
 from ..support.checks import InputError
 from ..support.extras import needs_extra
 from ..support.files import write_atomically
-from .graph import HEADER_KEY, MAX_GRAPH_BYTES, OUTPUT, Graph, Header
+from .graph_file import HEADER_KEY, MAX_GRAPH_BYTES, OUTPUT, Graph, Header
 from .inputs import arrays_for, encodes
-from .interface import Inputs, as_tensors, masked, outputs_of, typed
+from .interface import InputTensors, as_tensors, masked, outputs_of, typed
 from .model_file import Model
 
 with needs_extra("onnx"):
@@ -29,6 +33,7 @@ with needs_extra("onnx"):
 
 LEAST_AGREEMENT, MOST_DIFFERENCE = 0.999, 0.01
 _OPSET, _BATCH = 18, "batch"
+_REASON_LENGTH = 240
 
 
 class Agreement(NamedTuple):
@@ -48,8 +53,8 @@ class _Policy(nn.Module):
         return outputs_of(self.network, dict(zip(self.names, tensors, strict=True)), self.sides).logits.float()
 
 
-def _traced(policy: _Policy, example: Inputs) -> onnx.ModelProto:
-    """Quick, and at home with recurrent layers."""
+def _traced(policy: _Policy, example: InputTensors) -> onnx.ModelProto:
+    """The graph from torch's TorchScript tracer, which is quick and handles recurrent layers."""
     file, free = io.BytesIO(), {name: {0: _BATCH} for name in (*example, OUTPUT)}
     torch.onnx.export(
         policy,
@@ -64,8 +69,8 @@ def _traced(policy: _Policy, example: Inputs) -> onnx.ModelProto:
     return onnx.load_from_string(file.getvalue())
 
 
-def _compiled(policy: _Policy, example: Inputs) -> onnx.ModelProto:
-    """Slow, but it knows the newer layers."""
+def _compiled(policy: _Policy, example: InputTensors) -> onnx.ModelProto:
+    """The graph from `torch.export`, which is slow but knows the newer layers, such as RMSNorm."""
     program = torch.onnx.export(
         policy,
         tuple(example.values()),
@@ -79,8 +84,8 @@ def _compiled(policy: _Policy, example: Inputs) -> onnx.ModelProto:
     return program.model_proto
 
 
-def _row_by_row(policy: _Policy, example: Inputs) -> onnx.ModelProto:
-    """For code that fixes the batch size, as `len(x)` does: a graph for one row, in a loop over the batch."""
+def _row_by_row(policy: _Policy, example: InputTensors) -> onnx.ModelProto:
+    """A traced graph for one row, in a loop over the batch. It suits code whose `len(x)` fixes the batch size."""
     model = _traced(policy, {name: tensor[:1] for name, tensor in example.items()})
     body, inputs = onnx.compose.add_prefix_graph(model.graph, "row/"), list(model.graph.input)
     rows = [f"rows/{each.name}" for each in inputs]
@@ -97,21 +102,46 @@ def _row_by_row(policy: _Policy, example: Inputs) -> onnx.ModelProto:
     return model
 
 
+_EXPORTERS = {"tracing": _traced, "tracing row by row": _row_by_row, "torch.export": _compiled}
+
+
 @contextmanager
-def _exporting() -> Iterator[None]:
-    """The exporters warn of much that the check settles. The fused transformer layers have no ONNX form."""
-    fused, level = torch.backends.mha.get_fastpath_enabled(), logging.root.manager.disable
-    torch.backends.mha.set_fastpath_enabled(False)
-    logging.disable()
-    try:
-        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+def _silenced() -> Iterator[None]:
+    """Discard all output. The exporters warn of much that the check settles, and print whole graphs from C++."""
+    sys.stdout.flush()
+    with ExitStack() as stack:
+        nowhere = stack.enter_context(open(os.devnull, "w", encoding="utf-8"))
+        for descriptor in (1, 2):
+            original = os.dup(descriptor)
+            stack.callback(os.close, original)
+            stack.callback(os.dup2, original, descriptor)
+            os.dup2(nowhere.fileno(), descriptor)
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(nowhere), redirect_stderr(nowhere):
             yield
+
+
+@contextmanager
+def _unfused_attention() -> Iterator[None]:
+    """The fused transformer layers have no ONNX form."""
+    fused = torch.backends.mha.get_fastpath_enabled()
+    torch.backends.mha.set_fastpath_enabled(False)
+    try:
+        yield
     finally:
-        logging.disable(level)
         torch.backends.mha.set_fastpath_enabled(fused)
 
 
-def _example(network: nn.Module, views: ViewBatch) -> Inputs:
+def _reason(error: BaseException) -> str:
+    """The first line of the error's root cause, without colours. Torch wraps it in pages of advice."""
+    while error.__cause__:
+        error = error.__cause__
+    line = re.sub(r"\x1b\[[\d;]*m", "", str(error)).strip().partition("\n")[0]
+    return textwrap.shorten(line, _REASON_LENGTH, placeholder=" ...").rstrip(".") or type(error).__name__
+
+
+def _example(network: nn.Module, views: ViewBatch) -> InputTensors:
     example = dict(typed(network, as_tensors(arrays_for(network, views.select(slice(3))))))
     if "history" in example and not encodes(network):
         example["history"] = example["history"].clamp(min=0)  # a trace may keep the length of the longest
@@ -126,6 +156,14 @@ def _agreement(graph: Graph, positions: Sequence[ViewBatch], expected: Tensor) -
     return Agreement(len(ours), same.double().mean().item(), difference.item())
 
 
+def _contents(proto: onnx.ModelProto, header: Header) -> bytes:
+    del proto.metadata_props[:]
+    proto.metadata_props.add(key=HEADER_KEY, value=header.model_dump_json())
+    if proto.ByteSize() > MAX_GRAPH_BYTES:
+        raise InputError("it would be larger than the 1 GiB that a graph may be")
+    return proto.SerializeToString()
+
+
 @torch.no_grad()
 def export(model: Model, positions: Sequence[ViewBatch], path: Path) -> Agreement:
     """Write the graph only if it plays the `positions` as the model does. Their batches should differ in size."""
@@ -136,23 +174,23 @@ def export(model: Model, positions: Sequence[ViewBatch], path: Path) -> Agreemen
     expected = torch.cat([outputs_of(network, inputs, model.rules.sides).logits for inputs in batches])
     example = _example(network, max(positions, key=len))
     policy, failures = _Policy(model, list(example)).eval(), []
-    for exporter in (_traced, _row_by_row, _compiled):
+    for name, exporter in _EXPORTERS.items():
         try:
-            with _exporting():
+            with _silenced(), _unfused_attention():
                 proto = exporter(policy, example)
-            proto.metadata_props.add(key=HEADER_KEY, value=header.model_dump_json())
-            if proto.ByteSize() > MAX_GRAPH_BYTES:
-                raise InputError("it would be larger than the 1 GiB that a graph may be")
-            contents = proto.SerializeToString()
-            found = _agreement(Graph(contents, path, architecture.factory), positions, expected)
+            graph = Graph(_contents(proto, header), path, architecture.factory)
+            found = _agreement(graph, positions, expected)
+            if not (found.same_move >= LEAST_AGREEMENT and found.difference <= MOST_DIFFERENCE):
+                raise InputError(
+                    f"its graph chose the same move in {found.same_move:.2%} of the positions, and its probabilities "
+                    f"were off by up to {found.difference:.2g}; forward must not branch on its inputs' values, nor "
+                    "encode use weights"
+                )
+            graph.rehearse(model.rules)  # as loading it will
+            contents = _contents(proto, header.model_copy(update={"fingerprint": graph.fingerprint()}))
         except Exception as error:  # exporters raise errors of every kind
-            failures.append(str(error).strip().partition("\n")[0])
-            continue
-        if found.same_move >= LEAST_AGREEMENT and found.difference <= MOST_DIFFERENCE:
+            failures.append(f"With {name}: {_reason(error)}.")
+        else:
             write_atomically(path, contents)
             return found
-        failures.append(
-            f"its graph chose the same move in {found.same_move:.2%} of the positions, and its probabilities were off "
-            f"by up to {found.difference:.2g}; forward must not branch on its inputs' values, nor encode use weights"
-        )
-    raise InputError(f"cannot export the network {architecture.factory}: {failures[0]}")
+    raise InputError(f"cannot export the network {architecture.factory}. {' '.join(failures)}")

@@ -28,7 +28,7 @@ def encodes(network: object) -> bool:
 
 
 def input_names(network: object) -> tuple[str, ...]:
-    """What a network without `encode` asks for."""
+    """The names of the view's arrays that a network without `encode` takes."""
     names = getattr(network, "inputs", DEFAULT_INPUTS)
     if not (isinstance(names, tuple | list) and names and all(name in tuple(INPUT_TYPES) for name in names)):
         raise UserCodeError(f"a network's inputs must be a tuple of {', '.join(INPUT_TYPES)}, not {shown(names)}")
@@ -36,10 +36,10 @@ def input_names(network: object) -> tuple[str, ...]:
 
 
 def arrays_for(network: Any, views: ViewBatch) -> Arrays:
-    """The network's inputs. Those of a view are still in their compact types."""
+    """The network's inputs by name. A view's own arrays keep their compact types, which `typed` widens."""
     if not encodes(network):
         return {name: getattr(views, name) for name in input_names(network)}
-    encoded = network.encode(views)
+    encoded = network.encode(views.select(slice(None)))  # a copy, since it may write into the arrays
     if not (isinstance(encoded, Mapping) and encoded and all(isinstance(name, str) for name in encoded)):
         raise UserCodeError(f"encode(views) must return a dict of arrays by name, not {shown(encoded)}")
     return {name: _checked(name, value, len(views)) for name, value in encoded.items()}
@@ -50,4 +50,4 @@ def _checked(name: str, value: Any, rows: int) -> NDArray[Any]:
     if array.dtype.kind not in "biuf" or array.shape[:1] != (rows,):
         found = f"{array.dtype} of shape {array.shape}"
         raise UserCodeError(f"encode(views) must give {name!r} as numbers with {rows} rows, a row a view, not {found}")
-    return np.require(array, np.float32 if array.dtype.kind == "f" else None, ("C", "W"))
+    return np.array(array, np.float32 if array.dtype.kind == "f" else None, order="C")  # it may reuse its buffer

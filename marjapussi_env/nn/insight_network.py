@@ -4,12 +4,11 @@ from torch import Tensor, nn
 
 from ..engine.insight_layout import DEAL_SIZE, SUIT_SIZE
 from ..game.rules import Rules
-from ..support.checks import InputError
 from .layers import ActionHead, Block, ValueHead, mean_suit, to_suits
 
 
 class InsightTrunk(nn.Module):
-    """From insight to features, as (n, 4 suits, width)."""
+    """The layers that turn insight into features of shape (n, 4 suits, width)."""
 
     inputs: tuple[str, ...] = ("suit_insight", "deal_insight")
 
@@ -29,13 +28,14 @@ class InsightTrunk(nn.Module):
         *early, last = self.blocks
         for block in early:
             suits = block(suits)
-        # The score can turn a prize into a danger, so it multiplies the units, and is not only added to them.
+        # Multiplicative conditioning, as in FiLM (Perez et al., 2018): the score can reverse what a card is worth.
         return last(suits * to_suits(self.gain(deal)))
 
 
 class InsightNetwork(nn.Module):
     inputs = (*InsightTrunk.inputs, "places")
     heads = ("policy", "value.out")
+    pure = True
 
     def __init__(self, rules: Rules, width: int, blocks: int) -> None:
         super().__init__()
@@ -43,14 +43,7 @@ class InsightNetwork(nn.Module):
         self.policy = ActionHead(width)
         self.value = ValueHead(width, rules.sides)
 
-    def forward(
-        self, suit_insight: Tensor, deal_insight: Tensor | None = None, places: Tensor | None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        if deal_insight is None or places is None:  # called as release 1's network is, with observations and masks
-            raise InputError(
-                f"this network takes {', '.join(self.inputs)}, which an observation cannot give; "
-                "call its agent's probabilities(views), or load pretrained-v1, whose network takes observations"
-            )
+    def forward(self, suit_insight: Tensor, deal_insight: Tensor, places: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         features = self.trunk(suit_insight, deal_insight)
         pooled = mean_suit(features)
         return self.policy(features, pooled).gather(1, places), self.value(pooled), features

@@ -1,6 +1,7 @@
 """Calling any network, ours or a user's, and holding it to what a network must return."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
@@ -11,7 +12,7 @@ from ..support.checks import shown
 from ..support.importing import UserCodeError
 from .inputs import INPUT_TYPES, Arrays, encodes
 
-Inputs = Mapping[str, Tensor]
+InputTensors = Mapping[str, Tensor]
 # Finite, so that a probability of zero times its logarithm is zero and not NaN. It needs float32.
 _MASKED = -1e9
 
@@ -30,18 +31,33 @@ def as_tensors(arrays: Arrays, device: torch.device | None = None) -> dict[str, 
     return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
 
-def typed(network: nn.Module, inputs: Inputs) -> Inputs:
-    """The inputs in the types that the network is promised."""
-    if encodes(network):
-        return inputs
-    return {name: tensor.to(getattr(torch, INPUT_TYPES[name])) for name, tensor in inputs.items()}
+def _is_pure(network: nn.Module) -> bool:
+    """Whether the network promises that a call changes neither its inputs nor the network itself."""
+    return getattr(network, "pure", False) is True
+
+
+@contextmanager
+def playing(network: nn.Module) -> Iterator[None]:
+    """No gradients in the block. Inference mode is quicker, but a tensor cached in it would block later training."""
+    with torch.inference_mode(_is_pure(network)), torch.no_grad():
+        yield
+
+
+def typed(network: nn.Module, inputs: InputTensors) -> InputTensors:
+    """The inputs in the types that the network is promised, and as copies if it might write into them."""
+    copy, as_encoded = not _is_pure(network), encodes(network)
+    return {
+        name: tensor.to(tensor.dtype if as_encoded else getattr(torch, INPUT_TYPES[name]), copy=copy)
+        for name, tensor in inputs.items()
+    }
 
 
 def _described(value: Any) -> str:
     return f"{value.dtype} of shape {tuple(value.shape)}" if isinstance(value, Tensor) else shown(value)
 
 
-def outputs_of(network: nn.Module, inputs: Inputs, sides: int) -> Outputs:
+def outputs_of(network: nn.Module, inputs: InputTensors, sides: int) -> Outputs:
+    """Call the network, and refuse results of the wrong type or shape."""
     rows, result = next(iter(inputs.values())).shape[0], network(**typed(network, inputs))
     parts = result if isinstance(result, tuple | list) and 1 <= len(result) <= len(Outputs._fields) else (result,)
     for name, part, shape in zip(Outputs._fields, parts, ((rows, ACTIONS), (rows, sides), (rows, SUITS)), strict=False):

@@ -42,22 +42,22 @@ class _Spread(Function):
 
 
 def mean_suit(suits: Tensor) -> Tensor:
-    """(n, 4, width) as (n, width)."""
+    """The mean over the suits: from (n, 4, width) to (n, width)."""
     return _Pool.apply(suits) if suits.requires_grad else _summed(suits) / SUITS
 
 
 def to_suits(pooled: Tensor) -> Tensor:
-    """(n, width) as (n, 4, width)."""
+    """One vector repeated for each suit: from (n, width) to (n, 4, width)."""
     return _Spread.apply(pooled) if pooled.requires_grad else _repeated(pooled)
 
 
 def by_suit(fields: Tensor, per_suit: int) -> Tensor:
-    """(n, fields × 4 suits × per_suit) as (n, 4 suits, fields × per_suit)."""
+    """Fields regrouped by suit: from (n, fields × 4 suits × per_suit) to (n, 4 suits, fields × per_suit)."""
     return fields.unflatten(1, (-1, SUITS, per_suit)).transpose(1, 2).flatten(2)
 
 
 class Block(nn.Module):
-    """A residual layer applied to each suit, which also sees the mean of all four."""
+    """A residual layer applied to each suit, which also sees the mean of all four (permutation equivariance)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -14,15 +14,17 @@ from ..engine.layout import OBSERVATION_VERSION
 from ..game.rules import Rules
 from ..support.checks import InputError
 from ..support.importing import UserCodeError
-from ..support.torch_threads import safe_after_fork
+from ..support.torch_threads import one_torch_thread
 from ..support.validation import Strict, validated
-from .architecture import Architecture
+from .architecture import BUILT_IN, Architecture
 from .blueprint import Blueprint
 from .chances import table_shape
 from .errors import NotGrantedError
+from .fingerprint import Fingerprint
+from .model_upgrades import UPGRADES
 from .tensor_file import Tensors, read_tensors, write_tensors
 
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 _NETWORK = "network/"
 
 
@@ -33,6 +35,11 @@ class _Header(Strict):
     values_are_chances: bool
     rules: dict[str, Any]
     provenance: dict[str, Any]
+    fingerprint: Fingerprint | None
+
+
+def _all_finite(chances: torch.Tensor, network: nn.Module) -> bool:
+    return all(each.isfinite().all() for each in (chances, *network.parameters()))
 
 
 @dataclass
@@ -49,7 +56,12 @@ class Model:
         """The variant that it was trained for. It plays any of that table size."""
         return self.blueprint.rules
 
+    @one_torch_thread()
     def save(self, path: Path) -> None:
+        """Write the model, with a fingerprint of its weights as they are at this call."""
+        weights, chances = self.network.state_dict(), torch.tensor(self.chances)
+        if not _all_finite(chances, self.network):
+            raise InputError(f"{path} was not written, because the model's weights are not all finite numbers")
         header = _Header(
             observation_version=OBSERVATION_VERSION,
             insight_version=INSIGHT_VERSION,
@@ -57,37 +69,33 @@ class Model:
             values_are_chances=self.values_are_chances,
             rules=asdict(self.rules),
             provenance=self.provenance,
+            fingerprint=self.blueprint.fingerprint(weights),
         )
-        tensors = {**self.network.state_dict(prefix=_NETWORK), "chances": torch.tensor(self.chances)}
+        tensors = {**{_NETWORK + name: each for name, each in weights.items()}, "chances": chances}
         write_tensors(path, "model", MODEL_VERSION, tensors, header.model_dump())
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy builds its own network, so a user's class need not be one that pickle can find."""
-        return {**vars(self), "network": dict(self.network.state_dict())}
+        """A copy gets the weights and builds its own network, so pickle need not be able to find a user's class."""
+        state = vars(self).copy()
+        if "network" in state:
+            weights = dict(state.pop("network").state_dict())
+            is_built_in = self.blueprint.architecture.factory in BUILT_IN  # and so the same code in every worker
+            state["_unbuilt"] = weights, None if is_built_in else self.blueprint.fingerprint(weights)
+        return state
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "blueprint" not in state:  # release 1 pickled the network itself
-            network, rules = state["network"], state.pop("rules")
-            architecture = Architecture(
-                factory="observation", options={"width": network.width, "blocks": len(network.blocks)}
-            )
-            state |= {
-                "network": network.state_dict(),
-                "blueprint": Blueprint(architecture, rules),
-                "values_are_chances": True,
-            }
-        vars(self).update(state, network=state["blueprint"].holding(state["network"]))
-
-
-def _from_format_1(tensors: Tensors, header: dict[str, Any]) -> tuple[Tensors, dict[str, Any]]:
-    """Format 1 has one kind of network, whose tensors have no prefix."""
-    architecture = {"factory": "observation", "options": header.get("architecture")}
-    added = {"architecture": architecture, "insight_version": 1, "values_are_chances": True}
-    return {name if name == "chances" else _NETWORK + name: each for name, each in tensors.items()}, header | added
+    def __getattr__(self, name: str) -> Any:
+        """A copy's network is built at its first use: an error during unpickling would not reach a worker's parent."""
+        if name != "network":
+            raise AttributeError(f"a Model has no attribute {name!r}")
+        weights, fingerprint = self._unbuilt
+        self.blueprint.check(weights, fingerprint)
+        self.network = self.blueprint.holding(weights)
+        del self._unbuilt
+        return self.network
 
 
 def _read(path: Path, players: int | None) -> tuple[Tensors, _Header, Rules]:
-    tensors, raw = read_tensors(path, "model", MODEL_VERSION, {1: _from_format_1})
+    tensors, raw = read_tensors(path, "model", MODEL_VERSION, UPGRADES)
     try:
         header = validated(_Header, raw)
         rules, _ = Rules(**header.rules), header.architecture.size
@@ -109,9 +117,9 @@ def rules_in(path: Path) -> Rules:
     return _read(path, None)[2]
 
 
-@safe_after_fork()
+@one_torch_thread()
 def load_model(path: Path, players: int | None = None, network: str | None = None) -> Model:
-    """`network` is the factory that the user has named. Unless the file's is built in, it must be that one."""
+    """Read and check a model file. If its network is a user's, `network` must name the factory to allow its import."""
     tensors, header, rules = _read(path, players)
     architecture = header.architecture
     if architecture.size is None and network != architecture.factory:
@@ -120,13 +128,16 @@ def load_model(path: Path, players: int | None = None, network: str | None = Non
     if chances is None or chances.shape != table_shape(rules.sides) or chances.dtype != torch.float32:
         raise InputError(f"{path} is damaged: its table of chances does not fit its rules")
     blueprint = Blueprint(architecture, rules)
+    weights = {name.removeprefix(_NETWORK): each for name, each in tensors.items()}
     try:
-        built = blueprint.holding({name.removeprefix(_NETWORK): each for name, each in tensors.items()})
+        built = blueprint.holding(weights)
+        if not _all_finite(chances, built):
+            raise InputError("its weights are not all finite numbers")
+        blueprint.check(weights, header.fingerprint)
     except InputError as error:
         kind = UserCodeError if isinstance(error, UserCodeError) else InputError
-        raise kind(f"{path}{' is damaged' * (architecture.size is not None)}: {error}") from error.__cause__
-    if not all(each.isfinite().all() for each in (chances, *built.parameters())):
-        raise InputError(f"{path} is damaged: its weights are not all finite numbers")
+        culprit = f"{path} is damaged" if architecture.factory in BUILT_IN else path
+        raise kind(f"{culprit}: {error}") from error.__cause__
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     return Model(built, chances.numpy(), blueprint, header.values_are_chances, header.provenance, digest)

@@ -8,7 +8,6 @@ from ..engine.cards import RANKS, SUITS
 from ..engine.insight_layout import SUIT_SLOTS, SUITS_SLOTS
 from ..engine.layout import CARD_FIELDS, GLOBAL_FIELDS, SUIT_FIELDS, highs_of, size_of
 from ..game.rules import Rules
-from .interface import masked
 from .layers import ActionHead, Block, ValueHead, by_suit, mean_suit, to_suits
 
 _CARDS_END = size_of(CARD_FIELDS)
@@ -23,6 +22,7 @@ def _slots_by_rank() -> Tensor:
 
 class ObservationNetwork(nn.Module):
     heads = ("policy", "value.out")
+    pure = True
     scale: Tensor
     slots: Tensor
 
@@ -37,12 +37,11 @@ class ObservationNetwork(nn.Module):
         self.register_buffer("scale", torch.from_numpy(scale.astype(np.float32)), persistent=False)
         self.register_buffer("slots", _slots_by_rank(), persistent=False)
 
-    def forward(self, observation: Tensor, masks: Tensor | None = None) -> Tensor | tuple[Tensor, Tensor, Tensor]:
-        """With `masks` it gives masked logits alone, as programs that call a model's network themselves expect."""
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         overall = self.table_input(observation[:, _SUITS_END : _SUITS_END + len(self.scale)] * self.scale)
         plain = observation.to(overall.dtype)
         each_suit = torch.cat([by_suit(plain[:, :_CARDS_END], RANKS), by_suit(plain[:, _CARDS_END:_SUITS_END], 1)], 2)
         features = self.blocks((self.suit_input(each_suit) + to_suits(overall)).relu_())
         pooled = mean_suit(features)
         logits = self.policy(features, pooled).index_select(1, self.slots)
-        return (logits, self.value(pooled), features) if masks is None else masked(logits, masks)
+        return logits, self.value(pooled), features

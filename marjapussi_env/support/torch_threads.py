@@ -1,13 +1,13 @@
-"""Keeping torch to one thread for a while, without importing it."""
+"""How many threads torch may use while a policy plays. This module does not import torch."""
 
-import multiprocessing
-import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-_IMPORTED_IN = os.getpid()
+from .forks import after_fork, is_forked
+
+_ROWS_WORTH_THREADS = 128
 _lock = threading.Lock()
 _counts: dict[int, int] = {}  # for each thread inside `one_torch_thread`, the count to go back to
 
@@ -19,13 +19,15 @@ def _forget_other_threads() -> None:
         del _counts[thread]
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_other_threads)
+after_fork(_forget_other_threads)
 
 
 @contextmanager
 def one_torch_thread() -> Iterator[None]:
-    """Sums split between threads round differently, and on a busy machine small batches mostly wait for each other."""
+    """Keep torch to one thread in the block, for results that must not depend on the number of cores.
+
+    A sum that is split between threads rounds differently.
+    """
     torch, me = sys.modules.get("torch"), threading.get_ident()
     if torch is None or me in _counts:
         yield
@@ -41,10 +43,10 @@ def one_torch_thread() -> Iterator[None]:
             torch.set_num_threads(_counts.pop(me))
 
 
-@contextmanager
-def safe_after_fork() -> Iterator[None]:
-    """In a forked child torch would wait for ever for its parent's threads, so there it gets one."""
-    is_worker = multiprocessing.parent_process() is not None  # which may have imported this only after the fork
-    forked = os.getpid() != _IMPORTED_IN or (is_worker and multiprocessing.get_start_method(allow_none=True) == "fork")
-    with one_torch_thread() if forked else nullcontext():
-        yield
+def threads_for(rows: int) -> AbstractContextManager[None]:
+    """The context in which to call a policy on a batch: one thread, unless more are both safe and useful.
+
+    A small batch gains little from threads, which on a busy machine can wait 100 ms for each other. In a forked child,
+    torch would wait for ever for its parent's threads.
+    """
+    return one_torch_thread() if rows < _ROWS_WORTH_THREADS or is_forked() else nullcontext()

@@ -45,6 +45,21 @@ class Newer(nn.Sequential):
         return super().forward(observation)
 
 
+class Packing(nn.Module):
+    """No exporter can handle it, and the tracer prints its whole graph as it fails."""
+
+    inputs = ("history",)
+
+    def __init__(self, rules):
+        super().__init__()
+        self.moves, self.gru = nn.Embedding(49, 8), nn.GRU(8, 47, batch_first=True)
+
+    def forward(self, history):
+        lengths = (history[..., 1] >= 0).sum(1).clamp(min=1)
+        packed = nn.utils.rnn.pack_padded_sequence(self.moves(history[..., 1] + 1), lengths, True, enforce_sorted=False)
+        return self.gru(packed)[1][0]
+
+
 class Noisy(nn.Module):
     def __init__(self, rules):
         super().__init__()

@@ -15,10 +15,11 @@ from onnx import TensorProto, helper, numpy_helper
 
 import marjapussi_env as mp
 from marjapussi_env.game.equity import fixed_equity
-from marjapussi_env.nn import graph
+from marjapussi_env.nn import graph_file
 from marjapussi_env.nn.architecture import Architecture
-from marjapussi_env.nn.blueprint import Blueprint, seeded
+from marjapussi_env.nn.blueprint import Blueprint
 from marjapussi_env.nn.model_file import Model
+from marjapussi_env.nn.probing import seeded
 
 WEIGHTS = np.random.default_rng(0).normal(size=(799, 47)).astype(np.float32)
 
@@ -98,6 +99,33 @@ def test_a_graph_that_needs_encode_imports_only_what_the_user_names(marjapussi):
     assert agent.probabilities(views) == pytest.approx(mp.load_agent(spec).probabilities(views), abs=1e-5)
 
 
+def test_a_graph_refuses_an_edited_encode(marjapussi, monkeypatch):
+    assert marjapussi("export", saved("exported_networks:Encoding", mp.Rules()), "out.onnx").status == 0
+    pickled = pickle.dumps(mp.load_agent("out.onnx,network=exported_networks:Encoding"))
+    encode = sys.modules["exported_networks"].Encoding.encode
+    monkeypatch.setattr(
+        "exported_networks.Encoding.encode",
+        lambda self, views: encode(self, views) | {"hand": views.observation[:, :36] / 3},
+    )
+    for path in ("out.onnx", DATA / "graph_v2.onnx"):
+        with pytest.raises(mp.InputError, match=r"encode\(views\) .* computes something else"):
+            mp.load_agent(path, network="exported_networks:Encoding")
+    with pytest.raises(mp.InputError, match="computes something else"):
+        pickle.loads(pickled).act_batch(some_views(mp.Rules()))
+
+
+def test_a_stored_graph_passes_its_fingerprint():
+    assert mp.load_agent(DATA / "graph_v2.onnx", network="exported_networks:Encoding").sha256
+
+
+def test_a_failed_export_gives_each_exporters_reason_in_one_line():
+    spec = saved("exported_networks:Packing", mp.Rules())
+    program = f"import sys; sys.path.append({str(DATA)!r}); from marjapussi_env.cli import main; main()"
+    ended = subprocess.run([sys.executable, "-c", program, "export", spec, "out.onnx"], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout, len(ended.stderr.splitlines())) == (2, "", 1)
+    assert re.search("With tracing: .+ With tracing row by row: .+ With torch.export: .+", ended.stderr)
+
+
 def test_a_graph_that_plays_otherwise_is_not_written(marjapussi):
     Path("out.onnx").write_bytes(b"earlier")
     result = marjapussi("export", saved("exported_networks:Noisy", mp.Rules()), "out.onnx")
@@ -139,6 +167,20 @@ def test_any_graph_gets_a_views_arrays_in_the_type_that_it_declares(rules, name,
     assert np.array_equal(agent.act_batch(views), np.where(views.action_mask, logits, -np.inf).argmax(axis=1))
 
 
+def ending_in(operator, **attributes):
+    model = linear(weights=WEIGHTS / 10, outputs=["scores"])
+    model.graph.node.append(helper.make_node(operator, ["scores"], ["result"], **attributes))
+    model.graph.output[0].name = "result"
+    return model
+
+
+@pytest.mark.parametrize("operator", ["Softmax", "LogSoftmax"])
+def test_a_graph_may_give_probabilities(operator):
+    plain, views = mp.load_agent(written(ending_in("Identity"))), some_views(mp.Rules())
+    agent = pickle.loads(pickle.dumps(mp.load_agent(written(ending_in(operator)))))
+    assert agent.probabilities(views) == pytest.approx(plain.probabilities(views), abs=1e-5)
+
+
 def test_a_graph_enters_the_arena_with_its_hash_and_can_be_searched(marjapussi):
     digest = hashlib.sha256(Path(written(linear())).read_bytes()).hexdigest()
     assert digest in marjapussi("eval", "policy.onnx", "random", "--matches", 4, "--json").out
@@ -161,8 +203,13 @@ def check(event, arguments):
         assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 sys.addaudithook(check)
 import marjapussi_env as mp
+calls = set()
+sys.setprofile(lambda frame, event, function: event == "c_call" and calls.add(function.__name__))
+import marjapussi_env.nn.graph_file
+sys.setprofile(None)
 mp.load_agent("policy.onnx")
 assert "torch" not in sys.modules
+assert "disable_telemetry_events" in calls
 """
     subprocess.run([sys.executable, "-c", program], check=True)
 
@@ -187,12 +234,14 @@ def with_unknown_operator():
         (linear(shape=(1, 799)), "batch size fixed at 1"),
         (linear(kind=TensorProto.STRING), "floats, integers or booleans"),
         (linear(shape=("n", 47), weights=WEIGHTS[:47]), "onnxruntime cannot run it"),
-        (linear(weights=WEIGHTS[:, :36]), r"shape \(2, 47\), not \(2, 36\)"),
+        (linear(weights=WEIGHTS[:, :36]), r"shape \(13, 47\), not \(13, 36\)"),
         (linear(weights=WEIGHTS * np.nan), "NaN"),
+        (ending_in("LogSoftmax", axis=0), "depend on the other views"),
+        (ending_in("RandomNormalLike"), "other outputs when it sees the same views again"),
         (linear(outputs=["a", "b"]), "must be named 'logits'"),
         (with_unknown_operator(), "cannot run it.*Shuffle"),
         (with_header("[1"), "metadata is damaged"),
-        (with_header(json.dumps({"version": 2, "more": 1})), "version 2; upgrade"),
+        (with_header(json.dumps({"version": 3, "more": 1})), "version 3; upgrade"),
         (with_header(json.dumps({"observation_version": 2})), "observation version 2; upgrade"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -210,7 +259,7 @@ def test_files_that_are_no_graphs_are_refused(monkeypatch):
         Path("policy.onnx").write_bytes(contents)
         with pytest.raises(mp.InputError, match="damaged, or is not an ONNX graph"):
             mp.load_agent("policy.onnx")
-    monkeypatch.setattr(graph, "MAX_GRAPH_BYTES", 1000)
+    monkeypatch.setattr(graph_file, "MAX_GRAPH_BYTES", 1000)
     with pytest.raises(mp.InputError, match="larger than"):
         mp.load_agent(shutil.copy(DATA / "graph_v1.onnx", "."))
 

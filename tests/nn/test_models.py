@@ -36,7 +36,7 @@ def built_in(width, factory="insight"):
 def test_the_metadata_says_what_the_model_is(runs):
     with safe_open(runs[3].model, "np") as file:
         header = json.loads(file.metadata()["marjapussi"])
-    assert (header["version"], header["observation_version"], header["rules"]["players"]) == (2, 1, 3)
+    assert (header["version"], header["observation_version"], header["rules"]["players"]) == (3, 1, 3)
     assert (header["architecture"], header["provenance"]["steps"]) == (built_in(16), 2048)
 
 
@@ -63,9 +63,9 @@ def flip_a_bit(path):
     path.write_bytes(data)
 
 
-def rewrite(version=2, tensors=None, **header):
+def rewrite(version=3, tensors=None, **header):
     def damage(path):
-        old_tensors, old_header = read_tensors(path, "model", 2)
+        old_tensors, old_header = read_tensors(path, "model", 3)
         write_tensors(path, "model", version, {**old_tensors, **(tensors or {})}, {**old_header, **header})
 
     return damage
@@ -83,7 +83,7 @@ def rewrite(version=2, tensors=None, **header):
             "not a Marjapussi model",
         ),
         (flip_a_bit, "checksum"),
-        (rewrite(version=3), "format 3.*upgrade"),
+        (rewrite(version=4), "format 4.*upgrade"),
         (rewrite(version=0), "format 0"),
         (rewrite(version="1"), "format '1'"),
         (rewrite(observation_version=2), "observation version 2"),
@@ -124,6 +124,18 @@ def test_renaming_the_suits_renames_the_policy(rules, factory):
         assert ours == pytest.approx(theirs[renamed], abs=1e-3)
 
 
+@pytest.mark.slow
+def test_a_file_of_more_than_a_gibibyte_is_read_back(tmp_path):
+    write_tensors(tmp_path / "large", "checkpoint", 1, {"moves": torch.zeros(2**30 + 1, dtype=torch.int8)}, {})
+    assert len(read_tensors(tmp_path / "large", "checkpoint", 1)[0]["moves"]) > 2**30
+    (tmp_path / "large").unlink()
+
+
+def test_deeply_nested_options_are_refused():
+    with pytest.raises(ValueError, match="nested at most 20"):
+        Architecture(factory="my_net:make", options={"sizes": json.loads("[" * 300 + "]" * 300)})
+
+
 def test_the_table_of_chances_counts_from_the_forehand():
     table = np.zeros(table_shape(3), np.float32)
     table[5, 9, 2, 3] = [0.1, 0.7, 0.2]
@@ -137,15 +149,3 @@ def test_win_chances_are_in_the_tables_order(runs, rules):
         chances = agent.win_chances(game.view(seat).as_batch())[0]
         assert (chances.argmax(), chances.sum()) == (1, pytest.approx(1))
     assert load_model(runs[rules.players].model).chances.sum(axis=-1) == pytest.approx(1, abs=1e-5)
-
-
-def test_release_1s_network_can_still_be_called_with_masks():
-    agent, views = mp.load_agent("pretrained-v1"), some_views(mp.Rules())
-    logits = agent.model.network(torch.from_numpy(views.observation), torch.from_numpy(views.action_mask))
-    assert np.array_equal(logits.argmax(1), agent.act_batch(views))
-
-
-def test_a_network_that_reads_insight_says_what_to_do_with_observations():
-    agent, views = mp.load_agent("pretrained"), some_views(mp.Rules())
-    with pytest.raises(ValueError, match=r"probabilities\(views\), or load pretrained-v1"):
-        agent.fn(torch.from_numpy(views.observation), torch.from_numpy(views.action_mask))

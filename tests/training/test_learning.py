@@ -14,7 +14,8 @@ from marjapussi_training.ppo.averaging import Averaging
 from marjapussi_training.ppo.loss import Exploration, loss_of
 from marjapussi_training.ppo.match_equity import MatchEquity
 from marjapussi_training.ppo.muon import orthogonalised
-from marjapussi_training.ppo.segment import LEARNER, OtherAgents, Segment
+from marjapussi_training.ppo.seating import LEARNER, OtherAgents
+from marjapussi_training.ppo.segment import Segment
 from marjapussi_training.ppo.selfplay import collect
 from marjapussi_training.ppo.stopwatch import Stopwatch
 from marjapussi_training.ppo.thinning import thin
@@ -53,7 +54,7 @@ def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
     play = {"opponents": ["random"], "fixed_opponents": 0.5} if against_others else {}
     learner, new_segment = set_up(rules.players, play=play)
     segment, again, table = new_segment(), new_segment(), learner.equity.table()
-    seen = collect(learner, segment, 70, np.random.default_rng(0), Stopwatch()).decisions(learner, 1, decay=1)
+    seen = collect(learner, segment, 70, np.random.default_rng(0), Stopwatch()).decisions(learner, 1, gae_lambda=1)
 
     def chances(game):
         return look_up(table, np.array([game.scores]), np.array([game.carry]), np.array([game.forehand % rules.sides]))[
@@ -150,7 +151,7 @@ def test_thinned_losses_average_to_the_whole_batchs():
     learner, new_segment = set_up(4)
     ppo = TINY.changed(ppo={"hidden_cards_weight": 1.0}).ppo
     rng = np.random.default_rng(0)
-    seen = collect(learner, new_segment(), 40, rng, Stopwatch()).decisions(learner, 1, decay=0.9)
+    seen = collect(learner, new_segment(), 40, rng, Stopwatch()).decisions(learner, 1, gae_lambda=0.9)
     advantages = seen.advantages / seen.advantages.std()
     pulls = advantages.clamp(min=0).numpy()  # so one-sided that the weights have much to undo
 
@@ -163,7 +164,10 @@ def test_thinned_losses_average_to_the_whole_batchs():
     assert np.mean([losses(0.25) for _ in range(200)], axis=0) == pytest.approx(losses(1), abs=0.02)
 
 
-@pytest.mark.parametrize(("players", "kept_share", "averaging"), [(3, 1.0, 0), (4, 1.0, 0), (4, 0.5, 0), (4, 0.5, 0.9)])
+@pytest.mark.parametrize(
+    ("players", "kept_share", "averaging"),
+    [*(pytest.param(*each, marks=pytest.mark.slow) for each in [(3, 1.0, 0), (4, 1.0, 0), (4, 0.5, 0)]), (4, 0.5, 0.9)],
+)
 def test_a_little_self_play_beats_random(players, kept_share, averaging, tmp_path):
     rules = mp.Rules(players)
     ppo = {"minibatch": int(512 * kept_share), "kept_share": kept_share, "averaging": averaging}

@@ -17,7 +17,6 @@ from safetensors.torch import load_file
 import marjapussi_env as mp
 from marjapussi_training import exploit, load_config, train
 from marjapussi_training.ppo.optimisers import hidden_matrices
-from marjapussi_training.ppo.segment import LEARNER, OtherAgents, Segment
 from marjapussi_training.runs.fine_tuning import GENTLE
 
 FACTORY = "own_networks:Awkward"
@@ -147,10 +146,10 @@ def faulty(fault):
         (faulty("factory"), r"the factory raised KeyError: 'oops' \(own_networks.py, line"),
         (faulty("forward"), r"its first call raised KeyError: 'oops' \(own_networks.py, line"),
         (faulty("inputs"), r"inputs must be a tuple of observation, .* not \('state',\)"),
-        (faulty("encode"), r"with 53 rows, a row a view, not int8 of shape \(3, 799\)"),
-        (faulty("shape"), r"logits of shape \(53, 47\), not torch.float32 of shape \(53, 36\)"),
-        (faulty("values"), r"values of shape \(53, 2\), not torch.float32 of shape \(53,\)"),
-        (faulty("dict"), r"logits of shape \(53, 47\), not \{'logits'"),
+        (faulty("encode"), r"with 13 rows, a row a view, not int8 of shape \(3, 799\)"),
+        (faulty("shape"), r"logits of shape \(13, 47\), not torch.float32 of shape \(13, 36\)"),
+        (faulty("values"), r"values of shape \(13, 2\), not torch.float32 of shape \(13,\)"),
+        (faulty("dict"), r"logits of shape \(13, 47\), not \{'logits'"),
         (faulty("nan"), "finite logits, not nan"),
         ({"play": {"reward": "point"}}, "play.reward must be"),
         ({"play": {"reward": "own_networks:flat_reward"}}, r"shape \(deals, sides\)"),
@@ -182,18 +181,6 @@ def test_other_rewards_are_brought_to_one_size(home, tmp_path, reward):
     train(TINY, tmp_path, play={"reward": reward, "horizon": 256}, steps=8192, report={"baselines": []})
     last = json.loads((tmp_path / "metrics.jsonl").read_text(encoding="utf-8").splitlines()[-1])
     assert 0.001 < last["ppo/value_loss"] < 0.06
-
-
-def test_a_partner_takes_one_seat_beside_the_learner():
-    play = TINY.changed(
-        play={"games": 400, "partners": ["a", "b"], "fixed_partners": 0.5, "opponents": ["c"], "fixed_opponents": 0.5}
-    ).play
-    holders = Segment(play, mp.Rules(), np.random.default_rng(0), OtherAgents(["c"], ["a", "b"]))._holders
-    games, seats = np.nonzero(holders > 0)
-    assert (len(set(games)), np.bincount(holders[games, seats]).tolist()) == (200, [0, 100, 100])
-    assert (holders[games, seats ^ 2] == LEARNER).all()
-    assert set(seats) == {0, 1, 2, 3}
-    assert (holders == 0).sum() == 400
 
 
 def test_a_config_of_format_1_keeps_its_meaning():

@@ -193,6 +193,7 @@ def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_model(tmp_path,
     with pytest.raises(DivergedError, match="last good model"):
         train(MIXED, tmp_path / "late", progress=at_update(2, poison))
     assert load_model(tmp_path / "late" / "model.safetensors").provenance["steps"] > 0
+    monkeypatch.setattr(trainer, "rehearse", lambda *_: None)  # which would refuse this loss before the run
     with pytest.raises(DivergedError):
         train(MIXED, tmp_path / "at_once")
     assert load_model(tmp_path / "at_once" / "model.safetensors").provenance["steps"] == 0

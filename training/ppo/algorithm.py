@@ -1,4 +1,4 @@
-"""An update of PPO: play a batch, then take gradient steps on its minibatches."""
+"""An update of PPO (Schulman et al., 2017): play a batch, then take gradient steps on its minibatches."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -43,7 +43,7 @@ class Schedule(NamedTuple):
 
 
 def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
-    """Torch's CPU library builds and keeps code for each new size of batch, so large ones are cut to a few sizes."""
+    """The rows of each minibatch. Large ones are trimmed to a few sizes, as oneDNN compiles code for each size."""
     step = _SIZE_STEP * minibatches
     spare = len(shuffled) % step if len(shuffled) >= 16 * step else 0
     return shuffled[: len(shuffled) - spare].tensor_split(minibatches)
@@ -65,16 +65,17 @@ class Ppo:
     def update(
         self, games: Segment, horizon: int, schedule: Schedule, rng: np.random.Generator
     ) -> tuple[int, dict[str, float]]:
-        """Returns the number of decisions that were made, and the update's figures."""
+        """Returns the number of decisions that were made, and the update's metrics."""
         watch = Stopwatch()
         rollout = collect(self.learner.eval(), games, horizon, rng, watch)
         with watch("learning"):
             batch = rollout.decisions(self.learner, self._scale_for(rollout), self.settings.gae_lambda)
-            decisions = round(self._peers.total([len(batch.actions)])[0])
+            unforced = (batch.seen.masks.sum(1) > 1).sum().item()
+            moves, decisions = map(round, self._peers.total([len(batch.actions), unforced]))
             self.optimisers.scale_rates(schedule.lr_scale)
             self.learner.train()
             with self.averaging.set_aside():
-                health = self._learn_to_play(batch, decisions, schedule.exploration, rng, watch)
+                health = self._learn_to_play(batch, moves, schedule.exploration, rng, watch)
             with watch("torch"):
                 self._learn_equity(rollout.outcomes)
             self._peers.copy_from_first(self._changing_buffers())
@@ -92,34 +93,36 @@ class Ppo:
         return self.reward_scale.updated(*self._peers.total([np.square(paid).sum(), paid.size]))
 
     def _changing_buffers(self) -> list[Tensor]:
-        """Such as batch norm's statistics, which each peer has moved its own way."""
+        """The network's stored buffers, such as batch norm's statistics, which each peer has moved its own way."""
         state = self.learner.network.state_dict(keep_vars=True).values()
         return [each for each in state if not isinstance(each, torch.nn.Parameter)]
 
     def _learn_to_play(
-        self, batch: Decisions, decisions: int, bonus: Exploration, rng: np.random.Generator, watch: Stopwatch
+        self, batch: Decisions, moves: int, bonus: Exploration, rng: np.random.Generator, watch: Stopwatch
     ) -> dict[str, float]:
-        """`decisions` counts those of all the peers, which must take the same number of steps."""
+        """Take the gradient steps. `moves` counts the rows of all the peers, which must take as many steps each."""
         learner, ppo, advantages = self.learner, self.settings, batch.advantages
         squares, spread = self._peers.total(
             [advantages.square().sum().item(), batch.returns[:, 0].square().sum().item()]
         )
-        advantages = advantages / ((squares / max(decisions, 1)) ** 0.5 + 1e-8)
-        minibatches = max(round(ppo.kept_share * decisions / self._peers.size / ppo.minibatch), 1)
-        pulls = (advantages.abs() * (1 - batch.log_probabilities.exp())).cpu().numpy()
+        advantages = advantages / ((squares / max(moves, 1)) ** 0.5 + 1e-8)
+        minibatches = max(round(ppo.kept_share * moves / self._peers.size / ppo.minibatch), 1)
+        importance = (advantages.abs() * (1 - batch.log_probabilities.exp())).cpu().numpy()
         health = torch.zeros(len(HEALTH), device=learner.device)
 
         for _ in range(ppo.epochs):
-            kept, weights = (torch.from_numpy(each).to(learner.device) for each in thin(pulls, ppo.kept_share, rng))
+            kept, weights = (
+                torch.from_numpy(each).to(learner.device) for each in thin(importance, ppo.kept_share, rng)
+            )
             for rows in _split(kept, minibatches):
                 learner.zero_grad()
-                # With fewer, other agents made nearly all the moves here. The peers still wait for this step.
+                # A peer whose games gave it too few rows has no gradient, but must still join in the step.
                 if len(rows) >= _LEAST_MINIBATCH:
                     minibatch = batch.select(rows)
                     with watch("torch"):
-                        loss, figures = loss_of(learner, ppo, minibatch, advantages[rows], weights[rows], bonus)
+                        loss, metrics = loss_of(learner, ppo, minibatch, advantages[rows], weights[rows], bonus)
                         loss.backward()
-                    health += figures
+                    health += metrics
                 self._step(health, watch)
 
         means = dict(zip(HEALTH, (health / (minibatches * ppo.epochs)).tolist(), strict=True))

@@ -1,7 +1,7 @@
-"""Playing with a moving average of the weights.
+"""Playing with an exponential moving average (EMA) of the weights, also called Polyak averaging.
 
-Each gradient step shakes the critic, and the shaking would reach every advantage as noise. The average is steady, and
-plays better too. So between updates the learner holds the average, and the optimisers' own weights wait here.
+Each gradient step adds noise to the critic, and so to every advantage. The average is steadier, and plays better too.
+So between updates the learner holds the average, and the optimisers' own weights are kept here.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 class Averaging(nn.Module):
     def __init__(self, weights: Sequence[Tensor], kept: float) -> None:
-        """`kept` is the share of the average that each step keeps. With 0 there is nothing to hold."""
+        """`kept` is the share of the average that each step keeps. With 0 there is no averaging."""
         super().__init__()
         self._weights, self._kept = weights if kept else (), kept
         for index, weight in enumerate(self._weights):

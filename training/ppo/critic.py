@@ -1,4 +1,4 @@
-"""The part of the learner that sees the hidden cards. It serves training only, and is not saved in a model."""
+"""The asymmetric critic (Pinto et al., 2018), which sees the hidden cards. It is not saved in a model."""
 
 import numpy as np
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ from marjapussi_env.engine.insight_layout import HIDDEN_SIZE, PILES
 from marjapussi_env.engine.layout import HIDDEN_FIELDS, OBSERVATION_SIZE, size_of
 from marjapussi_env.nn.inputs import Arrays
 from marjapussi_env.nn.insight_network import InsightTrunk
-from marjapussi_env.nn.interface import Inputs
+from marjapussi_env.nn.interface import InputTensors
 from marjapussi_env.nn.layers import Block, ValueHead, mean_suit
 
 _BY_RANK_SIZE = size_of(HIDDEN_FIELDS) // SUITS
@@ -39,7 +39,7 @@ class Critic(nn.Module):
         self.guess = nn.Linear(width, PILES * RANKS if self._by_place else _BY_RANK_SIZE)
 
     def arrays(self, env: mp.BatchEnv, views: mp.ViewBatch, games: np.ndarray | slice) -> Arrays:
-        """Its inputs for some of the games, whose `views` these are."""
+        """The critic's inputs for some of the games, whose `views` these are."""
         if self._by_place:
             hidden = env.hidden_insight()[games]
         else:
@@ -47,7 +47,7 @@ class Critic(nn.Module):
             hidden = planes.swapaxes(1, 2).reshape(len(views), SUITS, -1).astype(np.float32)
         return {"hidden": hidden, **{name: getattr(views, name) for name in (self.trunk.inputs if self.trunk else ())}}
 
-    def forward(self, features: Tensor | None, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    def forward(self, features: Tensor | None, inputs: InputTensors) -> tuple[Tensor, Tensor]:
         """The correction, and the features of the view that it rests on."""
         seen = self.trunk(*(inputs[name] for name in self.trunk.inputs)) if self.trunk else features
         assert seen is not None

@@ -14,6 +14,7 @@ from marjapussi_env.nn.interface import masked, outputs_of
 
 from .critic import Critic
 from .match_equity import MatchEquity
+from .precision import mixed_precision
 
 
 class Seen(NamedTuple):
@@ -50,7 +51,7 @@ class Learner(nn.Module):
         self.to(device)
 
     def look(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> Seen:
-        """The network gets views alone, so nothing hidden can reach the policy."""
+        """The inputs for some games. The network's come from views alone, so nothing hidden can reach the policy."""
         views = env.views() if isinstance(games, slice) else env.views().select(games)
         return Seen(arrays_for(self.network, views), self.critic.arrays(env, views, games), legal_masks(views))
 
@@ -58,7 +59,7 @@ class Learner(nn.Module):
         return arrays.map(lambda array: torch.from_numpy(array).to(self.device))
 
     def forward(self, seen: Seen) -> Judgement:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+        with mixed_precision(self.network, self.device, self.dtype):
             logits, view_values, shared = outputs_of(self.network, seen.network, self.sides)
             values, features = self.critic(shared, seen.critic)
         if view_values is not None:

@@ -17,7 +17,7 @@ HEALTH = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
 
 
 class Exploration(NamedTuple):
-    """The weights of the two bonuses."""
+    """The weights of the entropy bonus and of the log barrier."""
 
     entropy: float
     barrier: float
@@ -26,14 +26,16 @@ class Exploration(NamedTuple):
 def loss_of(
     learner: Learner, ppo: PpoConfig, batch: Decisions, advantages: Tensor, weights: Tensor, bonus: Exploration
 ) -> tuple[Tensor, Tensor]:
-    """The loss of a minibatch, as a weighted mean over its decisions, and its HEALTH figures."""
+    """The loss of a minibatch, as a weighted mean over its decisions, and its HEALTH metrics."""
     judgement, legal = learner(batch.seen), batch.seen.masks.float()
     log_policy = judgement.logits.log_softmax(1)
     log_ratio = log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.log_probabilities
     ratio = log_ratio.exp()
+    # The clipped surrogate objective (Schulman et al., 2017, equation 7).
     policy_loss = -torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages)
 
-    # Entropy lets go of a move as its probability nears zero. The log barrier keeps pulling, so it is still tried.
+    # The entropy's gradient vanishes as a move's probability nears zero. That of the log barrier (Agarwal et al., 2021)
+    # does not, so every legal move is still tried.
     entropy = -(judgement.logits.softmax(1) * log_policy).sum(1)
     barrier = (log_policy * legal).sum(1) / legal.sum(1)
     loss = policy_loss - bonus.entropy * entropy - bonus.barrier * barrier

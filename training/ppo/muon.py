@@ -1,4 +1,4 @@
-"""Muon: momentum whose matrix updates are made orthogonal, so that every direction learns at the same rate.
+"""Muon (Jordan et al., 2024): momentum with orthogonalised updates, so that every direction learns at the same rate.
 
 torch.optim.Muon always computes in bfloat16, which is dozens of times slower on a CPU without it, and takes one matrix
 at a time. This one takes the run's precision, and stacks matrices of the same shape.

@@ -47,6 +47,6 @@ class Optimisers:
                 group["lr"] = lr_scale * peak
 
     def complete_gradients(self) -> None:
-        """Unused weights have none, and sparse embeddings have sparse ones. The optimisers and the peers need all."""
+        """Give every weight a dense gradient. An unused weight has none, and a sparse embedding has a sparse one."""
         for weight in self.weights:
             weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad.to_dense()

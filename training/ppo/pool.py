@@ -1,4 +1,4 @@
-"""The learner's earlier selves, as opponents. They stay on the CPU, like any other agent."""
+"""Past snapshots of the network, as opponents. They stay on the CPU, like any other agent."""
 
 import numpy as np
 from torch import nn
@@ -10,7 +10,7 @@ POOL_SIZE = 8
 
 class Pool(nn.ModuleList):
     def join(self, learner: Learner, joined: int, rng: np.random.Generator) -> None:
-        """Reservoir sampling keeps the pool an even sample of the whole run. `joined` counts the earlier calls."""
+        """Offer the network to the pool, which reservoir sampling keeps uniform over the `joined` earlier offers."""
         slot = joined if joined < POOL_SIZE else int(rng.integers(joined + 1))
         if slot < len(self):
             self[slot].load_state_dict(learner.network.state_dict())

@@ -7,7 +7,7 @@ _USUAL_SIZE = 0.2
 
 
 class RewardScale(nn.Module):
-    """It goes by the root mean square of all episodes' rewards so far."""
+    """Reward normalisation by the root mean square of all episodes' rewards so far."""
 
     moments: Tensor
 
@@ -16,6 +16,7 @@ class RewardScale(nn.Module):
         self.register_buffer("moments", torch.zeros(2, dtype=torch.float64))
 
     def updated(self, squares: float, count: float) -> float:
+        """Add a batch's sum of squares and count, and return the factor for its rewards."""
         self.moments += self.moments.new_tensor([squares, count])
         squares, count = self.moments.tolist()
         return _USUAL_SIZE * (count / squares) ** 0.5 if squares else 1.0

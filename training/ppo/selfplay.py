@@ -7,14 +7,13 @@ import torch
 from torch import Tensor
 
 from marjapussi_env.agents.policy import draw
-from marjapussi_env.agents.runner import AgentRunner
 from marjapussi_env.nn.chances import cells, look_up, rotate
 
 from ..errors import DivergedError
-from ..streams import fresh_seed
 from .advantages import Flags, Floats, lambda_returns
 from .learner import Learner, Seen
-from .segment import LEARNER, Segment
+from .seating import LEARNER
+from .segment import Segment
 from .stopwatch import Stopwatch
 
 
@@ -43,18 +42,18 @@ class Outcomes(NamedTuple):
 
 
 class Rollout(NamedTuple):
-    """What happened, as (steps, games), and by side in the table's order. `values` and `movers` have a step more."""
+    """One update's play, as (steps, games) and by side in the table's order. `values` and `movers` have a step more."""
 
     own: Flags  # the learner moved
-    ended: Flags  # an episode did
+    ended: Flags  # an episode ended
     movers: np.ndarray
     values: Floats
     rewards: Floats
     choices: list[tuple[Seen, np.ndarray, np.ndarray]]  # what the learner saw, its actions and their log probabilities
     outcomes: Outcomes
 
-    def decisions(self, learner: Learner, reward_scale: float, decay: float) -> Decisions:
-        returns = lambda_returns(self.rewards * reward_scale, self.ended, self.values, self.own, decay)
+    def decisions(self, learner: Learner, reward_scale: float, gae_lambda: float) -> Decisions:
+        returns = lambda_returns(self.rewards * reward_scale, self.ended, self.values, self.own, gae_lambda)
         seen, actions, log_probabilities = zip(*self.choices, strict=True)
         from_mover = (rotate(each, self.movers[:-1])[self.own] for each in (self.values[:-1], returns))
         columns = (np.concatenate(actions), np.concatenate(log_probabilities), *from_mover)
@@ -75,8 +74,9 @@ def _judge(learner: Learner, seen: Seen, watch: Stopwatch) -> tuple[Floats, Floa
 
 @torch.no_grad()
 def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch) -> Rollout:
+    """Play `horizon` moves in each of the segment's games."""
     env, sides = segment.env, learner.sides
-    others = [AgentRunner(source, fresh_seed(rng)) for source in segment.others]
+    segment.seating.reseed(rng)
     values, rewards = (
         np.zeros((horizon + 1, len(env), sides), np.float32),
         np.empty((horizon, len(env), sides), np.float32),
@@ -97,9 +97,7 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
                 actions[mine] = chosen = draw(probabilities, rng)
                 choices.append((seen, chosen, np.log(probabilities[np.arange(len(chosen)), chosen])))
         with watch("acting"):
-            for index, agent in enumerate(others):
-                if len(theirs := np.flatnonzero(holders == index)):
-                    actions[theirs] = agent.choose(env.views().select(theirs), theirs)
+            segment.seating.choose(env, holders, actions)
         with watch("environment"):
             result = segment.play(actions)
             ended[step], scored[step] = result.terminated | result.truncated, result.deal_ended

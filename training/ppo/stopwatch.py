@@ -1,4 +1,4 @@
-"""Where the time goes."""
+"""Timing the parts of an update."""
 
 import time
 from collections import defaultdict

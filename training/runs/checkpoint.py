@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING
 
 from pydantic import ConfigDict, Field
 
+from marjapussi_env.nn.fingerprint import Fingerprint
 from marjapussi_env.support.validation import Strict, validated
 
 if TYPE_CHECKING:
     from marjapussi_env.nn.tensor_file import Tensors
 
-CHECKPOINT_VERSION = 2
+CHECKPOINT_VERSION = 3
 
 
 class Counters(Strict):
-    """How far a run has come."""
+    """A checkpoint's header: how far the run has come. A field that an earlier format lacks has its default."""
 
     model_config = ConfigDict(frozen=False)
     updates: int = 0
@@ -22,7 +23,9 @@ class Counters(Strict):
     seconds: float = 0.0
     segments: int = Field(default=0, alias="legs")
     started_from: str | None = None  # the hash of that model
-    run: str | None = None  # the id in its origin, which release 1 did not have
+    run: str | None = None  # the id in its origin, from format 2 on
+    skips_forced: bool = True  # whether the stored moves leave out the forced ones, from format 3 on
+    fingerprint: Fingerprint | None = None  # of the network, from format 3 on
 
 
 def read_checkpoint(path: Path) -> tuple[Counters, "Tensors"]:

@@ -1,11 +1,16 @@
-"""Building what is learned from a config. The network is tried first, so that a faulty one is refused at once."""
+"""Building the learner from a config."""
+
+from typing import NamedTuple
 
 import torch
+from torch import nn
 
-import marjapussi_env as mp
-from marjapussi_env.nn.blueprint import Blueprint, seeded
-from marjapussi_env.nn.inputs import encodes, input_names
+from marjapussi_env.nn.blueprint import Blueprint
+from marjapussi_env.nn.inputs import arrays_for, encodes, input_names
+from marjapussi_env.nn.interface import as_tensors, outputs_of
 from marjapussi_env.nn.model_file import Model
+from marjapussi_env.nn.probes import probe_views
+from marjapussi_env.nn.probing import seeded
 
 from ..config import REWARDS, Config
 from ..parallel.devices import pick_dtype
@@ -14,31 +19,35 @@ from ..ppo.learner import Learner
 from ..ppo.match_equity import MatchEquity
 from ..streams import Purpose, fresh_seed, stream
 
-_TRIAL_GAMES = 53  # the size of nothing else, so that a wrong axis shows
-_TRIAL_MOVES = 45
+
+class Parts(NamedTuple):
+    learner: Learner
+    blueprint: Blueprint
+    values_are_chances: bool  # the network gives values, and they will be changes in the chance of winning
 
 
-def _trial_views(rules: mp.Rules, reward: str) -> list[mp.ViewBatch]:
-    """Views from before a deal's first move, and from later on. Playing up to those tries the reward too."""
-    env, agent = mp.BatchEnv(rules, _TRIAL_GAMES, reward=reward, skip_forced=True), mp.load_agent("random", rules)
-    env.reset()
-    first = env.views()
-    for _ in range(_TRIAL_MOVES):
-        env.step(agent.act_batch(env.views()))
-    return [first, env.views()]
+def _close_gaps(network: nn.Module) -> None:
+    """Give memory of its own to each weight that is a slice of a larger tensor, which fused Adam would misread."""
+    for weight in network.parameters():
+        if weight.stride() != torch.empty_like(weight).stride():
+            weight.data = weight.data.clone()
 
 
-def build_learner(config: Config, start: Model | None, device: torch.device) -> tuple[Learner, Blueprint, bool]:
-    """The learner, its network's blueprint, and whether that network's values will be changes in winning chance."""
+def build_learner(config: Config, start: Model | None, device: torch.device) -> Parts:
+    """A learner on the device, whose network is new or has the weights of `start`."""
     rules, size, pays_chances = config.variant, config.network, config.play.reward == "chance"
     blueprint, dtype = Blueprint(size.architecture, rules), pick_dtype(config.precision, device)
-    with seeded(fresh_seed(stream(config.seed, Purpose.WEIGHTS))):
-        network = blueprint.holding(start.network.state_dict()) if start else blueprint.build()
-        outputs, _ = (blueprint.tried(network, views) for views in _trial_views(rules, config.play.reward))
+    with seeded(fresh_seed(stream(config.seed, Purpose.WEIGHTS)), device):
+        network = (blueprint.holding(start.network.state_dict()) if start else blueprint.build()).to(device)
+        # This call gives lazy layers their weights, and shows which outputs the critic can build on.
+        with blueprint.blaming("its first call"), torch.no_grad():
+            outputs = outputs_of(network, as_tensors(arrays_for(network, probe_views(rules)), device), rules.sides)
+            _close_gaps(network)
         by_place = not encodes(network) and "suit_insight" in input_names(network)
         shared = outputs.features
         width = size.width if shared is None else shared.shape[-1]
         zero_sum = config.play.reward in REWARDS
         critic = Critic(rules.sides, width, size.critic_blocks, shared is not None, by_place, zero_sum)
         equity = MatchEquity(rules.sides, start.chances if start else None)
-    return Learner(network, critic, equity, device, dtype), blueprint, pays_chances and outputs.values is not None
+    learner = Learner(network, critic, equity, device, dtype)
+    return Parts(learner, blueprint, pays_chances and outputs.values is not None)

@@ -5,7 +5,9 @@ from collections import defaultdict
 import torch
 from torch import nn
 
+from marjapussi_env.nn.blueprint import misfit
 from marjapussi_env.nn.tensor_file import Tensors
+from marjapussi_env.support.checks import InputError
 
 from ..ppo.algorithm import Ppo
 from ..ppo.optimisers import Optimisers
@@ -30,14 +32,33 @@ def stored(ppo: Ppo, pool: Pool) -> Tensors:
     return tensors
 
 
-def restore(ppo: Ppo, pool: Pool, tensors: Tensors) -> None:
-    def under(prefix: str) -> Tensors:
-        return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+def _under(prefix: str, tensors: Tensors) -> Tensors:
+    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
 
-    _modules(ppo, pool).load_state_dict(under("weights/"))
+
+def network_weights(tensors: Tensors) -> Tensors:
+    """The network's `state_dict`, out of a checkpoint's tensors."""
+    return _under("weights/network.", tensors)
+
+
+def _lay_out_like_weights(optimiser: torch.optim.Optimizer) -> None:
+    """Files hold contiguous tensors, but fused Adam walks a weight and its moments in the order of their memory."""
+    for weight, state in optimiser.state.items():
+        for key, tensor in state.items():
+            if tensor.ndim and tensor.shape == weight.shape:
+                state[key] = torch.empty_like(weight).copy_(tensor)
+
+
+def restore(ppo: Ppo, pool: Pool, tensors: Tensors) -> None:
+    """Load what `stored` gave."""
+    modules, weights = _modules(ppo, pool), _under("weights/", tensors)
+    if problem := misfit(weights, modules.state_dict()):
+        raise InputError(f"its weights do not fit what the run's code builds: {problem}")
+    modules.load_state_dict(weights)
     for name, optimiser in _named(ppo.optimisers).items():
         state: dict[int, Tensors] = defaultdict(dict)
-        for place, tensor in under(f"{name}/").items():
+        for place, tensor in _under(f"{name}/", tensors).items():
             index, key = place.split("/")
             state[int(index)][key] = tensor
         optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
+        _lay_out_like_weights(optimiser)

@@ -1,4 +1,4 @@
-"""The training loop, as each rank runs it."""
+"""One rank's share of a run: its learner, its games, and the steps that the training loop takes with them."""
 
 from functools import partial
 from typing import Any
@@ -11,47 +11,73 @@ import marjapussi_env as mp
 from marjapussi_env.agents.loading import resolve
 from marjapussi_env.agents.model import ModelAgent
 from marjapussi_env.arena.intervals import rate_interval
-from marjapussi_env.nn.blueprint import seeded
 from marjapussi_env.nn.model_file import Model
+from marjapussi_env.nn.probing import seeded
 from marjapussi_env.nn.tensor_file import Tensors
+from marjapussi_env.support.checks import InputError
 
 from ..errors import DivergedError
 from ..parallel.ranks import Ranks
 from ..ppo.algorithm import Ppo
 from ..ppo.pool import POOL_SIZE, Pool
 from ..ppo.reward_scale import RewardScale
-from ..ppo.segment import UPDATES_PER_SEGMENT, OtherAgents, Segment
+from ..ppo.seating import OtherAgents
+from ..ppo.segment import UPDATES_PER_SEGMENT, Segment
 from ..streams import Purpose, fresh_seed, stream
 from .folder import RunFolder
 from .parts import build_learner
 from .plan import Plan
-from .stored_tensors import restore, stored
+from .rehearsal import check_same_on_all_ranks, rehearse
+from .stored_tensors import network_weights, restore, stored
 
 
 class Trainer:
-    """The one place that reads a whole config. It builds each part from that part's own section."""
+    """Builds each part of the training from its own section of the config.
 
-    def __init__(self, start: Plan, ranks: Ranks) -> None:
-        config = self.config = start.config
-        self.ranks, self.counters = ranks, start.counters.model_copy()
-        self.rules, self.plan, play = config.variant, config.report, config.play
-        self.learner, self._blueprint, self._values_are_chances = build_learner(config, start.model, ranks.device)
+    All the ranks make one together. That checks the network and any checkpoint, and raises an `InputError` on every
+    rank if the run cannot go on.
+    """
+
+    def __init__(self, plan: Plan, ranks: Ranks) -> None:
+        config = self.config = plan.config
+        self.ranks, self.counters = ranks, plan.counters.model_copy()
+        self.rules, play = config.variant, config.play
+        ranks.from_each(partial(self._prepare, plan))
+        self.learner, self._blueprint, self._values_are_chances = self._parts
+        check_same_on_all_ranks(self._parts, ranks)
         self.ppo = Ppo(self.learner, config.ppo, ranks, None if play.reward == "chance" else RewardScale())
         self.pool = Pool(self._frozen_network() for _ in range(POOL_SIZE if play.past_snapshots else 0))
-        self._agents = {name: resolve(each, self.rules, 0, {}) for name, each in start.agents.items()}
         opponents, partners = ([self._agents[name] for name in role] for role in (play.opponents, play.partners))
         self._fixed = OtherAgents(opponents, partners)
         self._segment: Segment | None = None
-        if start.tensors is not None:
-            self._resume(start.tensors)
+        if plan.tensors is not None:
+            ranks.from_each(partial(self._resume, plan.tensors))
+
+    def _prepare(self, plan: Plan) -> None:
+        """The part of the set-up that runs a user's code, and so may fail on one rank alone."""
+        self._agents = {name: resolve(each, self.rules, 0, {}) for name, each in plan.agents.items()}
+        self._parts = build_learner(self.config, plan.model, self.ranks.device)
+        has_features = self._parts.learner.critic.trunk is None
+        # A run that has begun cannot change its settings, so it may finish.
+        if self.config.ppo.hidden_cards_weight and not has_features and plan.tensors is None:
+            raise InputError(
+                f"ppo.hidden_cards_weight trains a network's features, and {self.config.network.factory} returns none; "
+                "return (logits, values, features), or leave that key out"
+            )
+        rehearse(self.config, plan.model, self._parts)
 
     def _resume(self, tensors: Tensors) -> None:
-        restore(self.ppo, self.pool, tensors)
-        moves = tensors["moves"].numpy()
-        if len(moves) == self.ranks.size:  # other ranks have other games, and begin a new segment
-            self._segment = self._new_segment()
-            for actions in moves[self.ranks.rank]:
-                self._segment.play(actions)
+        try:
+            self._blueprint.check(network_weights(tensors), self.counters.fingerprint)
+            restore(self.ppo, self.pool, tensors)
+        except InputError as error:
+            raise InputError(f"the run cannot resume from its checkpoint: {error}") from error.__cause__
+        moves, segment = tensors["moves"].numpy(), self._new_segment()
+        # Otherwise the moves are those of other games, and the next update begins a new segment.
+        if len(moves) == self.ranks.size and segment.skips_forced == self.counters.skips_forced:
+            with seeded(0, self.ranks.device):  # an agent may draw from torch's stream, which is the caller's
+                segment.replay(moves[self.ranks.rank])
+            self._segment = segment
 
     def _new_segment(self) -> Segment:
         rng, past = stream(self.config.seed, Purpose.SEGMENT, self.counters.segments, self.ranks.rank), None
@@ -79,7 +105,7 @@ class Trainer:
         return min((end for end in ends if end > self.counters.steps), default=None)
 
     def update(self) -> dict[str, float]:
-        """Play a batch and learn from it."""
+        """Play a batch, learn from it, and return the update's metrics."""
         config, counters = self.config, self.counters
         if self._segment is None or len(self._segment.moves) >= UPDATES_PER_SEGMENT * config.play.horizon:
             self.pool.join(self.learner, counters.segments, stream(config.seed, Purpose.POOL, counters.segments))
@@ -92,12 +118,13 @@ class Trainer:
         rng = stream(config.seed, Purpose.UPDATE, counters.updates, self.ranks.rank)
         schedule = self.ppo.schedule(counters.updates, progress)
         with seeded(fresh_seed(rng), self.ranks.device):  # for dropout and the like
-            decisions, figures = self.ppo.update(self._segment, horizon, schedule, rng)
+            decisions, metrics = self.ppo.update(self._segment, horizon, schedule, rng)
         counters.updates += 1
         counters.steps += decisions
-        return figures
+        return metrics
 
     def model(self) -> Model:
+        """A copy of the policy as it is, on the CPU."""
         # Nothing here depends on the clock, so that the same seed and steps give the same file.
         provenance = {
             "config": self.config.model_dump(exclude_none=True, exclude={"report"}),
@@ -112,23 +139,25 @@ class Trainer:
 
     def validate(self) -> dict[str, float]:
         """Play the baselines, on shuffles of the run's own. Each rank plays its share."""
-        agent, report, figures = ModelAgent(self.model(), "model"), self.plan, {}
+        agent, report, metrics = ModelAgent(self.model(), "model"), self.config.report, {}
         seed = fresh_seed(stream(self.config.seed, Purpose.VALIDATION, self.ranks.rank))
         matches = -(-report.matches // self.ranks.size)
         for baseline in report.baselines:
             play = partial(mp.evaluate, agent, self._agents[baseline], self.rules, matches, seed, workers=1)
             outcomes = np.concatenate([result.outcomes for result in self.ranks.from_each(play)])
-            figures[f"win_rate/{baseline}"] = float(outcomes.mean())
-            figures[f"ci_low/{baseline}"], figures[f"ci_high/{baseline}"] = rate_interval(outcomes)
-        return figures
+            metrics[f"win_rate/{baseline}"] = float(outcomes.mean())
+            metrics[f"ci_low/{baseline}"], metrics[f"ci_high/{baseline}"] = rate_interval(outcomes)
+        return metrics
 
     def tensors(self) -> Tensors:
         return stored(self.ppo, self.pool)
 
     def save(self, folder: RunFolder | None) -> None:
-        """All ranks call this, and the one with the folder writes."""
+        """Write the checkpoint and the model. All ranks call this, and only the leader has the folder."""
         model = self.model()
         moves = self.ranks.from_all(np.stack(self._segment.moves)) if self._segment else []
         if folder:
             tensors = {**self.tensors(), "moves": torch.from_numpy(np.array(moves, np.int8))}
+            self.counters.fingerprint = self._blueprint.fingerprint(model.network.state_dict())
+            self.counters.skips_forced = self._segment is None or self._segment.skips_forced
             folder.save(self.counters, tensors, model)

@@ -19,11 +19,13 @@ from ..game.rules import Rules
 from ..support.checks import InputError, shown, unknown
 from ..support.extras import needs_extra
 from ..support.files import open_bytes
-from ..support.importing import users_code
+from ..support.importing import UserCodeError, users_code
 from ..support.validation import Strict, validated
 from .architecture import Architecture
 from .errors import NotGrantedError
+from .fingerprint import FULL_PRECISION, LOW_PRECISION, Fingerprint, are_probabilities, check_consistent
 from .inputs import INPUT_TYPES, Arrays, arrays_for
+from .probes import probe_views
 
 if TYPE_CHECKING:
     from .blueprint import Blueprint
@@ -33,12 +35,15 @@ with needs_extra("onnx"):
     import onnx
     import onnxruntime
     from google.protobuf.message import DecodeError, Message
+onnxruntime.disable_telemetry_events()  # on Windows, its older releases ignore the variable
 
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 MAX_GRAPH_BYTES = 2**30
 HEADER_KEY, OUTPUT = "marjapussi", "logits"
 _VIEW_ARRAYS = (*INPUT_TYPES, "seat")
 _ROWS_A_RUN = 512  # bounds the memory that a graph takes
+_FEW_BITS = tuple(getattr(onnx.TensorProto, name) for name in ("FLOAT16", "BFLOAT16", "INT8", "UINT8"))
+_LEAST_PROBABILITY = np.finfo(np.float32).smallest_subnormal
 _FATAL = 4  # a log level: errors come back as exceptions, and need not be printed too
 
 
@@ -51,10 +56,11 @@ class Header(Strict):
     rules: dict[str, Any]
     encoder: Architecture | None  # the network whose `encode` makes the inputs
     model_sha256: str | None
+    fingerprint: Fingerprint | None = None  # of a graph with an encoder, from version 2 on
 
 
 def _parts(message: Message) -> Iterator[Message]:
-    """Tensors and nodes may lie at any depth: in attributes, subgraphs and functions."""
+    """The message and all those inside it. Tensors and nodes may lie in attributes, subgraphs and functions."""
     yield message
     for field, value in message.ListFields():
         if field.message_type is not None:
@@ -78,6 +84,12 @@ def _parsed(contents: bytes) -> onnx.ModelProto:
     return model
 
 
+def _tolerance_of(model: onnx.ModelProto) -> float:
+    """How far rounding may move the graph's outputs. A quantised graph rounds differently in each batch."""
+    types = (part.data_type for part in _parts(model) if isinstance(part, onnx.TensorProto))
+    return LOW_PRECISION if any(each in _FEW_BITS for each in types) else FULL_PRECISION
+
+
 def _header_of(model: onnx.ModelProto) -> Header | None:
     text = next((entry.value for entry in model.metadata_props if entry.key == HEADER_KEY), None)
     if text is None:
@@ -94,7 +106,7 @@ def _header_of(model: onnx.ModelProto) -> Header | None:
 
 
 def _type_of(declared: onnx.ValueInfoProto) -> np.dtype[Any]:
-    """The type in which an input is wanted."""
+    """The numpy type that the graph declares for an input, whose batch size must be free."""
     tensor = declared.type.tensor_type
     if tensor.shape.dim and tensor.shape.dim[0].dim_value > 0:
         raise InputError(
@@ -109,7 +121,7 @@ def _type_of(declared: onnx.ValueInfoProto) -> np.dtype[Any]:
 
 
 class Graph:
-    """A checked graph. `network` is the factory that the user has named, which one that needs `encode` must get."""
+    """A checked ONNX graph. If it needs a network's `encode`, `network` must name that factory to allow the import."""
 
     def __init__(self, contents: bytes, path: Path, network: str | None = None) -> None:
         self._contents, self.path, self.sha256 = contents, path, hashlib.sha256(contents).hexdigest()
@@ -128,6 +140,8 @@ class Graph:
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         self._output = OUTPUT if OUTPUT in outputs else outputs[0]
+        self._tolerance, self._gives_probabilities = _tolerance_of(model), False
+        self._expected = header.fingerprint if header else None
         self._blueprint: Blueprint | None = None
         if header and header.encoder:
             if network != header.encoder.factory:
@@ -150,22 +164,50 @@ class Graph:
 
     @cached_property
     def _encoder(self) -> Any:
-        from .blueprint import seeded
+        """The network whose `encode` makes the inputs. Each process builds and checks its own."""
+        from .probing import seeded
 
+        assert self._blueprint is not None
         with seeded(0):
-            return self._blueprint and self._blueprint.build()
+            encoder = self._blueprint.build()
+        if self._expected and not self._expected.is_matched_by(self._fingerprint_with(encoder)):
+            raise InputError(
+                f"{self.path}: encode(views) of {self._blueprint.architecture.factory} computes something else than it "
+                "did when the graph was exported; restore its code, and the code that it imports"
+            )
+        return encoder
 
-    def _arrays(self, views: ViewBatch) -> Arrays:
+    def _fingerprint_with(self, encoder: Any) -> Fingerprint:
+        assert self.rules is not None
+        views = probe_views(self.rules)
+        return Fingerprint.of({OUTPUT: self._run(views, encoder)}, views, self._tolerance)
+
+    def fingerprint(self) -> Fingerprint | None:
+        """What the graph and its encoder compute together, or None if it needs no code of a user's."""
+        return self._blueprint and self._fingerprint_with(self._encoder)
+
+    def rehearse(self, rules: Rules) -> None:
+        """Play the probe positions, to refuse an inconsistent graph and to see whether it gives probabilities."""
+        views = probe_views(rules)
+        is_exported = self.rules is not None  # and so gives what its model was trained to use as logits
+        if not is_exported and are_probabilities(self.logits(views), views):
+            self._gives_probabilities = True
+        try:
+            check_consistent(lambda some: {OUTPUT: self.logits(some)}, views, self._tolerance)
+        except UserCodeError as error:
+            raise UserCodeError(f"{self.path}: {error}") from error.__cause__
+
+    def _arrays(self, views: ViewBatch, encoder: Any) -> Arrays:
         if self._blueprint is None:
             return {name: getattr(views, name) for name in self._types}
         with users_code(f"{self._blueprint.architecture.factory}: encode(views)"):
-            encoded = arrays_for(self._encoder, views)
+            encoded = arrays_for(encoder, views)
         if missing := [name for name in self._types if name not in encoded]:
             raise InputError(f"{self.path} takes {shown(missing)}, which encode(views) no longer gives")
         return encoded
 
-    def _run(self, views: ViewBatch) -> NDArray[np.float32]:
-        arrays = self._arrays(views)
+    def _run(self, views: ViewBatch, encoder: Any) -> NDArray[np.float32]:
+        arrays = self._arrays(views, encoder)
         inputs = {name: np.ascontiguousarray(arrays[name], dtype) for name, dtype in self._types.items()}
         try:
             logits = np.asarray(self._session.run([self._output], inputs)[0], np.float32)
@@ -173,13 +215,14 @@ class Graph:
             raise InputError(f"{self.path}: onnxruntime cannot run it: {' '.join(str(error).split())}") from None
         if logits.shape != (len(views), ACTIONS):
             raise InputError(f"{self.path} must give logits of shape {(len(views), ACTIONS)}, not {logits.shape}")
-        return logits
+        return np.log(np.maximum(logits, _LEAST_PROBABILITY)) if self._gives_probabilities else logits
 
     def logits(self, views: ViewBatch) -> NDArray[np.float32]:
-        """(n, 47), unmasked."""
+        """The unmasked logits, as (n, 47)."""
+        encoder = self._blueprint and self._encoder
         starts = range(0, len(views), _ROWS_A_RUN)
         slices = [views] if len(starts) == 1 else (views.select(slice(at, at + _ROWS_A_RUN)) for at in starts)
-        return np.concatenate([np.empty((0, ACTIONS), np.float32), *map(self._run, slices)])
+        return np.concatenate([np.empty((0, ACTIONS), np.float32), *(self._run(each, encoder) for each in slices)])
 
 
 def load_graph(path: Path, network: str | None = None) -> Graph:

@@ -1,0 +1,139 @@
+"""The rehearsal: before a run begins, a spare copy of its learner plays, learns, and is saved and loaded.
+
+A network that fails any of that would crash the run later, or silently spoil its results.
+"""
+
+from functools import partial
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import nn
+
+from marjapussi_env.game.rows import legal_masks
+from marjapussi_env.nn.blueprint import Blueprint, misfit
+from marjapussi_env.nn.fingerprint import Fingerprint, are_probabilities, check_consistent
+from marjapussi_env.nn.model_file import Model
+from marjapussi_env.nn.probes import probe_views
+from marjapussi_env.nn.probing import fingerprint_of, probed, seeded
+from marjapussi_env.nn.tensor_file import Tensors, storable
+from marjapussi_env.support.checks import InputError
+from marjapussi_env.support.importing import UserCodeError
+
+from ..config import Config
+from ..errors import DivergedError
+from ..parallel.ranks import Ranks
+from ..ppo.algorithm import Ppo
+from ..ppo.learner import Learner
+from ..ppo.reward_scale import RewardScale
+from ..ppo.seating import OtherAgents
+from ..ppo.segment import Segment
+from .parts import Parts, build_learner
+
+_GAMES, _HORIZON, _MINIBATCH = 16, 4, 32
+_OPENING_MOVES = 45  # so that the update sees the games at all stages of a deal
+_NEARLY_ZERO = 1e-3
+
+
+def _awakened(network: nn.Module) -> Tensors:
+    """A copy of the network's weights, with fixed random numbers in each trainable tensor that is all but zero.
+
+    Output layers and gates often start at zero, and would hide whatever the layers before them compute.
+    """
+    rng, weights = np.random.default_rng(0), network.state_dict(keep_vars=True)
+    drawn: dict[int, torch.Tensor] = {}  # by identity, so that tied weights stay equal
+    for weight in weights.values():
+        if weight.requires_grad and weight.numel() and weight.abs().max() < _NEARLY_ZERO:
+            bound = weight[0].numel() ** -0.5 if weight.ndim > 1 else 0.2
+            drawn[id(weight)] = torch.tensor(rng.uniform(-bound if weight.ndim > 1 else 0, bound, weight.shape))
+    return storable({name: drawn.get(id(each), each).to(each.dtype) for name, each in weights.items()})
+
+
+def _check_outputs(learner: Learner, blueprint: Blueprint) -> None:
+    views = probe_views(blueprint.rules)
+    outputs = probed(learner.network, learner.sides, views, learner.device)
+    for name, values in {**outputs, "logits": outputs["logits"][legal_masks(views)]}.items():
+        if not np.isfinite(values).all():
+            raise UserCodeError(f"the network must return finite {name}, not {values[~np.isfinite(values)][0]}")
+    if are_probabilities(outputs["logits"], views):
+        raise UserCodeError("the network must return logits, not probabilities; leave out its last softmax")
+
+
+def _check_play(network: nn.Module, blueprint: Blueprint) -> None:
+    """`network` is on the CPU, like any agent's, where rounding is too fine to hide a fault."""
+    tolerance = fingerprint_of(network, blueprint.rules).tolerance
+    check_consistent(partial(probed, network, blueprint.rules.sides), probe_views(blueprint.rules), tolerance)
+
+
+def _small_segment(config: Config, rng: np.random.Generator) -> Segment:
+    segment = Segment(config.play.model_copy(update={"games": _GAMES}), config.variant, rng, OtherAgents())
+    for _ in range(_OPENING_MOVES):
+        masks = segment.step.action_mask
+        segment.play((masks * (1 + rng.random(masks.shape))).argmax(axis=1))
+    return segment
+
+
+def _learn(learner: Learner, config: Config, segment: Segment, rng: np.random.Generator) -> None:
+    """Decide in one game alone, as the learner may have to beside other agents, and then take a small update."""
+    with torch.no_grad():
+        learner(learner.tensors(learner.look(segment.env, np.array([0]))))
+    settings = config.ppo.model_copy(update={"minibatch": _MINIBATCH, "epochs": 1, "kept_share": 1.0})
+    scale = None if segment.pays_chances else RewardScale()
+    ppo = Ppo(learner, settings, Ranks(learner.device, joined=False), scale)
+    schedule = ppo.schedule(
+        updates=0, progress=1
+    )  # the smallest rate, since too high a rate is no fault of the network
+    try:
+        ppo.update(segment, _HORIZON, schedule, rng)
+    except DivergedError as error:
+        raise UserCodeError(f"in its first update {error}; look for a log, a root or a division at zero") from None
+
+
+def _check_saving(learner: Learner, blueprint: Blueprint) -> None:
+    network = learner.network.eval()
+    network.load_state_dict(_awakened(network))
+    loaded = safetensors.torch.load(safetensors.torch.save(storable(network.state_dict())))
+    before = fingerprint_of(network, blueprint.rules, learner.device)
+    if not before.is_matched_by(fingerprint_of(blueprint.holding(loaded), blueprint.rules)):
+        raise UserCodeError(
+            "it plays otherwise after it is saved and loaded; "
+            "all that it learns or draws at random must be in its state_dict, as a parameter or a persistent buffer"
+        )
+
+
+def rehearse(config: Config, start: Model | None, parts: Parts) -> None:
+    """Refuse a network that cannot be trained soundly. `parts` and the run's random streams are left as they are."""
+    rng, device = np.random.default_rng(0), parts.learner.device
+    learner, blueprint, _ = build_learner(config, start, device)
+    if {each for each in learner.network.parameters() if each.requires_grad} & set(parts.learner.parameters()):
+        raise UserCodeError(f"{blueprint.architecture.factory} must make a new network, with new weights, at each call")
+    segment = _small_segment(config, rng)
+    with seeded(0, device):
+        agents_copy = blueprint.holding(_awakened(learner.network))
+        with blueprint.blaming("playing"):
+            _check_outputs(learner, blueprint)
+            _check_play(agents_copy, blueprint)
+        with blueprint.blaming("its first update"):
+            _learn(learner, config, segment, rng)
+        with blueprint.blaming("saving and loading it"):
+            _check_saving(learner, blueprint)
+
+
+def check_same_on_all_ranks(parts: Parts, ranks: Ranks) -> None:
+    """Refuse, on every rank, a network whose code computes something else on one rank than on the leader."""
+    if ranks.size == 1:
+        return
+    learner, blueprint, _ = parts
+    layout = [(name, tuple(each.shape), each.requires_grad) for name, each in learner.named_parameters()]
+    weights = ranks.from_leader(_awakened(learner.network) if ranks.leads else None)
+
+    def describe() -> tuple[object, Fingerprint | None]:
+        return layout, None if misfit(weights, learner.network.state_dict()) else blueprint.fingerprint(weights)
+
+    (leaders_layout, leaders), *others = ranks.from_each(describe)
+    for rank, (its_layout, its) in enumerate(others, start=1):
+        if its_layout != leaders_layout or not (leaders and its and leaders.is_matched_by(its)):
+            raise InputError(
+                f"the network {blueprint.architecture.factory} computes something else on rank {rank} than on rank 0; "
+                "give every machine the same copy of its code, and of the code that it imports"
+            )
