@@ -74,7 +74,8 @@ def _starting_model(config: Config, known: dict[str, Reference]) -> tuple["Model
 
 def plan_new_run(config: Config, changes: dict[str, Any]) -> Plan:
     """`changes` are the keys of `config` that the caller gave beside a file or a preset."""
-    model, references = None, {}
+    model = None
+    references: dict[str, Reference] = {}
     if config.start_from is not None:
         check_suits_fine_tuning(config, changes)
         model, references = _starting_model(config, {})

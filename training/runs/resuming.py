@@ -24,7 +24,7 @@ def _differences(ours: object, theirs: object, key: str = "") -> Iterator[str]:
 
 def _changes(first: Config, config: Config) -> str:
     """The settings that would make it another run, as text. Empty if there are none."""
-    return "; ".join(_differences(*(each.model_dump(exclude=_MAY_CHANGE) for each in (first, config))))
+    return "; ".join(_differences(first.model_dump(exclude=_MAY_CHANGE), config.model_dump(exclude=_MAY_CHANGE)))
 
 
 def _with_defaults_of(first: Config, config: Config) -> Config:
