@@ -106,12 +106,15 @@ def test_processes_that_cannot_be_started_are_refused(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_width_that_the_critic_cannot_have_is_refused(tmp_path, monkeypatch):
+def test_a_width_that_the_critic_cannot_have_is_refused(tmp_path, monkeypatch, no_plots):
     monkeypatch.syspath_prepend(DATA)
-    with pytest.raises(mp.InputError, match=r"leave out network\.width"):
-        train(TINY, tmp_path / "run", network={"factory": "own_parts:WithFeatures", "width": 32})
-    del sys.modules["own_parts"]
+    network = {"factory": "own_parts:WithFeatures", "width": 32}
+    for config, changes in [(TINY, {"network": network}), (TINY.changed(network=network), {})]:
+        with pytest.raises(mp.InputError, match=r"leave out network\.width"):
+            train(config, tmp_path / "run", **changes)
     assert not list(tmp_path.iterdir())
+    assert train(TINY, tmp_path / "run", network={"factory": network["factory"]}, steps=1).steps
+    del sys.modules["own_parts"]
 
 
 def test_exploit_asks_for_an_agents_name(tmp_path):

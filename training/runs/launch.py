@@ -14,7 +14,7 @@ from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.run_folder import MODEL_FILE, Metrics, read_metrics, win_rates_in
 from marjapussi_env.support.shell import command_line
 
-from ..config import Config
+from ..config import Config, NetworkConfig
 from ..parallel.torchrun import is_leader
 from .folder import RunFolder, new_folder
 from .plan import plan_new_run, plan_resumed_run, requested_config
@@ -58,8 +58,12 @@ def _follow() -> None:
 
 
 def _check_width_applies(trainer: "Trainer", changes: dict[str, Any]) -> None:
+    """Refuse a `network.width` that was meant for the critic, if the critic takes the width of the user's features."""
     network, actual = trainer.config.network, trainer.learner.critic.seen.in_features
-    if network.factory not in BUILT_IN and "width" in dict(changes.get("network", {})) and network.width != actual:
+    changed = dict(changes.get("network", {}))
+    network_replaced = "factory" in changed or "start_from" in changes
+    asked = "width" in changed or (not network_replaced and network.width != NetworkConfig().width)
+    if network.factory not in BUILT_IN and asked and network.width != actual:
         raise InputError(
             f"the critic is as wide as the features of {network.factory}, {actual}; leave out network.width"
         )
