@@ -1,7 +1,6 @@
 """What every framework's `as_agent` shares: the inputs that a network was trained on, evaluation mode, and copying."""
 
 import copy
-import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
@@ -19,6 +18,7 @@ from ..agents.policy import Floats, PolicyAgent
 from ..engine.state import Bytes, Ints
 from ..envs.spaces import observation_space
 from ..support.checks import InputError, shown
+from ..support.forks import after_fork
 
 _PARTS = observation_space(history=True)
 _INPUT_FIX = "use mp.PolicyAgent with a function that prepares its input"
@@ -73,8 +73,7 @@ def _renew_lock() -> None:
     _mode_lock = threading.RLock()  # the thread that held it does not exist in a forked child
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_renew_lock)
+after_fork(_renew_lock)
 
 
 @contextmanager
