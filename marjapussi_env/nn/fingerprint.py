@@ -66,7 +66,7 @@ def check_consistent(play: Play, views: ViewBatch, tolerance: float) -> None:
             "in eval mode it must draw nothing at random, and keep nothing from one call to the next"
         )
     rows = np.arange(0, len(views), _ALONE_EVERY)
-    singly, chosen = [play(views.select([row])) for row in rows], views.select(rows)
+    singly, chosen = [play(views.select([row])) for row in rows.tolist()], views.select(rows)
     alone = {name: np.concatenate([each[name] for each in singly]) for name in together}
     expected = Fingerprint.of({name: each[rows] for name, each in together.items()}, chosen, tolerance)
     if not expected.is_matched_by(Fingerprint.of(alone, chosen, tolerance)):

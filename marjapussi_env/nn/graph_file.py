@@ -184,7 +184,7 @@ class Graph:
 
     def fingerprint(self) -> Fingerprint | None:
         """What the graph and its encoder compute together, or None if it needs no code of a user's."""
-        return self._blueprint and self._fingerprint_with(self._encoder)
+        return self._fingerprint_with(self._encoder) if self._blueprint else None
 
     def rehearse(self, rules: Rules) -> None:
         """Play the probe positions, to refuse an inconsistent graph and to see whether it gives probabilities."""

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 from torch import nn
@@ -76,22 +76,22 @@ class Model:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy gets the weights and builds its own network, so pickle need not be able to find a user's class."""
-        state = vars(self).copy()
-        if "network" in state:
-            weights = dict(state.pop("network").state_dict())
-            is_built_in = self.blueprint.architecture.factory in BUILT_IN  # and so the same code in every worker
-            state["_unbuilt"] = weights, None if is_built_in else self.blueprint.fingerprint(weights)
-        return state
+        weights = dict(self.network.state_dict())
+        is_built_in = self.blueprint.architecture.factory in BUILT_IN  # and so the same code in every worker
+        return {**vars(self), "network": (weights, None if is_built_in else self.blueprint.fingerprint(weights))}
 
-    def __getattr__(self, name: str) -> Any:
-        """A copy's network is built at its first use: an error during unpickling would not reach a worker's parent."""
-        if name != "network":
-            raise AttributeError(f"a Model has no attribute {name!r}")
-        weights, fingerprint = self._unbuilt
-        self.blueprint.check(weights, fingerprint)
-        self.network = self.blueprint.holding(weights)
-        del self._unbuilt
-        return self.network
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A refusal waits for the network's first use: raised here, it would end a worker and not reach its parent."""
+        weights, fingerprint = state.pop("network")
+        vars(self).update(state)
+        try:
+            self.blueprint.check(weights, fingerprint)
+            self.network = self.blueprint.holding(weights)
+        except InputError as error:
+            self._refusal = error
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise self._refusal if name == "network" else AttributeError(f"a Model has no attribute {name!r}")
 
 
 def _read(path: Path, players: int | None) -> tuple[Tensors, _Header, Rules]:

@@ -118,6 +118,7 @@ def test_a_stored_graph_passes_its_fingerprint():
     assert mp.load_agent(DATA / "graph_v2.onnx", network="exported_networks:Encoding").sha256
 
 
+@pytest.mark.slow
 def test_a_failed_export_gives_each_exporters_reason_in_one_line():
     spec = saved("exported_networks:Packing", mp.Rules())
     program = f"import sys; sys.path.append({str(DATA)!r}); from marjapussi_env.cli import main; main()"

@@ -29,8 +29,8 @@ class _Role(NamedTuple):
     """Some seats, and the list of agents that share them."""
 
     agents: Ints  # their numbers, with repeats as listed
-    places: Ints  # for each game, its place among the `count` games that have this role, or _NO_PLACE
-    count: int
+    places: Ints  # for each game, its place among those that have this role, or _NO_PLACE
+    games: int  # how many have it
     seats: NDArray[np.bool_]  # (games, players)
 
 
@@ -83,7 +83,7 @@ class Seating:
         """
         for role in self._roles:
             chosen, entries = games[role.places[games] != _NO_PLACE], len(role.agents)
-            drawn = (role.places[chosen] * entries + self._rng.integers(entries, size=len(chosen))) // role.count
+            drawn = (role.places[chosen] * entries + self._rng.integers(entries, size=len(chosen))) // role.games
             self.holders[chosen] = np.where(role.seats[chosen], role.agents[drawn, None], self.holders[chosen])
 
     @property
