@@ -24,9 +24,7 @@ import pyspiel
 import marjapussi_env as mp
 from marjapussi_env.cli.terminal import print_table
 from marjapussi_env.engine import state
-from marjapussi_env.engine.dealing import next_deal
-from marjapussi_env.engine.playout import play_out
-from marjapussi_env.game.rows import row_of
+from marjapussi_env.games.marjapussi.kernels import next_deal, play_out
 
 # Does a little work, and returns the number of moves in it.
 Burst = Callable[[], int]
@@ -129,7 +127,7 @@ def _deals(row: state.Row, count: int) -> int:
 
 
 def playouts(rules: mp.Rules) -> Burst:
-    row = row_of(mp.Game(rules)).copy()
+    row = mp.Game(rules).row.copy()
     return lambda: _deals(row, 20_000)
 
 

@@ -8,6 +8,7 @@ import griffe
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = {"marjapussi_env": "marjapussi_env", "training": "marjapussi_training"}  # folder: installed name
+INTERNAL = ("row", "rows", "spec", "of_row", "empty_row")
 ENGINE_ROWS = re.compile(r"\bRows?\b")
 SHORT_IMPORTS = re.compile(r"\b(s|mp)\.")
 INTRODUCTION = """# API reference
@@ -76,6 +77,11 @@ def call(name: str, function: griffe.Function) -> str:
     return f"{name}({', '.join(words)}){returns}"
 
 
+def is_internal(member: griffe.Object) -> bool:
+    """Whether a member is there for this package's other modules, and is no promise to users."""
+    return member.name in INTERNAL or "for this package" in summary(member)
+
+
 def members(cls: griffe.Class, exported: bool) -> dict[str, griffe.Object]:
     """Its public fields and methods, and then those that it inherits from this project's classes."""
     # A config's keys have a table of their own, and only the package makes the classes that it does not export.
@@ -84,7 +90,7 @@ def members(cls: griffe.Class, exported: bool) -> dict[str, griffe.Object]:
     found: dict[str, griffe.Object] = {}
     for base in (cls, *cls.mro()):
         for name, member in base.members.items():
-            if not name.startswith("_") and not member.labels & left_out:
+            if not name.startswith("_") and not member.labels & left_out and not is_internal(final(member)):
                 found.setdefault(name, final(member))
     return found
 

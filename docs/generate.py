@@ -9,8 +9,8 @@ from api_reference import api_page
 from PIL import Image
 
 import marjapussi_env as mp
-from marjapussi_env.engine.insight_layout import DEAL_INSIGHT, HIDDEN_INSIGHT, SUIT_INSIGHT
-from marjapussi_env.engine.layout import HIDDEN_FIELDS, STATE_FIELDS
+from marjapussi_env.games.marjapussi.kernels.insight_layout import DEAL_INSIGHT, HIDDEN_INSIGHT, SUIT_INSIGHT
+from marjapussi_env.games.marjapussi.kernels.layout import HIDDEN_FIELDS, OBSERVATION_FIELDS
 
 DOCS = Path(__file__).parent
 SEED = 204  # a deal with a half question, trumps and a small marriage
@@ -18,7 +18,7 @@ SEED = 204  # a deal with a half question, trumps and a small marriage
 
 def layout_table() -> str:
     rows = ["| field | start | shape | maximum | meaning |", "| --- | --- | --- | --- | --- |"]
-    for field in STATE_FIELDS:
+    for field in OBSERVATION_FIELDS + HIDDEN_FIELDS:
         start, shape = mp.state_layout()[field.name].start, " × ".join(map(str, field.shape))
         meaning = "in `state()` only: " * (field in HIDDEN_FIELDS) + field.meaning
         rows.append(f"| `{field.name}` | {start} | {shape} | {field.high} | {meaning} |")

@@ -1,8 +1,5 @@
 """The Finnish card game Marjapussi for reinforcement learning."""
 
-import gymnasium
-import pettingzoo
-
 from .agents.factories import AgentError
 from .agents.loading import load_agent
 from .agents.policy import PolicyAgent
@@ -14,16 +11,18 @@ from .arena.evaluation import Evaluation, evaluate
 from .arena.groups import compare
 from .arena.lineups import lineup
 from .arena.round_robin import tournament
-from .engine.insight_layout import INSIGHT_VERSION, insight_layout
-from .engine.layout import OBSERVATION_VERSION, observation_layout, state_layout
 from .envs.aec import env
 from .envs.batch import BatchEnv, BatchStep
+from .envs.registration import register_environments
 from .game.deals import Deals
 from .game.game import Game, View, ViewBatch
-from .game.notation import IllegalActionError, action_id, action_text
+from .game.lookups import action_id, action_text, insight_layout, observation_layout, state_layout
+from .game.notation import IllegalActionError
 from .game.record_files import RecordError, read_records, write_records
 from .game.records import Record
-from .game.rules import Rules
+from .games.marjapussi.kernels.insight_layout import INSIGHT_VERSION
+from .games.marjapussi.kernels.layout import OBSERVATION_VERSION
+from .games.marjapussi.rules import Rules
 from .render.pictures import picture
 from .support.checks import InputError
 from .version import __version__
@@ -67,12 +66,4 @@ __all__ = [
     "write_records",
 ]
 
-pettingzoo.register("aec", "marjapussi/marjapussi-v0", entry_point="marjapussi_env:env")
-gymnasium.register(
-    "marjapussi/Marjapussi-v0",
-    entry_point="marjapussi_env.envs.single:SeatEnv",
-    vector_entry_point="marjapussi_env.envs.vector:SeatVectorEnv",
-    # It does these wrappers' checks itself, and a wrapper would hide `action_masks`.
-    order_enforce=False,
-    disable_env_checker=True,
-)
+register_environments()

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 import numpy as np
 from helpers import in_a_fork
 
+from marjapussi_env.game.position import Position
+
 # Methods without arguments that are no mere reading, or whose result is drawn afresh.
 ACTIONS = {
     "close",
@@ -24,6 +26,7 @@ ACTIONS = {
     "setup",
     "make_target_networks",
 }
+INTERNAL = {"spec"}
 DEEPEST = 4
 # They stay, since a fork just after threads have ended can inherit a lock that they hold while they clean up.
 _THREADS = ThreadPoolExecutor(4)
@@ -40,7 +43,8 @@ def public_names(thing):
     )
     holders = ours if inherits and not hasattr(thing, "model_dump") else [thing, *ours]
     names = {name for holder in holders for name in getattr(holder, "__dict__", ())}
-    return sorted(name for name in names - ACTIONS if not name.startswith(("_", "model_")))
+    names |= set(thing.spec.fields) if isinstance(thing, Position) else set()
+    return sorted(name for name in names - ACTIONS - INTERNAL if not name.startswith(("_", "model_")))
 
 
 def needs_arguments(method):

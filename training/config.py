@@ -12,7 +12,7 @@ import tomli_w
 from pydantic import BeforeValidator, Field, field_validator, model_serializer, model_validator
 
 from marjapussi_env.agents.spec import AgentSpec
-from marjapussi_env.game.rules import Rules
+from marjapussi_env.game.rules import GameRules, rule_names, rules_from
 from marjapussi_env.nn.architecture import BUILT_IN, Architecture, Blocks, Size, Width
 from marjapussi_env.support.checks import MAX_SEED, InputError, nearest, shown
 from marjapussi_env.support.files import is_undecoded, open_text
@@ -52,7 +52,7 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, os.PathLike):
         return str(AgentSpec.of(value))  # every path in a config names an agent or is an option of a network
-    return asdict(value) if isinstance(value, Rules) else value
+    return asdict(value) if isinstance(value, GameRules) else value
 
 
 def merge(data: dict[str, Any], key: str, value: Any) -> None:
@@ -165,7 +165,7 @@ class Config(Strict):
             data = _plain(data)
             if isinstance(version := data.get("version"), int) and version > CONFIG_VERSION:
                 raise InputError(f"config version {version} is newer than this package reads; upgrade marjapussi-env")
-            for rule in asdict(Rules()).keys() & data.keys():
+            for rule in data.keys() & rule_names():
                 raise InputError(f"the key {rule!r} belongs in a table; did you mean 'rules.{rule}'?")
             if type(version) is int and version in OLD_DEFAULTS:
                 data = {**upgraded_config(data, version), "version": CONFIG_VERSION}
@@ -176,11 +176,13 @@ class Config(Strict):
     @field_validator("rules")
     @classmethod
     def _complete_rules(cls, rules: dict[str, Any]) -> dict[str, Any]:
-        return asdict(Rules(**rules))
+        return asdict(rules_from(rules))
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        play = self.play
+        play, game = self.play, self.variant.spec
+        if not game.has("networks"):
+            raise InputError(f"this trainer cannot train {game.title} yet; its environments work with any framework")
         if play.games * play.horizon > MAX_BATCH:
             raise InputError(f"play.games times play.horizon must be at most {MAX_BATCH:,}")
         if play.past_snapshots + play.fixed_opponents > 1:
@@ -193,9 +195,9 @@ class Config(Strict):
         return self
 
     @property
-    def variant(self) -> Rules:
+    def variant(self) -> GameRules:
         """The `rules` table as a `Rules`."""
-        return Rules(**self.rules)
+        return rules_from(self.rules)
 
     def changed(self, **changes: Any) -> Self:
         """A checked copy with some keys changed. A dict is merged into its table.
@@ -208,7 +210,7 @@ class Config(Strict):
         if isinstance(network := changes.get("network"), dict) and names_function(network.get("factory")):
             data.get("network", {}).pop("blocks", None)
         for key, value in changes.items():
-            merge(data, key, asdict(value) if isinstance(value, Rules) else value)
+            merge(data, key, asdict(value) if isinstance(value, GameRules) else value)
         return validated(type(self), data)
 
     def to_toml(self) -> str:

@@ -4,12 +4,9 @@ import copy
 from abc import ABC, abstractmethod
 from typing import Protocol, Self
 
-import numpy as np
-
 from ..engine import state as s
 from ..engine.randomness import AGENT_STREAM, NEXT_KEY_STREAM, derive
 from ..game.game import View, ViewBatch
-from ..game.rows import field_of
 from ..support.checks import InputError, seed_key, shown
 from ..support.unseeded import Unseeded
 
@@ -50,9 +47,7 @@ class BatchAgent(Unseeded, ABC):
 
     def _check_turns(self, views: ViewBatch) -> None:
         self.check_views(views)
-        legal = field_of(views, s.LEGAL)
-        if np.count_nonzero(legal) < len(legal):  # quicker than `all` on the small batches of a single game
-            index = int(legal.argmin())
+        if (index := views.first_off_turn()) >= 0:
             raise InputError(f"seat {views.seat[index]} has no move: it is not its turn, or the episode is over")
 
     @abstractmethod

@@ -4,22 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import state as s
-from ..engine.cards import ACTIONS
-from ..engine.insight_layout import FIRST_TRICK, IN_DEAL, MAX_TRICKS
+from ..engine.cards import MAX_TRICKS
 from ..engine.randomness import derive
 from ..game.game import View, ViewBatch
-from ..game.notation import action_id
-from ..game.refusals import refusal
-from ..game.rows import field_of
-from ..game.rules import Rules
-from ..support.checks import InputError, real_number, whole_number
+from ..game.position import refusal
+from ..game.rules import GameRules
+from ..support.checks import real_number, whole_number
 from ..support.torch_threads import one_torch_thread
 from .base import BatchAgent
 from .lookahead import MAX_WORLDS, Lookahead, Playouts, Weights
 from .policy import PolicyAgent
 
-# The tricks searched by default, by the number of sides. Their 20 or so cards give most of the gain in little time.
-_LATE_TRICKS = {2: 5, 3: 7}
 _ROUNDS = np.array([0, 1 / 6, 1 / 2, 1])  # the share of the worlds that is used up after each round
 _HOPE = 0.5  # standard errors by which a move may yet turn out better than it looks
 _WORTH_FINDING = 0.02  # the least gain in winning chance that more worlds are spent on
@@ -47,28 +42,27 @@ class SearchAgent(BatchAgent):
     def __init__(
         self,
         policy: PolicyAgent,
-        rules: Rules,
+        rules: GameRules,
         seed: int | None = 0,
         worlds: int = 72,
-        moves: int = ACTIONS,
+        moves: int | None = None,
         evidence: float = 1.0,
         tricks: int | None = None,
         stakes: float = 0.06,
     ) -> None:
         super().__init__(seed)
         self.policy, self.sha256 = policy, policy.sha256
-        self._lookahead, self._sides = Lookahead(policy, rules), rules.sides
+        self._lookahead, self._rules, actions = Lookahead(policy, rules), rules, rules.spec.actions
         self._worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
-        self._moves = whole_number("moves", moves, 1, ACTIONS)
+        self._moves = whole_number("moves", actions if moves is None else moves, 1, actions)
         self._evidence = real_number("evidence", evidence, 0, 100)
-        tricks = _LATE_TRICKS[rules.sides] if tricks is None else tricks
+        tricks = rules.spec.part("insight").LATE_TRICKS[rules.sides] if tricks is None else tricks
         self._tricks = whole_number("tricks", tricks, 1, MAX_TRICKS)
         self._stakes = real_number("stakes", stakes, 0, 1)
 
     def check_views(self, views: ViewBatch) -> None:
         self.policy.check_views(views)
-        if (field_of(views, s.SIDES) != self._sides).any():
-            raise InputError("this expert was loaded for the other table size; give load_agent this table's rules")
+        views.check_table(self._rules, "this expert")
 
     @one_torch_thread()
     def _choose(self, views: ViewBatch, key: int) -> s.Ints:
@@ -84,11 +78,10 @@ class SearchAgent(BatchAgent):
         return actions
 
     def _worth_searching(self, views: ViewBatch) -> NDArray[np.bool_]:
-        late = field_of(views, s.HAND_SIZE) - field_of(views, s.TRICKS_DONE) <= self._tricks
+        late = views.rows[:, s.HAND_SIZE] - views.rows[:, s.TRICKS_DONE] <= self._tricks
         if not self._stakes:
             return late
-        worth = views.deal_insight[:, IN_DEAL.worth : IN_DEAL.worth + FIRST_TRICK + 1] / 4
-        return late & (np.abs(worth).max(axis=1) >= self._stakes)
+        return late & (views.spec.part("insight").highest_stakes(views) >= self._stakes)
 
     def _search(self, view: ViewBatch, candidates: s.Ints, key: int) -> int:
         """The best candidate, by successive elimination: after each round of worlds, the hopeless ones are dropped."""
@@ -106,7 +99,7 @@ class SearchAgent(BatchAgent):
     @one_torch_thread()
     def gain(self, view: View, action: int, over: int) -> tuple[float, float]:
         """How much more winning chance one legal action gives than another, and the standard error of that."""
-        views, candidates = view.as_batch(), np.array([action_id(over), action_id(action)])
+        views, candidates = view.as_batch(), np.array([view.spec.notation.id(each) for each in (over, action)])
         self._check_turns(views)
         for illegal in set(candidates.tolist()) - set(view.legal_actions()):
             raise refusal(view, illegal)

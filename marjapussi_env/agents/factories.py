@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import shown
 from ..support.importing import UserCodeError, import_function, users_code
 from .base import Agent
@@ -24,7 +24,7 @@ class Factory:
     """A user's function that makes agents. It is held by name, so that a worker process can import it for itself."""
 
     name: str
-    rules: Rules
+    rules: GameRules
     options: dict[str, Any]
     search_path: tuple[str, ...]
 

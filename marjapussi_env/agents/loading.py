@@ -8,20 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard, cast
 
 from ..game.game import Game
-from ..game.rules import Rules, checked_rules
+from ..game.rules import GameRules, checked_rules
 from ..nn.errors import NotGrantedError
-from ..nn.shipped import SHIPPED, shipped_path
+from ..nn.shipped import SHIPPED, shipped_path, shipped_paths
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from ..support.importing import names_function, search_path
 from ..support.run_folder import MODEL_FILE
 from .base import Agent, BatchAgent
+from .baselines import HeuristicAgent, RandomAgent, RolloutAgent
 from .expert import SearchAgent
 from .factories import Factory, is_agent
-from .heuristic import HeuristicAgent
 from .policy import PolicyAgent
-from .rollout import RolloutAgent
 from .spec import BUILT_IN_NAMES, EXPERT, AgentSpec, holds_model
-from .uniform import RandomAgent
 
 if TYPE_CHECKING:
     from .model import ModelAgent
@@ -45,10 +43,10 @@ def _quoted(spec: object) -> str:
     return shown(str(spec) if is_named(spec) else spec)
 
 
-def model_path(name: str, players: int) -> Path:
+def model_path(name: str, rules: GameRules) -> Path:
     """The model file at a path or in the run folder there, or the shipped one."""
     if name in SHIPPED:
-        return shipped_path(name, players)
+        return shipped_path(name, rules)
     path = Path(os.path.expanduser(name))
     if path.is_dir() and not (path / MODEL_FILE).is_file():
         raise InputError(f"the folder {path} has no {MODEL_FILE}; name a run folder or a model file")
@@ -62,7 +60,7 @@ def files_of(*specs: Spec | None) -> list[Path]:
     paths = []
     for spec in (AgentSpec.of(each) for each in specs if is_named(each)):
         if spec.model in SHIPPED:
-            paths += [shipped_path(str(spec.model), players) for players in (3, 4)]
+            paths += shipped_paths()
         elif spec.model:
             model = Path(os.path.expanduser(spec.model))
             paths += [model, model / MODEL_FILE]
@@ -70,17 +68,17 @@ def files_of(*specs: Spec | None) -> list[Path]:
     return [path for path in paths if os.path.isfile(path)]
 
 
-def _model_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> "ModelAgent":
+def _model_agent(name: str, rules: GameRules, seed: int | None, options: dict[str, Any]) -> "ModelAgent":
     known_keys("option for a model", options, ["sample", "network"])
-    path = model_path(name, rules.players)
+    path = model_path(name, rules)
     from ..nn.model_file import load_model
     from .model import ModelAgent
 
-    model = load_model(path, rules.players, options.get("network"))
+    model = load_model(path, rules, options.get("network"))
     return ModelAgent(model, name, options.get("sample", False), seed)
 
 
-def _graph_agent(name: str, rules: Rules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
+def _graph_agent(name: str, rules: GameRules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
     known_keys("option for a graph", options, ["sample", "network"])
     from ..nn.graph_file import load_graph
     from .graph import GraphAgent
@@ -93,7 +91,9 @@ def _is_graph(name: str) -> bool:
     return name.lower().endswith(GRAPH_SUFFIX) and not os.path.isdir(os.path.expanduser(name))
 
 
-def _searching(policy: object, named: object, rules: Rules, seed: int | None, options: dict[str, Any]) -> SearchAgent:
+def _searching(
+    policy: object, named: object, rules: GameRules, seed: int | None, options: dict[str, Any]
+) -> SearchAgent:
     if not isinstance(policy, PolicyAgent):
         raise InputError(f"expert searches a model or a PolicyAgent, and {_quoted(named)} is neither")
     return SearchAgent(policy, rules, seed, **options)
@@ -116,7 +116,7 @@ class _ExpertFactory(Factory):
         return _searching(self.policies(seed), self.policies.name, self.rules, seed, self.options)
 
 
-def _expert(spec: AgentSpec, rules: Rules, seed: int | None, given: dict[str, Any]) -> BatchAgent | Factory:
+def _expert(spec: AgentSpec, rules: GameRules, seed: int | None, given: dict[str, Any]) -> BatchAgent | Factory:
     options = {**spec.options, "model": AgentSpec(spec.policy), **given}
     known_keys("option for expert", options, ["model", "network", "worlds", "moves", "evidence", "tricks", "stakes"])
     model = options.pop("model")
@@ -127,7 +127,7 @@ def _expert(spec: AgentSpec, rules: Rules, seed: int | None, given: dict[str, An
     return _searching(policy, model, rules, seed, options)
 
 
-def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
+def resolve(spec: Spec, rules: GameRules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
     """An agent or, for `module:factory`, the factory, which the arena may need to call many times."""
     try:
         return _found(spec, rules, seed, options)
@@ -138,7 +138,7 @@ def resolve(spec: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
         raise InputError(f"{error}; if you trust that code, write {granted}") from None
 
 
-def _found(given: Spec, rules: Rules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
+def _found(given: Spec, rules: GameRules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
     if not is_named(given):
         if not (is_agent(given) or isinstance(given, Factory)):
             raise InputError(f"an agent is a name, a path or an object with act(view), not {shown(given)}")
@@ -166,7 +166,7 @@ def _found(given: Spec, rules: Rules, seed: int | None, options: dict[str, Any])
     raise InputError(f"unknown agent {shown(name)}; {fix}")
 
 
-def load_agent(spec: Spec, rules: Rules | None = None, seed: int | None = 0, **options: Any) -> Any:
+def load_agent(spec: Spec, rules: GameRules | None = None, seed: int | None = 0, **options: Any) -> Any:
     """A built-in agent by name, a model file or run folder, or `module:factory`. An agent object is returned as it is.
 
     In text, options follow commas: `runs/a,sample=true`.
@@ -176,7 +176,7 @@ def load_agent(spec: Spec, rules: Rules | None = None, seed: int | None = 0, **o
     return found(seed) if isinstance(found, Factory) else found
 
 
-def load_model_agent(spec: Spec, rules: Rules, **options: Any) -> "ModelAgent":
+def load_model_agent(spec: Spec, rules: GameRules, **options: Any) -> "ModelAgent":
     """A model as an agent, for uses that need its winning chances as well as its moves. Other agents are refused."""
     agent = load_agent(spec, rules, **options)
     from .model import ModelAgent

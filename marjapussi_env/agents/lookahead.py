@@ -16,13 +16,11 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from ..engine import state as s
-from ..engine.cards import ACTIONS
-from ..engine.moves import NO_ACTION
-from ..engine.search import advance_trials, hash_rows, others_decisions
+from ..engine.cards import CARDS
+from ..engine.state import NO_ACTION
 from ..game.game import ViewBatch
-from ..game.rows import legal_masks, worlds_of
-from ..game.rules import Rules
-from ..nn.chances import look_up
+from ..game.rules import GameRules
+from ..game.spec import GameSpec
 from ..nn.shipped import PRETRAINED, shipped_path
 from .policy import Floats, PolicyAgent, softmax
 from .runner import AgentRunner, Source, seat_by_seat
@@ -79,38 +77,39 @@ def resample(likelihoods: Weights, draws: int) -> tuple[s.Ints, Weights]:
 
 
 @cache
-def _pretrained_equity(players: int) -> Floats:
-    with safe_open(shipped_path(PRETRAINED, players), "np") as file:  # loading the model would import torch
+def _pretrained_equity(rules: GameRules) -> Floats:
+    with safe_open(shipped_path(PRETRAINED, rules), "np") as file:  # loading the model would import torch
         return file.get_tensor("chances")
 
 
-def _equity_for(agent: Source, rules: Rules) -> Floats:
+def _equity_for(agent: Source, rules: GameRules) -> Floats:
     """The table of match equity that values an agent's playouts: a model's own, and otherwise `pretrained`'s."""
     if isinstance(agent, PolicyAgent):
         from .model import ModelAgent
 
         if isinstance(agent, ModelAgent):
             return agent.model.chances
-    return _pretrained_equity(rules.players)
+    return _pretrained_equity(rules)
 
 
-def _on_turn(views: s.Rows) -> ViewBatch:
-    return ViewBatch(views, views[:, s.TURN].copy())
+def _on_turn(spec: GameSpec, views: s.Rows) -> ViewBatch:
+    return ViewBatch(spec, views, views[:, s.TURN].copy())
 
 
-def _distinct(views: s.Rows) -> tuple[ViewBatch, s.Ints]:
+def _distinct(spec: GameSpec, views: s.Rows) -> tuple[ViewBatch, s.Ints]:
     """The distinct views, and the index of each given view among them. Late in a deal, most views are repeats."""
     hashes = np.empty(len(views), np.int64)
-    hash_rows(views, hashes)
+    spec.kernels.hash_rows(views, hashes)
     _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
-    return _on_turn(views[first]), places
+    return _on_turn(spec, views[first]), places
 
 
 class Lookahead:
     """Values moves by playouts in which `agent` plays every seat. Its methods take a batch of one view."""
 
-    def __init__(self, agent: Source, rules: Rules) -> None:
-        self._agent, self._sides, self._equity = agent, rules.sides, _equity_for(agent, rules)
+    def __init__(self, agent: Source, rules: GameRules) -> None:
+        self._agent, self._spec, self._sides = agent, rules.spec, rules.sides
+        self._equity = _equity_for(agent, rules)
 
     def worlds(self, view: ViewBatch, count: int, key: int) -> tuple[s.Rows, Weights]:
         """Up to `count` worlds that fit the view, with importance weights that can be pooled across calls.
@@ -118,9 +117,9 @@ class Lookahead:
         Only a `PolicyAgent` gives probabilities, so for any other agent the weights are equal.
         """
         if not isinstance(self._agent, PolicyAgent):
-            return worlds_of(view, count, key)[0], np.ones(count)
-        drawn = worlds_of(view, _DRAWS_PER_WORLD * count, key)[0]
-        likelihoods = _likelihoods(self._agent, drawn, int(view.seat[0]))
+            return view.worlds(count, key)[0], np.ones(count)
+        drawn = view.worlds(_DRAWS_PER_WORLD * count, key)[0]
+        likelihoods = _likelihoods(self._spec, self._agent, drawn, int(view.seat[0]))
         kept, shares = resample(likelihoods, count)
         return drawn[kept], shares * likelihoods.sum()
 
@@ -130,36 +129,34 @@ class Lookahead:
         actions = np.array([NO_ACTION]) if actions is None else actions
         trials = np.tile(worlds, (len(actions), 1))
         self._play_out(trials, np.repeat(actions, len(worlds)))
-        values = self._chances_after(trials)[:, view.seat[0] % self._sides]
+        after = self._spec.part("equity").chances(self._equity, trials, next_deal=True)
+        values = after[:, view.seat[0] % self._sides]
         return Playouts(values.reshape(len(actions), -1), weights)
-
-    def _chances_after(self, finished: s.Rows) -> Floats:
-        """Each side's chance of winning the match after each of these finished deals."""
-        scores = finished[:, s.SCORES : s.SCORES + self._sides]
-        return look_up(self._equity, scores, finished[:, s.CARRY], (finished[:, s.FOREHAND] + 1) % self._sides)
 
     def _play_out(self, trials: s.Rows, actions: s.Ints) -> None:
         agent, which, views = self._agent, np.arange(len(trials)), np.empty_like(trials)
         key = int(trials[0, s.SEED])
         player = agent if isinstance(agent, PolicyAgent) else AgentRunner(agent, key, sampled_worlds=True)
-        while waiting := advance_trials(trials, which, actions, views):
+        while waiting := self._spec.kernels.advance_trials(trials, which, actions, views):
             which = which[:waiting]
             if isinstance(player, PolicyAgent):
-                distinct, places = _distinct(views[:waiting])
+                distinct, places = _distinct(self._spec, views[:waiting])
                 actions = seat_by_seat(player, player.logits, distinct).argmax(axis=1)[places]
             else:
-                actions = player.choose(_on_turn(views[:waiting].copy()), which)
+                actions = player.choose(_on_turn(self._spec, views[:waiting].copy()), which)
 
 
-def _likelihoods(policy: PolicyAgent, worlds: s.Rows, seat: int) -> Weights:
+def _likelihoods(spec: GameSpec, policy: PolicyAgent, worlds: s.Rows, seat: int) -> Weights:
     """The probability, in each world, that the policy would have made the other seats' moves so far."""
     most = len(worlds) * worlds[0, s.MOVE_COUNT]
-    views, (owners, chosen) = np.empty((most, s.ROW_SIZE), np.int64), np.empty((2, most), np.int64)
-    count = others_decisions(worlds, seat, np.empty_like(worlds[0]), views, owners, chosen)
+    views, (owners, chosen, as_good) = np.empty((most, worlds.shape[1]), np.int64), np.empty((3, most), np.int64)
+    count = spec.kernels.others_decisions(worlds, seat, np.empty_like(worlds[0]), views, owners, chosen, as_good)
     if count == 0:
         return np.ones(len(worlds))
-    distinct, places = _distinct(views[:count])
-    logits, legal = seat_by_seat(policy, policy.logits, distinct), legal_masks(distinct)
+    distinct, places = _distinct(spec, views[:count])
+    logits, legal = seat_by_seat(policy, policy.logits, distinct), distinct.legal_masks()
     smoothed = (1 - _OFF_POLICY) * softmax(logits) + _OFF_POLICY * legal / legal.sum(axis=1, keepdims=True)
-    each = (smoothed[places] * (chosen[:count, None] >> np.arange(ACTIONS) & 1)).sum(axis=1)
+    made = (chosen[:count, None] == np.arange(spec.actions)).astype(np.int64)
+    made[:, :CARDS] |= as_good[:count, None] >> np.arange(CARDS) & 1
+    each = (smoothed[places] * made).sum(axis=1)
     return np.exp(np.bincount(owners[:count], np.log(each), len(worlds)))

@@ -7,13 +7,12 @@ import torch
 
 from ..engine import state as s
 from ..game.game import ViewBatch
-from ..game.rows import field_of
-from ..nn.chances import look_up, rotate, standings
+from ..game.rules import GameRules
 from ..nn.inputs import arrays_for
 from ..nn.interface import Outputs, as_tensors, outputs_of, playing
 from ..nn.model_file import Model, load_model
 from ..nn.shipped import PRETRAINED, shipped_path
-from ..support.checks import InputError
+from ..nn.sides import rotate
 from ..support.torch_threads import threads_for
 from .policy import Floats, PolicyAgent
 
@@ -33,15 +32,14 @@ class ModelAgent(PolicyAgent):
 
     def check_views(self, views: ViewBatch) -> None:
         super().check_views(views)
-        if (field_of(views, s.PLAYERS) != self.model.rules.players).any():
-            raise InputError(f"{self.name} is a model for {self.model.rules.players} players, and this table is not")
+        views.check_table(self.model.rules, f"the model {self.name}")
 
     def _outputs(self, views: ViewBatch) -> list[Outputs]:
-        network, sides, starts = self.model.network, self.model.rules.sides, range(0, len(views), _CACHE_SIZED)
+        network, rules, starts = self.model.network, self.model.rules, range(0, len(views), _CACHE_SIZED)
         slices = (views.select(slice(at, at + _CACHE_SIZED)) for at in starts) if len(starts) > 1 else [views]
         with playing(network):
             inputs = (as_tensors(arrays_for(network, each)) for each in slices)
-            return [outputs_of(network, each, sides)._replace(features=None) for each in inputs]
+            return [outputs_of(network, each, rules)._replace(features=None) for each in inputs]
 
     def _raw_logits(self, views: ViewBatch) -> torch.Tensor:
         return torch.cat([each.logits for each in self._outputs(views)])
@@ -53,15 +51,15 @@ class ModelAgent(PolicyAgent):
         """
         self.check_views(views)
         if not self.model.values_are_chances:
-            return _shipped_judge(self.model.rules.players).win_chances(views)
-        at_the_deal = look_up(self.model.chances, *standings(views.observation, self.model.rules.sides))
+            return _shipped_judge(self.model.rules).win_chances(views)
+        at_the_deal = rotate(views.spec.part("equity").chances(self.model.chances, views.rows), views.seat)
         with threads_for(len(views)):
             values = [each.values for each in self._outputs(views) if each.values is not None]
             change = torch.cat(values).float().numpy()
-        chances = np.maximum(at_the_deal + np.where(field_of(views, s.WINNERS)[:, None] == 0, change, 0), 1e-9)
+        chances = np.maximum(at_the_deal + np.where(views.rows[:, s.WINNERS][:, None] == 0, change, 0), 1e-9)
         return rotate(chances / chances.sum(axis=1, keepdims=True), -views.seat)
 
 
 @cache
-def _shipped_judge(players: int) -> ModelAgent:
-    return ModelAgent(load_model(shipped_path(PRETRAINED, players)), PRETRAINED)
+def _shipped_judge(rules: GameRules) -> ModelAgent:
+    return ModelAgent(load_model(shipped_path(PRETRAINED, rules)), PRETRAINED)

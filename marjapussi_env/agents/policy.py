@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.cards import ACTIONS
 from ..engine.state import Ints
 from ..game.game import ViewBatch
-from ..game.rows import legal_masks
 from ..support.checks import InputError, flag, shown
 from ..support.torch_threads import threads_for
 from .base import BatchAgent
@@ -31,9 +29,9 @@ def draw(probabilities: Floats, rng: np.random.Generator) -> Ints:
 class PolicyAgent(BatchAgent):
     """Plays the legal action with the highest logit or, with `sample`, draws one from their softmax.
 
-    `fn(observations, action_masks)` gets float32 (n, size) and int8 (n, 47) arrays, and with `history` an int64
-    (n, 68, 2) one after them. It returns (n, 47) logits as an array or a tensor, alone or first in a tuple. It need not
-    apply the masks.
+    `fn(observations, action_masks)` gets float32 (n, size) and int8 (n, actions) arrays, and with `history` an int64
+    (n, moves, 2) one after them. It returns (n, actions) logits as an array or a tensor, alone or first in a tuple. It
+    need not apply the masks.
     """
 
     name = "policy"
@@ -57,8 +55,8 @@ class PolicyAgent(BatchAgent):
         return raw[0] if isinstance(raw, tuple | list) and raw and getattr(raw[0], "ndim", 0) == 2 else raw
 
     def logits(self, views: ViewBatch) -> Floats:
-        """Checked (n, 47) logits for views that are on turn, with minus infinity for the illegal actions."""
-        masks = legal_masks(views)
+        """Checked (n, actions) logits for views that are on turn, with minus infinity for the illegal actions."""
+        masks = views.legal_masks()
         with threads_for(len(views)):
             raw = self._raw_logits(views)
             if hasattr(raw, "detach"):
@@ -67,15 +65,15 @@ class PolicyAgent(BatchAgent):
             logits = np.asarray(raw, np.float32)
         except (TypeError, ValueError):
             raise InputError(f"the policy must return an array of logits, not {shown(raw)}") from None
-        if logits.shape != (len(masks), ACTIONS):
-            raise InputError(f"the policy must return logits of shape {(len(masks), ACTIONS)}, not {logits.shape}")
+        if logits.shape != masks.shape:
+            raise InputError(f"the policy must return logits of shape {masks.shape}, not {logits.shape}")
         logits = np.where(masks, logits, -np.inf)
         if not np.isfinite(logits.max(axis=1)).all():
             raise InputError("the policy gave NaN or +inf for a legal action, or -inf for all of them")
         return logits
 
     def probabilities(self, views: ViewBatch) -> Floats:
-        """The policy as an (n, 47) array, for views that are on turn."""
+        """The policy as an (n, actions) array, for views that are on turn."""
         self._check_turns(views)
         return softmax(self.logits(views))
 

@@ -11,12 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import state as s
-from ..engine.batch import first_illegal
 from ..engine.randomness import derive
 from ..game.game import View, ViewBatch
-from ..game.notation import action_id
-from ..game.refusals import refusal
-from ..game.rows import field_of
+from ..game.position import refusal
 from ..support.checks import InputError, integer_array
 from ..support.importing import users_code
 from .base import Agent, BatchAgent
@@ -115,11 +112,11 @@ class AgentRunner:
             actions = self._act_in_separate_calls(views, matches)
         else:
             actions = self._act_batch(self._first, views, matches)
-        index = first_illegal(field_of(views, s.LEGAL), actions)
+        index = views.spec.kernels.first_illegal(views.rows[:, s.LEGAL].copy(), actions)
         if index >= 0:
             view = views[index]
             try:
-                raise refusal(view, action_id(int(actions[index])))
+                raise refusal(view, view.spec.notation.id(int(actions[index])))
             except InputError as error:
                 raise AgentError(f"{self.name} in {_where(view, matches[index])}: {error}") from None
         return actions
@@ -129,7 +126,7 @@ class AgentRunner:
         with users_code(lambda: f"{self.name} in {_where(view, match)}", AgentError):
             action = agent.act(view)
         try:
-            return action_id(action)
+            return view.spec.notation.id(action)
         except InputError as error:
             raise AgentError(f"{self.name} in {_where(view, match)}: {error}") from None
 

@@ -1,7 +1,7 @@
 """Analysis of a record: each decision is compared with `expert`'s, which sees only the mover's view."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from ..agents.expert import SearchAgent
@@ -10,9 +10,9 @@ from ..agents.lookahead import Z_95
 from ..agents.spec import AgentSpec
 from ..engine.randomness import derive
 from ..game.game import Game, View
-from ..game.notation import action_text
 from ..game.records import Record
-from ..game.rules import Rules
+from ..game.rules import GameRules
+from ..game.spec import spec_named
 from ..nn.shipped import PRETRAINED
 from ..support.checks import InputError, seed_key, sequence, shown, whole_number
 
@@ -34,6 +34,11 @@ class Decision:
     standard_error: float
     probability: float  # that the model gives the move played
     win_chance: float  # of the mover's side, before the move
+    game: str = field(repr=False)
+
+    def text_of(self, action: int) -> str:
+        """An action's text, in this decision's game."""
+        return spec_named(self.game).notation.text(action)
 
     @property
     def margin(self) -> float:
@@ -47,9 +52,10 @@ class Decision:
 
     def to_dict(self) -> dict[str, Any]:
         """The decision as `analyze --json` prints it, with actions as text."""
-        texts = {"played": action_text(self.played), "preferred": action_text(self.preferred)}
+        texts = {"played": self.text_of(self.played), "preferred": self.text_of(self.preferred)}
         interval = {"ci_low": self.cost - self.margin, "ci_high": self.cost + self.margin}
-        return {**asdict(self), **texts, **interval, "costly": self.costly}
+        figures = {name: value for name, value in asdict(self).items() if name != "game"}
+        return {**figures, **texts, **interval, "costly": self.costly}
 
 
 class Choice(NamedTuple):
@@ -73,7 +79,9 @@ def choices_in(deal: int, start: Game, actions: list[int]) -> Iterator[Choice]:
 class Analyst:
     """Judges moves with an `expert` that searches every decision, however early it comes or little is at stake."""
 
-    def __init__(self, rules: Rules, model: Spec = DEFAULT_MODEL, worlds: int = WORLDS, seed: int | None = 0) -> None:
+    def __init__(
+        self, rules: GameRules, model: Spec = DEFAULT_MODEL, worlds: int = WORLDS, seed: int | None = 0
+    ) -> None:
         self.model = load_model_agent(model, rules)
         self._expert = SearchAgent(self.model, rules, worlds=worlds, tricks=rules.hand_size, stakes=0)
         self._key = seed_key(seed)
@@ -88,7 +96,8 @@ class Analyst:
         preferred, views = expert.act(view), view.as_batch()
         cost, error = (0.0, 0.0) if preferred == played else expert.gain(view, preferred, over=played)
         probability, chance = self.model.probabilities(views)[0, played], self.model.win_chances(views)[0, view.side]
-        return Decision(deal, move, view.seat, played, preferred, cost, error, float(probability), float(chance))
+        figures = cost, error, float(probability), float(chance)
+        return Decision(deal, move, view.seat, played, preferred, *figures, view.rules.game)
 
     def match(self, record: Record, seats: object = None) -> Iterator[Decision]:
         """The decisions of some seats, by default all. Each is judged only when it is reached."""

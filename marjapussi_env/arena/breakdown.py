@@ -1,74 +1,67 @@
-"""How an evaluation's deals ended, by the score that a side started them on."""
+"""Sums of the arena's tallies, from which a game's `tally` makes its figures and their intervals.
+
+A tally counts a side's deals in one bin, such as those that it started on one score. Its first column is the number of
+those deals. Deals within a duplicate set are not independent, so every interval takes the sets as its samples.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..engine import state as s
-from ..engine import tally
+from ..engine.state import Ints
 from .intervals import Rate, ratio_interval
 
-# The fields of `FromScore` that are shares of the deals: their columns in a tally, and their names for people.
-ENDINGS = {
-    "win": (tally.WINS, "lands on 12"),
-    "overshoot": (tally.OVERSHOOTS, "past 12"),
-    "porvoo": (tally.PORVOOS, "Porvoo"),
-    "trumps": (tally.TRUMPS, "trumps made"),
-    "last_trick": (tally.LAST_TRICKS, "last trick"),
-    "cards": (tally.CARDS, "cards"),
-}
+_DEALS = 0
 
 
-@dataclass(frozen=True)
-class FromScore:
-    """The deals that a side started on one score. A rate is a share of them, and then the ends of its interval."""
+class Moments(NamedTuple):
+    """For each column of a tally, sums over the sets: of its count, of that squared, and of that times the deals."""
 
-    score: int
-    deals: int
-    points: float  # in an average deal
-    win: Rate  # it lands on 12
-    overshoot: Rate
-    porvoo: Rate
-    trumps: Rate
-    last_trick: Rate
-    cards: Rate
+    counts: list[float]
+    squares: list[float]
+    products: list[float]
+
+    @property
+    def deals(self) -> int:
+        return int(self.counts[_DEALS])
+
+    def mean(self, column: int) -> float:
+        """The column's value in an average deal."""
+        return self.counts[column] / self.deals
+
+    def rate(self, column: int) -> Rate:
+        """The share of the deals that a column counts, with its 95% interval."""
+        sums = (self.counts[column], self.deals, self.squares[column], self.products[column], self.squares[_DEALS])
+        return self.mean(column), *ratio_interval(*sums)
 
 
-def moments_of(by_set: s.Ints) -> s.Ints:
-    """Sums over the sets that add up across chunks: of the tallies, their squares, and their products with the deals.
+def moments_of(by_set: Ints) -> NDArray[np.float64]:
+    """The moments of tallies that are (sets, sides, bins, columns). They add up across chunks.
 
-    `by_set` is (sets, sides, scores, TALLIES). The result is (2, 3, scores, TALLIES): the first side, then the others.
+    The result is (sides + 1, bins + 1, 3, columns). Its last side pools all but the first, and its last bin all bins.
     """
-    counts = np.stack([by_set[:, 0], by_set[:, 1:].sum(axis=1)])
-    products = counts, counts**2, counts * counts[..., tally.DEALS, None]
-    return np.stack([each.sum(axis=1) for each in products], axis=1)
+    counts = np.concatenate([by_set, by_set[:, 1:].sum(axis=1, keepdims=True)], axis=1)
+    counts = np.concatenate([counts, counts.sum(axis=2, keepdims=True)], axis=2).astype(np.float64)
+    return np.stack([each.sum(axis=0) for each in (counts, counts**2, counts * counts[..., _DEALS, None])], axis=2)
 
 
-def by_score(moments: s.Ints) -> tuple[FromScore, ...]:
-    """One side's breakdown, from its moments. A score that no deal started on is left out."""
-    found = []
-    for score, (counts, squares, products) in enumerate(moments.transpose(1, 0, 2).tolist()):
-        if deals := counts[tally.DEALS]:
-            rates = {
-                name: (
-                    counts[at] / deals,
-                    *ratio_interval(counts[at], deals, squares[at], products[at], squares[tally.DEALS]),
-                )
-                for name, (at, _) in ENDINGS.items()
-            }
-            found.append(FromScore(score, deals, counts[tally.POINTS] / deals, **rates))
-    return tuple(found)
+def split(moments: NDArray[np.float64]) -> tuple[list[Moments], Moments]:
+    """One side's moments for each bin, and for all its deals."""
+    *bins, whole = (Moments(*each) for each in moments.tolist())
+    return bins, whole
 
 
 def clearest_differences(
-    a: Sequence[FromScore], b: Sequence[FromScore], endings: Sequence[str]
+    a: Sequence[Any], b: Sequence[Any], by: str, endings: Sequence[str]
 ) -> list[tuple[int, str, float, float]]:
-    """The score, the ending and both rates, wherever the two intervals do not meet. The widest gap is first."""
-    theirs, found = {each.score: each for each in b}, []
-    for ours in (each for each in a if each.score in theirs):
-        for name in endings:
-            (rate, low, high), (other, other_low, other_high) = getattr(ours, name), getattr(theirs[ours.score], name)
-            if (gap := max(low - other_high, other_low - high)) > 0:
-                found.append((gap, (ours.score, name, rate, other)))
+    """The bin, the ending and both rates, wherever two breakdowns' intervals do not meet. The widest gap is first."""
+    theirs, found = {getattr(each, by): each for each in b}, []
+    for ours in a:
+        if (place := getattr(ours, by)) in theirs:
+            for name in endings:
+                (rate, low, high), (other, other_low, other_high) = getattr(ours, name), getattr(theirs[place], name)
+                if (gap := max(low - other_high, other_low - high)) > 0:
+                    found.append((gap, (place, name, rate, other)))
     return [difference for _, difference in sorted(found, reverse=True)]

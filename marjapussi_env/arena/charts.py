@@ -9,10 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from ..engine.state import GOAL
 from ..render.figures import COLUMN, paper_figure, plain_label
 from ..render.text import rules_text
-from .breakdown import ENDINGS
 from .cross_play import CrossPlay
 from .evaluation import Evaluation
 from .groups import SHUFFLES, Comparison, Group
@@ -96,23 +94,26 @@ def plot_crossplay(result: CrossPlay, path: Path) -> None:
 
 
 def plot_breakdown(result: Evaluation, path: Path) -> None:
-    with paper_figure(path, 3.3) as figure:
+    tally = result.rules.spec.part("tally")
+    bins, rows = tally.BINS, len(tally.ENDINGS) // 2
+    with paper_figure(path, 1.1 * rows) as figure:
         grid = {"left": 0.12, "right": 0.98, "top": 1, "bottom": 0, "hspace": 0.32, "wspace": 0.25}
-        panels = figure.subplots(3, 2, sharex=True, gridspec_kw=grid)
-        for axes, (name, (_, title)) in zip(panels.T.flat, ENDINGS.items(), strict=True):
-            for index, side in enumerate((result.a_by_score, result.b_by_score)):
-                rates = np.full((GOAL, 3), np.nan)
-                rates[[each.score for each in side]] = [getattr(each, name) for each in side]
-                axes.plot(100 * rates[:, 0], **_style(index), markersize=2.4)
-                axes.fill_between(range(GOAL), *(100 * rates.T[1:]), color=_COLOURS[index], alpha=0.2, linewidth=0)
+        panels = figure.subplots(rows, 2, sharex=True, gridspec_kw=grid)
+        for axes, (name, title) in zip(panels.T.flat, tally.ENDINGS.items(), strict=True):
+            for index, side in enumerate((result.a_breakdown, result.b_breakdown)):
+                rates = np.full((len(bins), 3), np.nan)
+                for each in side:
+                    rates[bins.index(getattr(each, tally.BY))] = getattr(each, name)
+                axes.plot(bins, 100 * rates[:, 0], **_style(index), markersize=2.4)
+                axes.fill_between(bins, *(100 * rates.T[1:]), color=_COLOURS[index], alpha=0.2, linewidth=0)
             axes.set_title(title, pad=3)
-            axes.set_xticks(range(0, GOAL, 2))
+            axes.set_xticks(bins[:: -(-len(bins) // 6)])
             axes.set_ylim(max(axes.get_ylim()[0], 0), min(axes.get_ylim()[1], 100))
             axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             axes.grid(alpha=0.25)
         panels[1, 0].set_ylabel("share of the side's deals, %")
         for axes in panels[-1]:
-            axes.set_xlabel("its score before the deal")
+            axes.set_xlabel(tally.AXIS)
         names = [plain_label(result.a_side, 40), plain_label(result.b.name, 40)]
         _legend(panels[-1, 0], [f"A: {names[0]}", f"B: {names[1]}"])
         _caption(panels[-1, 0], [f"{rules_text(result.rules)}; {result.matches:,} matches; 95% intervals"], 54)

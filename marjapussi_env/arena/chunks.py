@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 
 from ..agents.runner import AgentRunner, Source, name_of
 from ..engine import state as s
-from ..engine.moves import NO_ACTION
 from ..engine.randomness import ARENA_AGENTS_STREAM, ARENA_SHUFFLES_STREAM, derive
-from ..engine.tally import TALLIES, advance_all, start_all
+from ..engine.state import NO_ACTION
+from ..game.game import Game, ViewBatch
 from ..game.records import Record
-from ..game.rows import game_on, views_of
-from ..game.rules import Rules, empty_row
+from ..game.rules import GameRules
 from ..support.torch_threads import one_torch_thread
 from .breakdown import moments_of
 
@@ -31,7 +30,7 @@ class Chunk:
     sources: tuple[Source, ...]
     lineup: tuple[int, ...]  # the index of the source in each place
     set_size: int  # how many matches are played with the same shuffles
-    rules: Rules
+    rules: GameRules
     key: int
     sets: range
     max_deals: int
@@ -44,15 +43,14 @@ class Played:
 
     shares: NDArray[np.float64]  # of the wins, as (sets, sides)
     truncated: int
-    tallies: s.Ints  # (sides, TALLIES)
-    moments: s.Ints  # for a breakdown by score
+    moments: NDArray[np.float64]  # of the tallies; see `breakdown.py`
     records: list[Record]
     repeats: int  # how many of the records are, move for move, an earlier one of their set
 
 
 def _play(chunk: Chunk, rows: s.Rows, roles: s.Ints) -> tuple[s.Ints, list[bytes]]:
-    """Play the matches out in their rows. Gives the tallies by the table's sides, and the moves if they are wanted."""
-    everyone = np.arange(len(rows))
+    """Play the matches out in their rows. Returns the tallies by the table's sides, and any recorded moves."""
+    everyone, spec = np.arange(len(rows)), chunk.rules.spec
     matches = everyone + chunk.sets.start * chunk.set_size
     agents_key = derive(derive(chunk.key, ARENA_AGENTS_STREAM), chunk.sets.start)
     agents = [
@@ -60,11 +58,11 @@ def _play(chunk: Chunk, rows: s.Rows, roles: s.Ints) -> tuple[s.Ints, list[bytes
     ]
     always_asked = np.array([agent.may_remember for agent in agents])[roles] @ (1 << np.arange(chunk.rules.players))
 
-    tallies = np.zeros((len(rows), chunk.rules.sides, s.GOAL, TALLIES), np.int64)
-    ended, lengths = np.empty((len(rows), s.MAX_MOVES), np.int8), np.empty(len(rows), np.int64)
+    tallies = np.zeros((len(rows), chunk.rules.sides, *spec.part("tally").SHAPE), np.int64)
+    ended, lengths = np.empty((len(rows), spec.max_moves), np.int8), np.empty(len(rows), np.int64)
     actions, moves = np.full(len(rows), NO_ACTION), [b""] * len(rows)
     while True:
-        advance_all(rows, actions, always_asked, chunk.max_deals, tallies, ended, lengths)
+        spec.kernels.advance_all(rows, actions, always_asked, chunk.max_deals, tallies, ended, lengths)
         for match in np.flatnonzero(lengths).tolist() if chunk.recorded else ():
             moves[match] += ended[match, : lengths[match]].tobytes()
         legal = rows[:, s.LEGAL]
@@ -74,16 +72,17 @@ def _play(chunk: Chunk, rows: s.Rows, roles: s.Ints) -> tuple[s.Ints, list[bytes
         actions[:] = NO_ACTION
         for role, agent in enumerate(agents):
             if len(asked := np.flatnonzero(to_act == role)):
-                actions[asked] = agent.choose(views_of(rows[asked], rows[asked, s.TURN]), matches[asked])
+                views = ViewBatch.of_games(spec, rows[asked], rows[asked, s.TURN])
+                actions[asked] = agent.choose(views, matches[asked])
 
 
 def play_chunk(chunk: Chunk) -> Played:
     rules, sets, size = chunk.rules, len(chunk.sets), chunk.set_size
     places = np.tile(SEATINGS[rules.players][:size], (sets, 1))
     roles = np.array(chunk.lineup)[places]
-    rows = np.tile(empty_row(rules), (sets * size, 1))
+    rows = np.tile(rules.empty_row(), (sets * size, 1))
     seeds = [derive(derive(chunk.key, ARENA_SHUFFLES_STREAM), number) for number in chunk.sets]
-    start_all(rows, np.repeat(seeds, size), np.zeros(rules.sides, np.int64))
+    rules.spec.kernels.start_all(rows, np.repeat(seeds, size), np.zeros(rules.sides, np.int64))
     openings = rows.copy()
     with one_torch_thread():
         tallies, moves = _play(chunk, rows, roles)
@@ -98,10 +97,9 @@ def play_chunk(chunk: Chunk) -> Played:
     return Played(
         shares=shares.reshape(sets, size, rules.sides).mean(axis=1),
         truncated=int(truncated.sum()),
-        tallies=by_set.sum(axis=(0, 2)),
         moments=moments_of(by_set),
         records=[
-            Record(game_on(rules, openings[match]), played, [names[role] for role in roles[match]])
+            Record(Game.of_row(rules, openings[match]), played, [names[role] for role in roles[match]])
             for match, played in enumerate(moves)
         ],
         repeats=len(moves) - len({(match // size, played) for match, played in enumerate(moves)}),

@@ -6,7 +6,7 @@ from contextlib import closing
 from ..agents.loading import Spec, resolve
 from ..engine.randomness import COLLECTION_STREAM, derive
 from ..game.records import Record
-from ..game.rules import Rules, checked_rules
+from ..game.rules import GameRules, checked_rules
 from ..support.checks import seed_key
 from .chunks import Chunk
 from .duplicate import Progress, checked_max_deals, checked_progress, checked_workers, sets_for
@@ -25,7 +25,7 @@ def _records(whole: Chunk, workers: int | None, progress: Progress) -> Iterator[
 
 def collect(
     agents: Spec | Sequence[Spec],
-    rules: Rules | None = None,
+    rules: GameRules | None = None,
     matches: int = 1000,
     seed: int | None = 0,
     *,

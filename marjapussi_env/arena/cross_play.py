@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..agents.loading import Spec
 from ..agents.spec import AgentSpec
-from ..game.rules import Rules, checked_rules
+from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, sequence
 from .duplicate import Progress
 from .entrants import Entrant
@@ -41,7 +41,7 @@ class CrossPlay:
     pair_gaps: tuple[tuple[Rate | None, ...], ...]  # the same for agents i and j alone
     opponent: Entrant
     matches: int  # of each pair
-    rules: Rules
+    rules: GameRules
     seed: int
     version: str
 
@@ -75,7 +75,7 @@ def summary(own: NDArray[np.float64], mixed: NDArray[np.float64]) -> tuple[Rate,
 def crossplay(
     agents: Sequence[Spec],
     opponent: Spec = DEFAULT_OPPONENT,
-    rules: Rules | None = None,
+    rules: GameRules | None = None,
     matches: int = 1000,
     seed: int | None = 0,
     *,

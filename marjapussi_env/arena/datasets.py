@@ -13,12 +13,11 @@ from ..agents.factories import Factory
 from ..agents.loading import Spec, resolve
 from ..agents.runner import is_built_in
 from ..engine import state as s
-from ..engine.layout import STATE_SIZE
-from ..engine.observation import encode_states
 from ..game.played import PlayedDeals
 from ..game.record_files import read_records
-from ..game.records import Record, deals_of
-from ..game.rules import Rules
+from ..game.records import Record
+from ..game.rules import GameRules, rules_from
+from ..game.spec import all_specs
 from ..game.trajectories import Stretch, Trajectory, replayed
 from ..support.checks import InputError, shown, whole_number
 
@@ -52,13 +51,14 @@ def _pieces(number: int, match: PlayedDeals, limit: int) -> Iterator[_Piece]:
     yield number, (match, range(first, len(match.moves))), size
 
 
-def _batches(records: Iterable[Record], limit: int) -> Iterator[tuple[Rules, list[_Piece]]]:
+def _batches(records: Iterable[Record], limit: int) -> Iterator[tuple[GameRules, list[_Piece]]]:
     batch: list[_Piece] = []
-    rules, rows = Rules(), 0
+    rules, rows = rules_from({}), 0
     for number, record in enumerate(records):
         if not isinstance(record, Record):
             raise InputError(f"expected a Record, not {shown(record)}; for several files, chain their read_records")
-        for piece in _pieces(number, deals_of(record), limit):
+        whole_number("rows", limit, record.rules.spec.max_moves, MAX_CHUNK_ROWS)  # a deal is never cut
+        for piece in _pieces(number, record.played, limit):
             if batch and (rows + piece[2] > limit or record.rules != rules):
                 yield rules, batch
                 batch, rows = [], 0
@@ -68,11 +68,11 @@ def _batches(records: Iterable[Record], limit: int) -> Iterator[tuple[Rules, lis
         yield rules, batch
 
 
-def _chunk(pieces: list[_Piece], policies: list[Any]) -> DatasetChunk:
+def _chunk(rules: GameRules, pieces: list[_Piece], policies: list[Any]) -> DatasetChunk:
     numbers, stretches, sizes = zip(*pieces, strict=True)
-    moves, rows, views = replayed(stretches)
-    state = np.empty((len(rows), STATE_SIZE), np.int8)
-    encode_states(rows, moves.seat, state)
+    moves, rows, views = replayed(rules.spec, stretches)
+    state = np.empty((len(rows), rules.spec.state_size), np.int8)
+    rules.spec.kernels.encode_states(rows, moves.seat, state)
     legal = rows[:, s.LEGAL]
     forced, probabilities = legal & (legal - 1) == 0, None
     if policies:
@@ -91,7 +91,7 @@ def _chunk(pieces: list[_Piece], policies: list[Any]) -> DatasetChunk:
     )
 
 
-def _policies(spec: Spec | None, rules: Rules) -> list[Any]:
+def _policies(spec: Spec | None, rules: GameRules) -> list[Any]:
     """A built-in policy for all the seats, or a user's once for each seat, so that no call shows it two hands."""
     if spec is None:
         return []
@@ -111,10 +111,10 @@ def dataset(
     A chunk holds whole matches of one variant; only a match that is longer than `rows` is cut, between its deals. With
     a `policy`, which is a model or a `PolicyAgent`, each row has its probabilities too.
     """
-    rows = whole_number("rows", rows, s.MAX_MOVES, MAX_CHUNK_ROWS)
+    rows = whole_number("rows", rows, min(spec.max_moves for spec in all_specs()), MAX_CHUNK_ROWS)
     if isinstance(records, str | os.PathLike):
         records = read_records(records)
     elif not isinstance(records, Iterable):
         raise InputError(f"records must be a file's path or a list of records, not {shown(records)}")
     policies_for = cache(lambda rules: _policies(policy, rules))
-    return (_chunk(pieces, policies_for(rules)) for rules, pieces in _batches(records, rows))
+    return (_chunk(rules, pieces, policies_for(rules)) for rules, pieces in _batches(records, rows))

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..agents.loading import Spec, files_of, resolve
-from ..engine import tally
 from ..game.record_files import checked_record_path, record_line, record_writer
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import InputError, seed_key, shown, whole_number
 from ..support.files import check_outputs
 from ..version import __version__
+from .breakdown import split
 from .chunks import Chunk, Played
 from .entrants import Entrant
 from .intervals import Rate, margin_of, ratio_interval
@@ -83,11 +83,11 @@ class Outcomes:
 class Totals:
     """The fields of `Played`, over all the chunks so far."""
 
+    rules: GameRules
     sides: list[Outcomes]
     matches: int = 0
     truncated: int = 0
     repeats: int = 0
-    tallies: Any = 0
     moments: Any = 0
     precision_reached: bool | None = None
 
@@ -97,7 +97,15 @@ class Totals:
         self.matches += len(played.shares) * set_size
         self.truncated += played.truncated
         self.repeats += played.repeats
-        self.tallies, self.moments = self.tallies + played.tallies, self.moments + played.moments
+        self.moments = self.moments + played.moments
+
+    def per_deal(self, side: int) -> Any:
+        """The game's figures for a side's average deal. Side -1 pools all but the first."""
+        return self.rules.spec.part("tally").per_deal(split(self.moments[side])[1], self.rules.sides)
+
+    def breakdown(self, side: int) -> tuple[Any, ...]:
+        """The game's figures for each of a side's bins that has any deals."""
+        return self.rules.spec.part("tally").breakdown(split(self.moments[side])[0])
 
 
 def _play(
@@ -125,7 +133,7 @@ def _play(
 def play_sets(
     specs: Sequence[Spec],
     lineup: tuple[int, ...],
-    rules: Rules,
+    rules: GameRules,
     *,
     set_size: int,
     followed_sides: int,
@@ -152,13 +160,13 @@ def play_sets(
     sources = tuple(resolve(spec, rules, 0, {}) for spec in specs)
 
     whole = Chunk(sources, lineup, set_size, rules, key, sets, max_deals, recorded=path is not None)
-    totals = Totals([Outcomes() for _ in range(followed_sides)])
+    totals = Totals(rules, [Outcomes() for _ in range(followed_sides)])
     with record_writer(path, overwrite) if path else nullcontext() as file:
         _play(whole, totals, precision, workers, file, show)
     shared_fields = {
         "par": 1 / rules.sides,
         "matches": totals.matches,
-        "deals": int(totals.tallies[0, tally.DEALS]),
+        "deals": split(totals.moments[0])[1].deals,
         "truncation_rate": totals.truncated / totals.matches,
         "precision": precision,
         "precision_reached": totals.precision_reached,

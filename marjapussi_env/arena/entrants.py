@@ -7,7 +7,7 @@ from typing import Self
 from ..agents.loading import Spec
 from ..agents.runner import Source, name_of
 from ..agents.spec import AgentSpec
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..nn.shipped import shipped_version
 from ..support.checks import sequence
 
@@ -25,7 +25,7 @@ class Entrant:
         return cls(name, sha256, shipped_version(sha256))
 
 
-def seated(agents: Sequence[Spec], rules: Rules) -> tuple[list[Spec], tuple[int, ...]]:
+def seated(agents: Sequence[Spec], rules: GameRules) -> tuple[list[Spec], tuple[int, ...]]:
     """The different agents at a table, so that each is loaded once, and the index among them of each seat's."""
     specs = sequence("agents", agents, rules.players, "seat")
     keys = [spec if isinstance(spec, str | AgentSpec) else id(spec) for spec in specs]

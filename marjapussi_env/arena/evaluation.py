@@ -2,41 +2,26 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from ..agents.loading import Spec
-from ..engine import tally
-from ..engine.state import Ints
-from ..game.rules import Rules, checked_rules
+from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError
-from .breakdown import ENDINGS, FromScore, by_score
 from .duplicate import Progress, play_sets, sets_for
 from .entrants import Entrant
 from .exports import csv_text, plain_data
 
 A, B, PARTNER = range(3)
-
-
-@dataclass(frozen=True)
-class PerDeal:
-    """What one side does in an average deal. All but `points` are shares of the deals."""
-
-    points: float
-    trumps: float
-    last_trick: float
-    cards: float
-    overshoot: float
-    porvoo: float
-
-    @classmethod
-    def of(cls, counts: Ints) -> Self:
-        columns = [tally.POINTS, tally.TRUMPS, tally.LAST_TRICKS, tally.CARDS, tally.OVERSHOOTS, tally.PORVOOS]
-        return cls(*(counts[columns] / counts[tally.DEALS]).tolist())
+_OTHER_SIDES = -1
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The result of `evaluate`. `outcomes` is A's mean share of the win in each set of duplicate matches."""
+    """The result of `evaluate`. `outcomes` is A's mean share of the win in each set of duplicate matches.
+
+    The figures for an average deal, and the rows of a breakdown, are the game's own. A breakdown is also named for
+    what it goes by, as in `a_by_score`.
+    """
 
     win_rate: float
     ci_low: float
@@ -45,12 +30,12 @@ class Evaluation:
     matches: int
     deals: int
     truncation_rate: float
-    a_per_deal: PerDeal
-    b_per_deal: PerDeal
+    a_per_deal: Any
+    b_per_deal: Any
     a: Entrant
     b: Entrant
     partner: Entrant | None
-    rules: Rules
+    rules: GameRules
     seed: int
     max_deals: int
     version: str
@@ -58,8 +43,17 @@ class Evaluation:
     precision: float | None  # that was asked for
     precision_reached: bool | None
     repeated_records: int  # recorded matches that are, move for move, an earlier one of their set
-    a_by_score: tuple[FromScore, ...] = field(repr=False)
-    b_by_score: tuple[FromScore, ...] = field(repr=False)
+    a_breakdown: tuple[Any, ...] = field(repr=False)
+    b_breakdown: tuple[Any, ...] = field(repr=False)
+
+    def _breakdown_names(self) -> dict[str, str]:
+        by = self.rules.spec.part("tally").BY
+        return {f"a_by_{by}": "a_breakdown", f"b_by_{by}": "b_breakdown"}
+
+    def __getattr__(self, name: str) -> Any:
+        if "rules" not in vars(self) or name not in self._breakdown_names():
+            raise AttributeError(f"'Evaluation' object has no attribute {name!r}", name=name, obj=self)
+        return getattr(self, self._breakdown_names()[name])
 
     @property
     def a_side(self) -> str:
@@ -68,27 +62,36 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `eval --json` prints it."""
-        return plain_data(self)
+        data = plain_data(self)
+        breakdowns = {name: data.pop(field) for name, field in self._breakdown_names().items()}
+        return data | breakdowns
 
     def breakdown_csv(self) -> str:
-        """`a_by_score` and `b_by_score`, with a row for each side and score."""
-        rates = [name + end for name in ENDINGS for end in ("", "_low", "_high")]
+        """Both breakdowns, with a row for each side and bin."""
+        tally = self.rules.spec.part("tally")
+        plain = [tally.BY, "deals", "points"]
         rows = (
-            [side, agent, each.score, each.deals, each.points, *(x for name in ENDINGS for x in getattr(each, name))]
-            for side, agent, scores in (("a", self.a_side, self.a_by_score), ("b", self.b.name, self.b_by_score))
-            for each in scores
+            [
+                side,
+                agent,
+                *(getattr(each, name) for name in plain),
+                *(x for name in tally.ENDINGS for x in getattr(each, name)),
+            ]
+            for side, agent, bins in (("a", self.a_side, self.a_breakdown), ("b", self.b.name, self.b_breakdown))
+            for each in bins
         )
-        return csv_text(["side", "agent", "score", "deals", "points", *rates], rows)
+        rates = [name + end for name in tally.ENDINGS for end in ("", "_low", "_high")]
+        return csv_text(["side", "agent", *plain, *rates], rows)
 
 
-def count_sets(matches: object, rules: Rules) -> int:
+def count_sets(matches: object, rules: GameRules) -> int:
     return sets_for(matches, rules.sides)
 
 
 def evaluate(
     a: Spec,
     b: Spec,
-    rules: Rules | None = None,
+    rules: GameRules | None = None,
     matches: int = 1000,
     seed: int | None = 0,
     partner: Spec | None = None,
@@ -128,13 +131,13 @@ def evaluate(
     (outcomes,) = totals.sides
     return Evaluation(
         *outcomes.rate(),
-        a_per_deal=PerDeal.of(totals.tallies[0]),
-        b_per_deal=PerDeal.of(totals.tallies[1:].sum(axis=0)),
+        a_per_deal=totals.per_deal(A),
+        b_per_deal=totals.per_deal(_OTHER_SIDES),
         a=entrants[A],
         b=entrants[B],
         partner=None if partner is None else entrants[PARTNER],
         outcomes=tuple(outcomes.values),
-        a_by_score=by_score(totals.moments[A]),
-        b_by_score=by_score(totals.moments[B]),
+        a_breakdown=totals.breakdown(A),
+        b_breakdown=totals.breakdown(_OTHER_SIDES),
         **shared_fields,
     )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..agents.loading import Spec
 from ..agents.spec import AgentSpec
-from ..game.rules import Rules, checked_rules
+from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, flag, sequence, shown
 from .duplicate import Progress
 from .entrants import Entrant
@@ -63,7 +63,7 @@ class Comparison:
     differences: tuple[Difference, ...]
     opponent: Entrant
     matches: int  # of each model
-    rules: Rules
+    rules: GameRules
     seed: int
     version: str
     unfinished: tuple[str, ...]  # a sentence on each run that has not spent its budget; it still counts
@@ -165,7 +165,7 @@ def _ending_in(curve: list[CurvePoint], log: RunLog, result: Evaluation) -> list
 def compare(
     groups: Mapping[str, Sequence[Spec] | Spec] | Sequence[Spec],
     opponent: Spec,
-    rules: Rules | None = None,
+    rules: GameRules | None = None,
     matches: int = 1000,
     seed: int | None = 0,
     *,

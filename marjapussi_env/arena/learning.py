@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 
 from ..agents.loading import Spec, is_named
 from ..agents.spec import BUILT_IN_NAMES, EXPERT, AgentSpec
-from ..game.rules import Rules
+from ..game.rules import GameRules, rules_from
 from ..nn.shipped import PRETRAINED
-from ..support.checks import InputError
 from ..support.files import open_text
 from ..support.run_folder import CONFIG_FILE, METRICS_FILE, MODEL_FILE, read_metrics, snapshots_by_steps
 from .intervals import mean_over_seeds
@@ -58,14 +57,14 @@ class RunLog:
         last = self.lines[-1]
         return Training(int(last["steps"]), last["seconds"], last["progress"], tuple(curve))
 
-    def _rules(self) -> Rules | None:
+    def _rules(self) -> GameRules | None:
         try:
             with open_text(self._folder / CONFIG_FILE) as file:
-                return Rules(**tomllib.loads(file.read()).get("rules", {}))
-        except (InputError, TypeError, tomllib.TOMLDecodeError):
+                return rules_from(dict(tomllib.loads(file.read()).get("rules", {})))
+        except (TypeError, ValueError):
             return None
 
-    def logged_curve(self, opponent: Spec, rules: Rules) -> list[CurvePoint]:
+    def logged_curve(self, opponent: Spec, rules: GameRules) -> list[CurvePoint]:
         """The win rates that the run logged against this opponent under these rules. Empty if it logged none."""
         same_opponent = isinstance(opponent, str | AgentSpec) and str(opponent) in _LASTING_NAMES
         if not (self._plays_plainly and same_opponent and self._rules() == rules):

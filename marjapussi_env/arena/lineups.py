@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..agents.loading import Spec
-from ..game.rules import Rules, checked_rules
+from ..game.rules import GameRules, checked_rules
 from .chunks import SEATINGS
 from .duplicate import Progress, play_sets
 from .entrants import Entrant, seated
-from .evaluation import PerDeal
 from .exports import plain_data
 
 
@@ -22,7 +21,7 @@ class Side:
     win_rate: float
     ci_low: float
     ci_high: float
-    per_deal: PerDeal
+    per_deal: Any  # the game's figures for an average deal
     outcomes: tuple[float, ...] = field(repr=False)
 
 
@@ -38,7 +37,7 @@ class Lineup:
     precision: float | None
     precision_reached: bool | None
     repeated_records: int
-    rules: Rules
+    rules: GameRules
     seed: int
     max_deals: int
     version: str
@@ -50,7 +49,7 @@ class Lineup:
 
 def lineup(
     agents: Sequence[Spec],
-    rules: Rules | None = None,
+    rules: GameRules | None = None,
     matches: int = 1000,
     seed: int | None = 0,
     *,
@@ -87,7 +86,7 @@ def lineup(
         Side(
             tuple(entrants[place] for place in places[side :: rules.sides]),
             *outcomes.rate(),
-            PerDeal.of(totals.tallies[side]),
+            totals.per_deal(side),
             tuple(outcomes.values),
         )
         for side, outcomes in enumerate(totals.sides)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..agents.loading import Spec
-from ..game.rules import Rules, checked_rules
+from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, sequence
 from .duplicate import Progress
 from .exports import csv_text, plain_data
@@ -39,7 +39,7 @@ class Tournament:
     standings: tuple[Standing, ...]
     cross_table: tuple[tuple[Rate | None, ...], ...]
     matches: int  # of each pairing
-    rules: Rules
+    rules: GameRules
     seed: int
     version: str
 
@@ -67,7 +67,7 @@ class Tournament:
 
 def tournament(
     agents: Sequence[Spec],
-    rules: Rules | None = None,
+    rules: GameRules | None = None,
     matches: int = 1000,
     seed: int | None = 0,
     *,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..agents.loading import Spec, resolve
 from ..agents.runner import Source
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import seed_key
 from .duplicate import Progress, checked_progress
 from .entrants import Entrant
@@ -18,7 +18,7 @@ class Loaded(NamedTuple):
     entrant: Entrant
 
 
-def load_all(specs: Sequence[Spec], rules: Rules) -> list[Loaded]:
+def load_all(specs: Sequence[Spec], rules: GameRules) -> list[Loaded]:
     """Load every agent before any play, so that a bad one fails at once and a changing file changes no agent."""
     sources = [resolve(spec, rules, 0, {}) for spec in specs]
     return [Loaded(source, Entrant.of(spec, source)) for spec, source in zip(specs, sources, strict=True)]
@@ -26,7 +26,7 @@ def load_all(specs: Sequence[Spec], rules: Rules) -> list[Loaded]:
 
 def play_series(
     pairings: Sequence[tuple[Loaded, Loaded, Loaded | None]],
-    rules: Rules,
+    rules: GameRules,
     matches: int,
     seed: int | None,
     workers: int | None,

@@ -9,8 +9,8 @@ from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL
 from ..engine.cards import RANKS
 from ..game.game import View
-from ..game.notation import action_text
-from ..game.rules import Rules
+from ..game.notation import CARD_TEXTS, Notation
+from ..game.rules import GameRules, rules_from
 from ..render.table_words import seat_names
 from ..render.text import position_text, printable
 from ..support.checks import InputError, seed_key
@@ -20,13 +20,13 @@ from ..version import __version__
 from . import terminal
 
 
-def _print_moves(advice: Advice, agent: str) -> None:
+def _print_moves(notation: Notation, advice: Advice, agent: str) -> None:
     if not advice.moves:
         print(f"It is another seat's turn. Chance of winning the match: {terminal.percent(*advice.chance)}.")
         return
     rows = [
         [
-            action_text(action),
+            notation.text(action),
             terminal.percent(*chance),
             f"{behind:.1%} ± {margin:.1%}" if place else "",
             "its own move" if action == advice.own_move else "",
@@ -41,7 +41,7 @@ def _print_cards(view: View, advice: Advice, names: list[str]) -> None:
     print("Who probably holds which cards, in percent:")
     for suit in range(4):
         if cards := [card for card in reversed(view.unseen) if card // RANKS == suit]:
-            print("\n" + " " * 9 + "".join(f"{action_text(card):>5}" for card in cards))
+            print("\n" + " " * 9 + "".join(f"{CARD_TEXTS[card]:>5}" for card in cards))
             for name, shares in advice.holders(names).items():
                 cells = (f"{100 * shares[card]:5.0f}" if shares[card] else "    ." for card in cards)
                 print(f"{name:<9}" + "".join(cells))
@@ -58,20 +58,26 @@ def _as_data(view: View, advice: Advice) -> dict[str, Any]:
         "worlds": advice.worlds,
         **figures(advice.chance),
         "moves": [
-            {"action": action, "move": action_text(action), **figures(chance), "behind": behind, "margin": margin}
+            {
+                "action": action,
+                "move": view.spec.notation.text(action),
+                **figures(chance),
+                "behind": behind,
+                "margin": margin,
+            }
             for action, chance, behind, margin in advice.moves
         ],
-        "own_move": None if advice.own_move is None else action_text(advice.own_move),
-        "cards": {action_text(card): {name: shares[card] for name, shares in holders.items()} for card in view.unseen},
+        "own_move": None if advice.own_move is None else view.spec.notation.text(advice.own_move),
+        "cards": {CARD_TEXTS[card]: {name: shares[card] for name, shares in holders.items()} for card in view.unseen},
     }
 
 
-def _follow(rules: Rules, start: View | None, adviser: Adviser) -> None:
+def _follow(rules: GameRules, start: View | None, adviser: Adviser) -> None:
     advice = lru_cache(1)(adviser.advise)
     reached = parts_of(rules).follow_at_prompt(
         rules,
         start,
-        lambda view: _print_moves(advice(view), adviser.name),
+        lambda view: _print_moves(view.spec.notation, advice(view), adviser.name),
         lambda view: _print_cards(view, advice(view), seat_names(rules, view.seat)),
     )
     if reached and not reached.winners:
@@ -97,7 +103,7 @@ def advise_command(
     """Rank a position's moves and say who probably holds which cards, or follow a real game and advise on it."""
     seed_key(seed)
     view = None if position is None else View.from_position(position)
-    rules = view.rules if view else Rules(**variant)
+    rules = view.rules if view else rules_from(variant)
     for name in variant:
         if getattr(rules, name) != variant[name]:
             raise InputError(f"the position has {name} {getattr(rules, name)}; change that there, and not with a flag")
@@ -112,6 +118,6 @@ def advise_command(
         terminal.print_json({"version": __version__, "agent": adviser.name, "seed": seed, **_as_data(view, advice)})
         return
     print(position_text(view), end="\n\n")
-    _print_moves(advice, adviser.name)
+    _print_moves(view.spec.notation, advice, adviser.name)
     print()
     _print_cards(view, advice, seat_names(rules, None))

@@ -7,7 +7,6 @@ import typer
 
 from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL, WORLDS, Analyst, Decision
-from ..game.notation import action_text
 from ..game.record_files import chosen_records
 from ..game.records import Record
 from ..nn.shipped import shipped_version
@@ -23,8 +22,8 @@ def _row(decision: Decision) -> list[str]:
     return [
         *map(str, (decision.deal, decision.move, decision.seat)),
         f"{'#' * filled}{'.' * (_BAR - filled)} {decision.win_chance:4.0%}",
-        action_text(decision.played),
-        "" if agrees else action_text(decision.preferred),
+        decision.text_of(decision.played),
+        "" if agrees else decision.text_of(decision.preferred),
         "" if agrees else f"{decision.cost:.1%} ± {decision.margin:.1%}",
         "costly" if decision.costly else "" if agrees or decision.cost > decision.margin else "no clear loss",
     ]

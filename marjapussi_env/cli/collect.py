@@ -6,7 +6,7 @@ import typer
 
 from ..arena.collection import collect
 from ..game.record_files import checked_record_path, write_records
-from ..game.records import Record, deals_of
+from ..game.records import Record
 from ..render.text import printable
 from . import results, terminal
 
@@ -29,7 +29,7 @@ def collect_command(
     def counted(records: Iterator[Record]) -> Iterator[Record]:
         nonlocal moves
         for record in records:
-            moves += sum(map(len, deals_of(record).moves))
+            moves += sum(map(len, record.played.moves))
             yield record
 
     with terminal.progress_bar("Playing") as show:

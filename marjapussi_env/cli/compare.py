@@ -8,7 +8,7 @@ import typer
 from ..agents.spec import BUILT_IN_NAMES, holds_model
 from ..arena.cross_play import DEFAULT_OPPONENT
 from ..arena.groups import SEEDS_AND_SHUFFLES, Comparison, Group, compare, told_apart
-from ..game.rules import Rules
+from ..game.rules import rules_from
 from ..render.text import printable, rules_text
 from ..support.checks import InputError, one_of
 from ..support.importing import names_function
@@ -107,7 +107,7 @@ def compare_command(
     axis: Annotated[str, typer.Option(help="Of the plot's learning curves: decisions or time.")] = "decisions",
 ) -> None:
     """Compare models against one opponent, or groups of them with intervals over their training seeds."""
-    rules, by_time = Rules(**variant), one_of("--axis", axis, ("decisions", "time")) == "time"
+    rules, by_time = rules_from(variant), one_of("--axis", axis, ("decisions", "time")) == "time"
     members, outputs = _groups(groups), results.Outputs(as_json, csv, plot)
     outputs.check(against, *chain(*members.values()))
     with terminal.progress_bar("Playing") as show:

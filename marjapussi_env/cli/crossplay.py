@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 from ..arena.cross_play import DEFAULT_OPPONENT, CrossPlay, crossplay
-from ..game.rules import Rules
+from ..game.rules import rules_from
 from ..render.text import printable, rules_text
 from . import results, terminal
 from .patterns import expanded
@@ -41,5 +41,5 @@ def crossplay_command(
     outputs = results.Outputs(as_json, csv, plot)
     outputs.check(against, *specs)
     with terminal.progress_bar("Playing") as show:
-        result = crossplay(specs, against, Rules(**variant), matches, seed, workers=workers, progress=show)
+        result = crossplay(specs, against, rules_from(variant), matches, seed, workers=workers, progress=show)
     outputs.report(result, _print_crossplay)

@@ -3,13 +3,11 @@ from typing import Annotated, Any
 
 import typer
 
-from ..arena.breakdown import ENDINGS, clearest_differences
+from ..arena.breakdown import clearest_differences
 from ..arena.evaluation import Evaluation, evaluate
-from ..game.rules import Rules
+from ..game.rules import rules_from
 from ..render.text import printable
 from . import results, terminal
-
-_SHOWN = ("win", "overshoot", "porvoo")
 
 
 def print_evaluation(result: Evaluation) -> None:
@@ -18,28 +16,29 @@ def print_evaluation(result: Evaluation) -> None:
     for model in dict.fromkeys(each for each in (result.a, result.partner, result.b) if each and each.version):
         print(printable(f"{model.name} plays with {model.version}, sha256 {model.sha256}"))
     print(results.played_text(result), end="\n\n")
-    results.print_per_deal([result.a_side, result.b.name], [result.a_per_deal, result.b_per_deal])
+    results.print_per_deal(result.rules, [result.a_side, result.b.name], [result.a_per_deal, result.b_per_deal])
 
 
 def _print_with_breakdown(result: Evaluation) -> None:
     print_evaluation(result)
-    print("\nHow deals end, by the side's score before them: % of those deals, with 95% intervals")
+    tally = result.rules.spec.part("tally")
+    print(f"\n{tally.HEADING}: % of those deals, with 95% intervals")
     print(printable(f"A is {result.a_side}, and B is {result.b.name}."), end="\n\n")
-    sides = [("A", each) for each in result.a_by_score] + [("B", each) for each in result.b_by_score]
+    sides = [("A", each) for each in result.a_breakdown] + [("B", each) for each in result.b_breakdown]
     rows = [
         [
-            f"{each.score:2} {side}",
+            f"{getattr(each, tally.BY):{len(str(tally.BINS[-1]))}} {side}",
             f"{each.deals:,}",
             f"{each.points:.2f}",
-            *("{:.1f} ({:.1f}-{:.1f})".format(*(100 * value for value in getattr(each, name))) for name in _SHOWN),
+            *("{:.1f} ({:.1f}-{:.1f})".format(*(100 * value for value in getattr(each, name))) for name in tally.SHOWN),
         ]
-        for side, each in sorted(sides, key=lambda pair: pair[1].score)
+        for side, each in sorted(sides, key=lambda pair: getattr(pair[1], tally.BY))
     ]
-    terminal.print_table(["from", "deals", "points", *(ENDINGS[name][1] for name in _SHOWN)], rows)
-    clearest = clearest_differences(result.a_by_score, result.b_by_score, _SHOWN)[:5]
+    terminal.print_table([tally.BIN_WORD, "deals", "points", *(tally.ENDINGS[name] for name in tally.SHOWN)], rows)
+    clearest = clearest_differences(result.a_breakdown, result.b_breakdown, tally.BY, tally.SHOWN)[:5]
     print("\nThe widest gaps between A's interval and B's:" if clearest else "\nA's and B's intervals all overlap.")
-    for score, name, a, b in clearest:
-        print(f"  from {score}, {ENDINGS[name][1]}: A {a:.1%}, B {b:.1%}")
+    for place, name, a, b in clearest:
+        print(f"  {tally.BIN_WORD} {place}, {tally.ENDINGS[name]}: A {a:.1%}, B {b:.1%}")
 
 
 @terminal.with_rule_flags
@@ -56,7 +55,9 @@ def eval_command(
     workers: terminal.Workers = None,
     record: results.RecordFile = None,
     overwrite: results.Overwrite = False,
-    breakdown: Annotated[bool, typer.Option("--breakdown", help="Show how deals end from each score.")] = False,
+    breakdown: Annotated[
+        bool, typer.Option("--breakdown", help="Show how deals end, in bins such as by score.")
+    ] = False,
     csv: Annotated[Path | None, typer.Option(help="Write that breakdown to this CSV file.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw that breakdown in this PNG, SVG or PDF file.")] = None,
     as_json: terminal.Json = False,
@@ -69,7 +70,7 @@ def eval_command(
         result = evaluate(
             a,
             b,
-            Rules(**variant),
+            rules_from(variant),
             matches,
             seed,
             partner,

@@ -1,3 +1,5 @@
+"""The `export` command."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,10 +8,9 @@ import typer
 
 from ..agents.loading import GRAPH_SUFFIX, files_of, load_model_agent, model_path
 from ..agents.spec import AgentSpec
-from ..engine.state import GOAL
 from ..envs.batch import BatchEnv
 from ..game.game import ViewBatch
-from ..game.rules import Rules
+from ..game.rules import checked_rules
 from ..render.text import printable
 from ..support.checks import InputError
 from ..support.files import check_outputs
@@ -23,7 +24,7 @@ _GAMES, _STEPS = 125, 80
 def _positions(agent: "ModelAgent") -> list[ViewBatch]:
     """Decisions from the model's own play, at all scores. One is alone in its batch."""
     rules = agent.model.rules
-    starts = np.random.default_rng(0).integers(GOAL, size=(_GAMES, rules.sides)).tolist()
+    starts = rules.spec.part("equity").random_scores(np.random.default_rng(0), _GAMES, rules.sides).tolist()
     batch, found = BatchEnv(rules, _GAMES, seed=0, skip_forced=True, start_scores=starts), []
     batch.reset()
     for _ in range(_STEPS):
@@ -44,9 +45,9 @@ def export_command(
     from ..nn.export import export
     from ..nn.model_file import rules_in
 
-    if players is None:
-        players = rules_in(model_path(AgentSpec.parse(model).name, 4)).players
-    agent = load_model_agent(model, Rules(players=players))
+    size = {} if players is None else {"players": players}
+    trained_for = rules_in(model_path(AgentSpec.parse(model).name, checked_rules(None, **size)))
+    agent = load_model_agent(model, checked_rules(trained_for, **size))
     found = export(agent.model, _positions(agent), out)
     print(
         f"Wrote {printable(str(out))}. It picks the model's move in {found.same_move:.2%} of {found.positions:,} "

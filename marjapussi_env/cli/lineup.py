@@ -19,7 +19,7 @@ def _print_lineup(result: Lineup) -> None:
     ]
     terminal.print_table(["", "side", "matches won"], rows, left=2)
     print()
-    results.print_per_deal(numbers, [side.per_deal for side in result.sides])
+    results.print_per_deal(result.rules, numbers, [side.per_deal for side in result.sides])
 
 
 @terminal.with_rule_flags

@@ -6,7 +6,7 @@ import typer
 from ..agents.loading import load_model_agent, resolve
 from ..agents.spec import AgentSpec
 from ..game.record_files import checked_record_path, write_records
-from ..game.rules import Rules
+from ..game.rules import rules_from
 from ..nn.shipped import PRETRAINED
 from ..support.checks import InputError, whole_number
 from ..support.files import free_name, holds_data
@@ -30,7 +30,7 @@ def play_command(
     overwrite: results.Overwrite = False,
 ) -> None:
     """Play a match in the terminal."""
-    rules = Rules(**variant)
+    rules = rules_from(variant)
     whole_number("seat", seat, 0, rules.players - 1)
     if partner is not None and rules.players == 3:
         raise InputError("with three players everyone plays alone; leave out the partner")

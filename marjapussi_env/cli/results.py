@@ -10,15 +10,14 @@ import typer
 
 from ..agents.loading import Spec, files_of
 from ..agents.spec import AgentSpec
-from ..arena.breakdown import ENDINGS
 from ..arena.cross_play import CrossPlay
 from ..arena.duplicate import MAX_PRECISION, MIN_PRECISION
-from ..arena.evaluation import Evaluation, PerDeal
+from ..arena.evaluation import Evaluation
 from ..arena.groups import Comparison
 from ..arena.intervals import Rate, margin_of
 from ..arena.lineups import Lineup
 from ..arena.round_robin import Tournament
-from ..game.rules import Rules
+from ..game.rules import GameRules, rules_from
 from ..render.text import rules_text
 from ..support.checks import InputError, real_number
 from ..support.files import check_outputs, holds_data, write_atomically
@@ -43,7 +42,6 @@ RecordFile = Annotated[Path | None, typer.Option(help="Write the matches to this
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier record file.")]
 Opponent = Annotated[AgentSpec, terminal.agent_option("The agent that all of them play.")]
 Result = TypeVar("Result", Evaluation, Lineup, Comparison, CrossPlay, Tournament)
-_PER_DEAL = ("trumps", "last_trick", "cards", "overshoot", "porvoo")
 
 
 @dataclass(frozen=True)
@@ -118,9 +116,9 @@ def _print_notes(result: Evaluation | Lineup, as_json: bool) -> None:
         print(f"\n{note}", file=sys.stderr if as_json else sys.stdout)
 
 
-def print_per_deal(names: Sequence[str], sides: Sequence[PerDeal]) -> None:
-    rows = [[ENDINGS[name][1], *(f"{getattr(side, name):.1%}" for side in sides)] for name in _PER_DEAL]
-    terminal.print_table(["a deal", *names], [["points", *(f"{side.points:.2f}" for side in sides)], *rows])
+def print_per_deal(rules: GameRules, names: Sequence[str], sides: Sequence[Any]) -> None:
+    columns = [rules.spec.part("tally").per_deal_texts(side) for side in sides]
+    terminal.print_table(["a deal", *names], [[label, *(each[label] for each in columns)] for label in columns[0]])
 
 
 def points_text(difference: float, low: float, high: float) -> str:
@@ -143,6 +141,6 @@ def print_matrix(size: int, cell: Callable[[int, int], Rate | None]) -> None:
     terminal.print_table(["", *numbers], rows)
 
 
-def rules_for_seats(variant: dict[str, Any], agents: Sequence[str]) -> Rules:
+def rules_for_seats(variant: dict[str, Any], agents: Sequence[str]) -> GameRules:
     """The rules for a table of these agents: three mean three players, unless a flag says otherwise."""
-    return Rules(**{"players": 3 if len(agents) == 3 else 4, **variant})
+    return rules_from({"players": 3 if len(agents) == 3 else 4, **variant})

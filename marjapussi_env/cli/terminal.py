@@ -1,5 +1,6 @@
 """What the commands share: tables, progress bars, flags for the rules, and one-line errors."""
 
+import dataclasses
 import errno
 import functools
 import inspect
@@ -21,6 +22,7 @@ from rich.table import Table
 
 from ..agents.factories import AgentError
 from ..agents.spec import AgentSpec
+from ..game.spec import DEFAULT_GAME, GAME_NAMES, all_specs
 from ..render.text import printable
 from ..support.checks import MAX_MESSAGE, InputError, clipped
 from ..support.importing import UserCodeError
@@ -59,13 +61,6 @@ Workers = Annotated[
 AGENT_HELP = (
     "random, heuristic, rollout, pretrained, expert, a model file, a run folder, an .onnx file or module:factory."
 )
-_RULE_FLAGS = {
-    "players": (int, "3 or 4.", "4"),
-    "deck": (int, "36, 32 or 28 cards.", "36"),
-    "counting": (str, "mattis, points or simple.", "mattis"),
-    "must_trump": (bool, "Whoever lacks the suit led must trump.", "on"),
-    "ace_spade_lead": (bool, "Each deal opens with an ace, or else a spade.", "off"),
-}
 
 
 def agent_option(meaning: str) -> Any:
@@ -80,16 +75,30 @@ def _parsed_agent(value: str | AgentSpec) -> AgentSpec:
         raise typer.BadParameter(str(error)) from None
 
 
+def _rule_flags() -> dict[str, tuple[type, str, str]]:
+    """The type, the help and the default of a flag for the game, and of one for each field of any game's rules."""
+    flags: dict[str, tuple[type, str, str]] = {"game": (str, f"{' or '.join(GAME_NAMES)}.", DEFAULT_GAME)}
+    for spec in all_specs():
+        for field in dataclasses.fields(spec.rules):
+            if field.name not in flags:
+                shared = all(field.name in other.rules.names() for other in all_specs())
+                meaning = field.metadata["help"] if shared else f"{spec.title}: {field.metadata['help']}"
+                default = ("off", "on")[field.default] if isinstance(field.default, bool) else str(field.default)
+                flags[field.name] = (type(field.default), meaning, default)
+    return flags
+
+
 def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command a flag for each field of `Rules`. Those that the user sets arrive in its `variant` argument."""
+    """Give a command the flags of the rules. Those that the user sets arrive in its `variant` argument."""
+    flags = _rule_flags()
 
     @functools.wraps(command)
     def wrapped(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in _RULE_FLAGS}
+        given = {name: arguments.pop(name) for name in flags}
         command(variant={name: value for name, value in given.items() if value is not None}, **arguments)
 
     parameters = [each for each in inspect.signature(command).parameters.values() if each.name != "variant"]
-    for name, (kind, meaning, default) in _RULE_FLAGS.items():
+    for name, (kind, meaning, default) in flags.items():
         option = typer.Option(help=meaning, show_default=default, rich_help_panel="Rules")
         annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
         parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))

@@ -4,7 +4,7 @@ import typer
 
 from ..agents.spec import BUILT_IN_NAMES, AgentSpec
 from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
-from ..game.rules import Rules
+from ..game.rules import rules_from
 from ..render.text import rules_text
 from ..support.checks import InputError
 from ..support.run_folder import snapshots_of
@@ -58,5 +58,5 @@ def tournament_command(
     outputs = results.Outputs(as_json, csv, plot)
     outputs.check(*agents)
     with terminal.progress_bar("Playing") as show:
-        result = tournament(agents, Rules(**variant), matches, seed, workers=workers, progress=show)
+        result = tournament(agents, rules_from(variant), matches, seed, workers=workers, progress=show)
     outputs.report(result, _print_tournament)

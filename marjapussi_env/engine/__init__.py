@@ -1,1 +1,1 @@
-"""The rules as numba kernels over one integer row per game. Kernels trust their input: callers check it first."""
+"""Numba kernels that serve every game. They trust their input: callers check it first."""

@@ -1,4 +1,4 @@
-"""Card and action ids, and the sets of cards that the rules speak of."""
+"""Card ids, the actions that every game has, and the sets of cards that the rules speak of."""
 
 from .bits import count
 from .compiler import kernel
@@ -6,11 +6,11 @@ from .compiler import kernel
 SUITS, RANKS, CARDS = 4, 9, 36
 CLUBS, DIAMONDS, HEARTS, SPADES = range(SUITS)
 SIX, SEVEN, EIGHT, NINE, JACK, QUEEN, KING, TEN, ACE = range(RANKS)
+MAX_TRICKS = 11  # with three players
 CLUB_ACE = RANKS * CLUBS + ACE
 
 # Actions below MARRY are cards. MARRY and ASK_HALF are each followed by their other three suits.
-MARRY, ASK_WHOLE, ASK_HALF, NO, YES, ACTIONS = 36, 40, 41, 45, 46, 47
-HIDDEN_DISCARD = 47
+MARRY, ASK_WHOLE, ASK_HALF, NO, YES = 36, 40, 41, 45, 46
 
 ALL_CARDS = (1 << CARDS) - 1
 ALL_SUITS = (1 << SUITS) - 1

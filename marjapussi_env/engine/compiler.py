@@ -1,36 +1,38 @@
-"""The `@kernel` decorator: how engine code is compiled and where it is cached."""
+"""The `@kernel` and `@loop_of` decorators: how engine code is compiled, and where it is cached."""
 
 import hashlib
 import os
 import tempfile
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, overload
 
 import numba
 import platformdirs
 
 F = TypeVar("F", bound=Callable[..., Any])
+_ENGINE = Path(__file__).parent
 
 
-def _sources_digest() -> str:
-    """A hash of all compiled code. Numba alone would keep a cached caller after its callee's file had changed."""
-    engine = Path(__file__).parent
+def _sources_digest(home: Path) -> str:
+    """A hash of the engine and of one folder of kernels. Numba alone would miss a change in a callee's file."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(engine.parent.glob("*/*.py")):
-        source = path.read_bytes()
-        if path.parent == engine or b"@kernel" in source:
-            digest.update(source)
+    for path in sorted({*_ENGINE.rglob("*.py"), *home.glob("*.py")}):
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 
-def _cache_folder() -> str | None:
-    """The first writable cache folder, or None."""
+@cache
+def cache_folder(home: Path) -> str | None:
+    """Where the kernels of a source folder are cached, or None if that cannot be written to."""
+    if not (home.is_relative_to(_ENGINE) or home.name == "kernels"):
+        raise RuntimeError(f"a kernel belongs in engine/ or in a game's kernels/, and not in {home}")
     chosen = os.environ.get("MARJAPUSSI_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
     try:
         base = chosen or platformdirs.user_cache_dir("marjapussi-env", appauthor=False)
-        folder = Path(base, _sources_digest()).expanduser()
+        folder = Path(base, _sources_digest(home)).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except (OSError, RuntimeError):  # the second: there is no home folder
@@ -38,7 +40,22 @@ def _cache_folder() -> str | None:
     return str(folder)
 
 
-CACHE_FOLDER = _cache_folder()
+def _compiled(function: Callable[..., Any], source: str, nogil: bool) -> Any:
+    folder = cache_folder(Path(source).parent)
+    # Numba reads its cache folder while it decorates, so the user's own numba code keeps its setting.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
+    try:
+        return numba.njit(
+            function,
+            cache=folder is not None,
+            nogil=nogil,
+            error_model="numpy",
+            forceinline=True,
+            no_cfunc_wrapper=True,
+            _nrt=False,  # without reference counts, passing a row to another kernel is free
+        )
+    finally:
+        numba.config.CACHE_DIR = theirs
 
 
 @overload
@@ -52,17 +69,18 @@ def kernel(function: Any = None, /, *, nogil: bool = False) -> Any:
     """
     if function is None:
         return partial(kernel, nogil=nogil)
-    # Numba reads its cache folder while it decorates, so the user's own numba code keeps its setting.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, CACHE_FOLDER or ""
-    try:
-        return numba.njit(
-            function,
-            cache=CACHE_FOLDER is not None,
-            nogil=nogil,
-            error_model="numpy",
-            forceinline=True,
-            no_cfunc_wrapper=True,
-            _nrt=False,  # without reference counts, passing a row to another kernel is free
-        )
-    finally:
-        numba.config.CACHE_DIR = theirs
+    return _compiled(function, function.__code__.co_filename, nogil)
+
+
+def loop_of(g: ModuleType, *, nogil: bool = False) -> Callable[[Callable[..., Any]], None]:
+    """Make a closure over a game's kernels, the module `g`, into one more kernel of that module.
+
+    A loop must call another as `g.other`. Numba's disk cache finds a closure over a module, but not one over a kernel.
+    """
+
+    def add(function: Callable[..., Any]) -> None:
+        # Compiled symbols are named after it, and two games' must not clash.
+        function.__qualname__ = f"{g.__name__.split('.')[-2]}.{function.__name__}"
+        setattr(g, function.__name__, _compiled(function, str(g.__file__), nogil))
+
+    return add

@@ -6,15 +6,14 @@ from numpy.typing import NDArray
 from . import state as s
 from .bits import count, has
 from .compiler import kernel
-from .equity import Floats, chances_at
-from .state import Ints, Row, Rows
+from .state import Ints, Row
 
 MAX_REWARD = float(np.finfo(np.float32).max)
 
 
 @kernel
 def win_reward(row: Row, side: int) -> float:
-    """+1 for a sole win, zero-sum over the sides, and 0 until the match is won."""
+    """The `win` reward: +1 for a sole win, zero-sum over the sides, and 0 until the match is won."""
     if row[s.WINNERS] == 0:
         return 0.0
     share = has(row[s.WINNERS], side) / count(row[s.WINNERS])
@@ -26,26 +25,6 @@ def lead(row: Row, field: int, side: int) -> float:
     """A side's entry in a field of scores, less the mean of the other sides' entries."""
     others = row[field] + row[field + 1] + row[field + 2] - row[field + side]
     return row[field + side] - others / (row[s.SIDES] - 1)
-
-
-@kernel
-def reward(row: Row, seat: int, by_points: bool) -> float:
-    side = s.side_of(row, seat)
-    return lead(row, s.SCORES, side) - lead(row, s.LAST_SCORES, side) if by_points else win_reward(row, side)
-
-
-@kernel
-def write_chance_changes(equity: Floats, rows: Rows, changes: NDArray[np.float64]) -> None:
-    """What each row's latest deal did to the sides' chances of winning the match."""
-    for i in range(len(rows)):
-        row, sides = rows[i], changes.shape[1]
-        first = s.side_of(row, row[s.FOREHAND] if row[s.WINNERS] else row[s.DEALER])
-        before = row[s.LAST_SCORES], row[s.LAST_SCORES + 1], row[s.LAST_SCORES + 2]
-        after = row[s.SCORES], row[s.SCORES + 1], row[s.SCORES + 2]
-        old = chances_at(equity, before, sides, row[s.LAST_CARRY], first)
-        new = chances_at(equity, after, sides, row[s.CARRY], s.wrap(first + 1, sides))
-        for side in range(sides):
-            changes[i, side] = new[side] - old[side]
 
 
 @kernel

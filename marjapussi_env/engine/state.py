@@ -1,116 +1,94 @@
-"""The row: a whole game as a fixed number of int64 words. Each name here is the index of a field."""
+"""The row, which holds a whole match as int64 words, and the words that every game's row begins with.
 
-from typing import Any
+Each field's name is the index of its first word. A game adds its own fields after these. Sets of cards, suits, seats,
+sides and actions are integers with a bit for each member.
+"""
+
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .bits import count
-from .cards import ALL_SUITS
 from .compiler import kernel
 
 Row = NDArray[np.int64]
 Rows = NDArray[np.int64]
 Ints = NDArray[np.int64]
 Bytes = NDArray[np.int8]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float32]
 
 MAX_PLAYERS, MAX_SIDES = 4, 3
 NOBODY = -1
-GOAL, FALLBACK = 12, 7
-# 36 cards, and two questions and two answers after each of eight tricks.
-MAX_MOVES = 68
-
-# Values of PHASE.
-LEAD, FOLLOW, DISCARD, DECLARE, ANSWER_WHOLE, AFTER_NO, ANSWER_HALF, OVER = range(8)
-# Values of COUNTING.
-BY_MATTIS, BY_POINTS, BY_SIMPLE = range(3)
-
-_words = 0
+NO_ACTION = -1  # in an array of actions, for a game whose seat to act has not been asked yet
 
 
-def _field(words: int = 1) -> int:
-    global _words
-    _words += words
-    return _words - words
+class RowLayout:
+    """The fields of a row in order, with their sizes in words. Pickles store it, so fields may move freely."""
 
+    def __init__(self, **sizes: int) -> None:
+        self.sizes = sizes
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes.values())
+
+    def slices(self) -> dict[str, slice]:
+        ends = accumulate(self.sizes.values())
+        return {name: slice(end - words, end) for (name, words), end in zip(self.sizes.items(), ends, strict=True)}
+
+    def add(self, name: str, words: int = 1) -> int:
+        """Append a field, and return its index."""
+        self.sizes[name] = words
+        return self.size - words
+
+
+COMMON = RowLayout()
 
 # The variant.
-PLAYERS = _field()
-SIDES = _field()
-DECK = _field()  # a set of cards
-COUNTING = _field()
-MUST_TRUMP = _field()
-ACE_SPADE_LEAD = _field()
-HAND_SIZE = _field()
+PLAYERS = COMMON.add("players")
+SIDES = COMMON.add("sides")
+DECK = COMMON.add("deck")  # a set of cards
+HAND_SIZE = COMMON.add("hand_size")
 
 # The match.
-SEED = _field()
-DEAL_NUMBER = _field()
-DEALER = _field()
-FOREHAND = _field()
-CLUB_ACE_RULE = _field()  # whether this deal's forehand was found by asking for the ace of clubs
-SCORES = _field(MAX_SIDES)
-CARRY = _field()
-WINNERS = _field()  # a set of sides
+SEED = COMMON.add("seed")
+DEAL_NUMBER = COMMON.add("deal_number")
+DEALER = COMMON.add("dealer")
+FOREHAND = COMMON.add("forehand")
+SCORES = COMMON.add("scores", MAX_SIDES)
+WINNERS = COMMON.add("winners")  # a set of sides
 
 # How the latest finished deal was scored.
-LAST_SCORES = _field(MAX_SIDES)  # before it
-LAST_POINTS = _field(MAX_SIDES)
-LAST_TRUMPS_SIDE = _field()
-LAST_TRICK_SIDE = _field()  # NOBODY if there is no such deal
-LAST_CARDS_SIDE = _field()
-LAST_CARRY = _field()  # before it
-# Two things share a word, so that rows keep the size that they have in users' pickles.
-LAST_PORVOO = LAST_TALLIES = _field()  # a set of sides in the low byte, and then two bytes of tallies for each side
-MATTIS_TALLY, COURTS_TALLY, TRICKS_TALLY = (8, 4), (12, 6), (18, 4)  # side 0's first bit, and the number of bits
-TALLY_BITS = 16
+LAST_SCORES = COMMON.add("last_scores", MAX_SIDES)  # before it
+LAST_POINTS = COMMON.add("last_points", MAX_SIDES)
+LAST_TRICK_SIDE = COMMON.add("last_trick_side")  # NOBODY before the first deal ends, and after a forfeit
+LAST_PORVOO = COMMON.add("last_porvoo")  # a set of sides
 
 # The hidden cards.
-HANDS = _field(MAX_PLAYERS)
-WIDOW = _field()  # as dealt, also once it has been taken
+HANDS = COMMON.add("hands", MAX_PLAYERS)
+WIDOW = COMMON.add("widow")  # as dealt, also once it has been taken
 
-# The deal in play. Everything from here on starts each deal at zero.
-DEAL_FIELDS = _words
-DISCARDS = _field()
-PHASE = _field()
-TURN = _field()
-LEGAL = _field()  # the set of actions open to the seat to act
-LEADER = _field()
-TRICK = _field()  # a set of cards
-SUIT_LED = _field()  # as a set of cards, like the next three
-HEADING = _field()  # the cards that would take the trick so far
-TRUMPS = _field()
-SUIT_DUE = _field()  # to be led after a small marriage
-WINNING = _field()  # the seat that is taking the trick so far
-TRICKS_DONE = _field()
-DISCARDS_DUE = _field()
-TAKER = _field()  # of the widow
-TRUMPS_SIDE = _field()
-SUIT_ASKED = _field()
-LEADS = _field()  # the cards that were led
-PLAYED = _field(MAX_PLAYERS)
-WON = _field(MAX_SIDES)  # in tricks, so without the discards
-MARRIED = _field(MAX_SIDES)  # sets of suits, like the next three
-NAMED = _field(MAX_PLAYERS)  # in a `marry` action
-ASKED_HALF = _field(MAX_PLAYERS)
-
-# What the moves have shown to everyone.
-HOLDS_HALF = _field(MAX_PLAYERS)  # exactly one half is in the seat's hand now
-LACKS = _field(MAX_PLAYERS)  # cards that cannot be in the seat's hand now
-TAKER_LACKED = _field()  # cards that the widow's taker cannot have been dealt
-ASKED_WHOLE = _field()  # a set of seats, like the next
-DENIED_WHOLE = _field()
-
-MOVE_COUNT = _field()
-MOVES = _field((MAX_MOVES + 7) // 8)  # a byte a move: the seat in two bits above the action's six
-
-ROW_SIZE = _words
-
-
-def tally_in(words: Any, tally: tuple[int, int], sides: Any) -> Any:
-    """Read a tally out of LAST_TALLIES, for numbers or for arrays."""
-    first, bits = tally
-    return words >> (first + TALLY_BITS * sides) & ((1 << bits) - 1)
+# The deal in play. These fields start each deal at zero.
+COMMON_DEAL_FIELDS = COMMON.size
+PHASE = COMMON.add("phase")  # an index into the game's phases
+TURN = COMMON.add("turn")
+LEGAL = COMMON.add("legal")  # the actions open to the seat to act; see `loops`
+LEADER = COMMON.add("leader")
+TRICK = COMMON.add("trick")  # a set of cards, like the next three
+SUIT_LED = COMMON.add("suit_led")
+HEADING = COMMON.add("heading")  # the cards that would take the trick so far
+TRUMPS = COMMON.add("trumps")
+WINNING = COMMON.add("winning")  # the seat that is taking the trick so far
+TRICKS_DONE = COMMON.add("tricks_done")
+LEADS = COMMON.add("leads")  # the cards that were led
+PLAYED = COMMON.add("played", MAX_PLAYERS)
+WON = COMMON.add("won", MAX_SIDES)  # in tricks, so without any discards
+MARRIED = COMMON.add("married", MAX_SIDES)  # sets of suits
+LACKS = COMMON.add("lacks", MAX_PLAYERS)  # the cards that everyone knows not to be in a seat's hand
+MOVE_COUNT = COMMON.add("move_count")
+COMMON_SIZE = COMMON.size
 
 
 @kernel
@@ -146,46 +124,58 @@ def widow_size(row: Row) -> int:
 
 
 @kernel
-def cards_held(row: Row, seat: int) -> int:
-    """The size of a hand, from public facts alone."""
-    extra = row[DISCARDS_DUE] if seat == row[TAKER] else 0
-    return row[HAND_SIZE] - count(row[PLAYED + seat]) + extra
-
-
-@kernel
-def dealt_hand(row: Row, seat: int) -> int:
-    discards = row[DISCARDS] if seat == row[TAKER] else 0
-    return (row[HANDS + seat] | row[PLAYED + seat] | discards) & ~row[WIDOW]
-
-
-@kernel
 def cards_played(row: Row) -> int:
     return row[PLAYED] | row[PLAYED + 1] | row[PLAYED + 2] | row[PLAYED + 3]
 
 
 @kernel
-def suits_not_wed(row: Row, seat: int) -> int:
-    """The suits in which a seat cannot hold both halves: having asked or denied whole, all that it has not named."""
-    return ALL_SUITS * ((row[ASKED_WHOLE] | row[DENIED_WHOLE]) >> seat & 1) & ~row[NAMED + seat]
+def is_forced(row: Row) -> bool:
+    """Whether the seat to act has exactly one legal action."""
+    return count(row[LEGAL]) == 1
 
 
 @kernel
-def seat_of_move(row: Row, index: int) -> int:
-    return row[MOVES + (index >> 3)] >> (8 * (index & 7) + 6) & 3
+def open_actions(row: Row, seat: int) -> int:
+    """The seat's legal actions, which are none off turn."""
+    return row[LEGAL] if seat == row[TURN] else 0
 
 
 @kernel
-def action_of_move(row: Row, index: int) -> int:
-    return row[MOVES + (index >> 3)] >> (8 * (index & 7)) & 63
+def clear(row: Row, start: int, end: int) -> None:
+    for word in range(start, end):
+        row[word] = 0
 
 
 @kernel
-def write_move(row: Row, index: int, seat: int, action: int) -> None:
-    word, shift = MOVES + (index >> 3), 8 * (index & 7)
-    row[word] = row[word] & ~(255 << shift) | (seat << 6 | action) << shift
-
-
-@kernel
-def copy_row(source: Row, target: Row) -> None:
-    for word in range(ROW_SIZE):
+def copy_row(source: Row, target: Row, size: int) -> None:
+    """Copy a row. `size` is the game's constant, which lets the compiler unroll the loop."""
+    for word in range(size):
         target[word] = source[word]
+
+
+@kernel
+def blank_hands(row: Row, seat: int, view: Row, size: int) -> None:
+    """Copy a row without what no game shows a seat: the seed, the other hands and another seat's legal actions."""
+    copy_row(row, view, size)
+    view[SEED], view[LEGAL] = 0, open_actions(row, seat)
+    for other in range(MAX_PLAYERS):
+        view[HANDS + other] = row[HANDS + other] if other == seat else 0
+
+
+# A deal's moves are packed into the words from `first` on, `bits` to a move: the seat in two, above the action.
+
+
+@kernel
+def packed_seat(row: Row, first: int, bits: int, index: int) -> int:
+    return row[first + (index * bits >> 6)] >> ((index * bits & 63) + bits - 2) & 3
+
+
+@kernel
+def packed_action(row: Row, first: int, bits: int, index: int) -> int:
+    return row[first + (index * bits >> 6)] >> (index * bits & 63) & ((1 << bits - 2) - 1)
+
+
+@kernel
+def pack_move(row: Row, first: int, bits: int, index: int, seat: int, action: int) -> None:
+    word, shift = first + (index * bits >> 6), index * bits & 63
+    row[word] = row[word] & ~(((1 << bits) - 1) << shift) | (seat << bits - 2 | action) << shift

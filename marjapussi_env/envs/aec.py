@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -11,22 +10,13 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ..engine import state as s
-from ..engine.batch import drawn_row, match_seed
-from ..engine.cards import ACTIONS
-from ..engine.dealing import resume_match
-from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
-from ..engine.legality import actions_on_turn
-from ..engine.moves import ILLEGAL, MATCH, NOTHING, apply
-from ..engine.observation import encode_states, observe
-from ..engine.rewards import reward as reward_for
-from ..engine.scoring import forfeit
-from ..game.deals import Deals
+from ..engine.loops.batch import drawn_row, match_seed
+from ..engine.loops.turns import ILLEGAL, MATCH, NOTHING
 from ..game.game import Game
-from ..game.notation import action_id
-from ..game.refusals import refusal
-from ..game.rows import as_masks, game_on, live_row
-from ..game.rules import RULE_NAMES, Rules, checked_rules
+from ..game.position import refusal
+from ..game.rules import GameRules, checked_rules, rule_names
 from ..game.setup import opening_row
+from ..game.spec import DEFAULT_GAME, all_specs
 from ..support.checks import InputError, flag, known_keys, one_of, seed_key, shown, unknown
 from ..support.unseeded import Unseeded
 from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
@@ -43,20 +33,20 @@ class _Scratch(threading.local):
     """Each thread's room for encoding, which is quicker than a fresh array."""
 
     def __init__(self) -> None:
-        self.encoded = np.empty(OBSERVATION_SIZE, np.int8)
+        self.encoded = {spec: np.empty(spec.observation_size, np.int8) for spec in all_specs()}
 
 
 _scratch = _Scratch()
 
 
-class MarjapussiEnv(StartScores, Unseeded, AECEnv):
-    """One table. Any field of `Rules` may be given as a keyword, and overrides `rules`."""
+class AecEnv(StartScores, Unseeded, AECEnv):
+    """One table. `game` and any field of the rules may be given as keywords, and a field overrides `rules`."""
 
-    metadata: ClassVar[dict[str, Any]] = {"name": "marjapussi_v0", "is_parallelizable": False, **RENDER_METADATA}
+    metadata = {"name": f"{DEFAULT_GAME}_v0", "is_parallelizable": False, **RENDER_METADATA}  # noqa: RUF012
 
     def __init__(
         self,
-        rules: Rules | None = None,
+        rules: GameRules | None = None,
         *,
         episode: str = "match",
         reward: Reward | None = None,
@@ -69,9 +59,11 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         **variant: Any,
     ) -> None:
         super().__init__()
-        known_keys("option", variant, RULE_NAMES + SHARED_OPTIONS)
-        self._table = replace(checked_rules(rules), **variant)
-        self._episodes = Episodes.checked(episode, reward, max_deals)
+        known_keys("option", variant, rule_names() + SHARED_OPTIONS)
+        self._table = checked_rules(rules, **variant)
+        spec = self._spec = self._table.spec
+        self.metadata = {**self.metadata, "name": f"{spec.name}_v0"}
+        self._episodes = Episodes.checked(spec, episode, reward, max_deals)
         self.start_scores = start_scores
         self._history = flag("history", history)
         self._forfeits = one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
@@ -79,9 +71,9 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         self.render_mode = self._frames.mode
 
         self.possible_agents = [f"player_{seat}" for seat in range(self._table.players)]
-        self.observation_spaces = {agent: observation_space(self._history) for agent in self.possible_agents}
-        self.action_spaces = {agent: action_space() for agent in self.possible_agents}
-        self.state_space = state_space()
+        self.observation_spaces = {agent: observation_space(spec, self._history) for agent in self.possible_agents}
+        self.action_spaces = {agent: action_space(spec) for agent in self.possible_agents}
+        self.state_space = state_space(spec)
         self.agents: list[str] = []
 
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -94,7 +86,7 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         self._paid = False  # `rewards` is not all zero
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> GameRules:
         return self._table
 
     @property
@@ -118,7 +110,7 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Begin an episode. With a seed, the match is that of `Game(rules, seed)`; without one, the stream goes on."""
-        setup = setup_in(options)
+        setup = setup_in(self._table, options)
         if seed is None and self._must_draw():
             self._stream = None
         if seed is not None or setup or self._stream is None or not self._continue_match():
@@ -140,7 +132,7 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
     def _continue_match(self) -> bool:
         if not self._episodes.by_deal or self._game is None:
             return False
-        return resume_match(live_row(self._game), self._playing, self._episodes.max_deals)
+        return self._spec.kernels.resume_match(self._game.row, self._playing, self._episodes.max_deals)
 
     def _start_match(self, seed: int | None, setup: dict[str, Any]) -> None:
         if seed is not None or self._stream is None:
@@ -153,7 +145,7 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         else:
             drawn = self._start_scores[drawn_row(key, len(self._start_scores))]
             row = opening_row(self._table, key, **{"scores": drawn, **setup})
-        self._game, self._stream, self._matches = game_on(self._table, row), stream, matches + 1
+        self._game, self._stream, self._matches = Game.of_row(self._table, row), stream, matches + 1
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """A seat's observation in fresh arrays, at any time.
@@ -161,10 +153,11 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         The mask is zero off turn. After a truncation it holds the moves that the seat would have on turn, so that a
         learner can bootstrap from it.
         """
-        game, seat, mask = self._game or self.game, self._seat_of(agent), np.empty(ACTIONS, _INT8)
-        observe(live_row(game), seat, encoded := _scratch.encoded, mask)
+        game, seat, spec = self._game or self.game, self._seat_of(agent), self._spec
+        mask = np.empty(spec.actions, _INT8)
+        spec.kernels.observe(game.row, seat, encoded := _scratch.encoded[spec], mask)
         if not self._playing:
-            mask[:] = as_masks(np.array([actions_on_turn(live_row(game).copy(), seat)]))[0] & self._cut_short
+            spec.kernels.write_mask(spec.kernels.actions_on_turn(game.row.copy(), seat) if self._cut_short else 0, mask)
         seen: dict[str, NDArray[Any]] = {"observation": encoded.astype(_FLOAT32), "action_mask": mask}
         if self._history:
             seen["history"] = game.view(seat).history
@@ -196,14 +189,14 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         if not self._playing:
             self._retire(action)
             return
-        row = live_row(self._game or self.game)
-        number = int(action) if type(action) in _INTEGERS and 0 <= action < ACTIONS else action_id(action)
+        row, spec = (self._game or self.game).row, self._spec
+        number = int(action) if type(action) in _INTEGERS and 0 <= action < spec.actions else spec.notation.id(action)
         before = row.copy() if self._episodes.function else row
-        ended = apply(row, number)
+        ended = spec.kernels.apply(row, number)
         if ended == ILLEGAL:
             if not self._forfeits:
                 raise refusal(self.game, number)
-            forfeit(row)
+            spec.kernels.forfeit(row)
             ended = MATCH
         if ended != NOTHING:
             self.rewards = dict(zip(self.possible_agents, self._pay(row, before), strict=True))
@@ -220,10 +213,10 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
         """Each seat's reward for the deal that just ended. If its function fails, the row goes back to `before`."""
         table, episodes = self._table, self._episodes
         if episodes.function is None:
-            return [reward_for(row, seat, episodes.by_points) for seat in range(table.players)]
+            return [self._spec.kernels.reward(row, seat, episodes.by_points) for seat in range(table.players)]
         first, rewards = np.zeros(1, np.int64), np.empty((1, table.players))
         try:
-            episodes.function.pay(Deals(table, row[None].copy(), first), table.sides, first, rewards)
+            episodes.function.pay(self._spec.deals(table, row[None].copy(), first), table.sides, first, rewards)
         except BaseException:
             row[:] = before
             raise
@@ -246,16 +239,16 @@ class MarjapussiEnv(StartScores, Unseeded, AECEnv):
 
     def state(self) -> NDArray[np.float32]:
         """The observation of the seat to act, followed by the hidden cards."""
-        states = np.empty((1, STATE_SIZE), np.int8)
-        encode_states(live_row(self.game)[None], np.array([self.game.turn], np.int64), states)
+        states = np.empty((1, self._spec.state_size), np.int8)
+        self._spec.kernels.encode_states(self.game.row[None], np.array([self.game.turn], np.int64), states)
         return states[0].astype(np.float32)
 
     def render(self) -> Frame:
-        """In `human` mode, every move prints it."""
+        """The table as text or pixels. In `human` mode it is printed, after every move too."""
         return self._frames.of(self.game)
 
     def close(self) -> None:
         """There is nothing to release."""
 
 
-env = MarjapussiEnv
+env = AecEnv

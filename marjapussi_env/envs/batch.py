@@ -8,21 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..engine import state as s
-from ..engine.batch import Flags, first_illegal, step_all
-from ..engine.cards import ACTIONS, SUITS
-from ..engine.insight import encode_hidden
-from ..engine.insight_layout import HIDDEN_SIZE
-from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
-from ..engine.legality import actions_on_turn
-from ..engine.moves import NO_ACTION
-from ..engine.observation import encode_states
-from ..engine.views import blank_all
+from ..engine.state import NO_ACTION, Flags
 from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
-from ..game.notation import IllegalActionError, action_id
-from ..game.refusals import refusal
-from ..game.rows import copy_as_game, views_of
-from ..game.rules import Rules, checked_rules, empty_row
+from ..game.notation import IllegalActionError
+from ..game.position import refusal
+from ..game.rules import GameRules, check_same_game, checked_rules
 from ..support.checks import InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
 from ..support.unseeded import Unseeded
 from .episodes import Episodes, StartScores
@@ -45,7 +36,7 @@ class Games:
     """Ways to look at an array of games. `seats` is a seat or a seat per game, by default the seats to act."""
 
     _rows: s.Rows
-    _table: Rules
+    _table: GameRules
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -66,39 +57,44 @@ class Games:
 
     def _check_actions(self, which: s.Ints | slice, actions: s.Ints, any_action: bool = False) -> None:
         """Refuse moves in the games `which` that are illegal or, with `any_action`, only those that are no action."""
-        legal = np.full(len(actions), -1) if any_action else self._rows[which, s.LEGAL].copy()
-        if (place := first_illegal(legal, actions)) >= 0:
+        spec = self._table.spec
+        if any_action:
+            place = next(iter(np.flatnonzero((actions < 0) | (actions >= spec.actions))), -1)
+        else:
+            place = spec.kernels.first_illegal(self._rows[which, s.LEGAL].copy(), actions)
+        if place >= 0:
             index = int(np.arange(len(self))[which][place])
             try:
-                raise refusal(self.game(index), action_id(int(actions[place])))
+                raise refusal(self.game(index), spec.notation.id(int(actions[place])))
             except IllegalActionError as error:
-                raise IllegalActionError(f"game {index}: " * (len(self) > 1) + str(error)) from None
+                raise IllegalActionError(f"game {index}: {error}" if len(self) > 1 else str(error)) from None
 
     def views(self, seats: ArrayLike | None = None) -> ViewBatch:
         """What the seats know. `seats` is a seat or one for each game, by default the seats to act."""
-        return views_of(self._started_rows(), self._seats(seats))
+        return ViewBatch.of_games(self._table.spec, self._started_rows(), self._seats(seats))
 
     def state(self, seats: ArrayLike | None = None) -> s.Bytes:
         """Observations followed by the hidden cards, for centralised critics."""
-        states = np.empty((len(self), STATE_SIZE), np.int8)
-        encode_states(self._started_rows(), self._seats(seats), states)
+        states = np.empty((len(self), self._table.spec.state_size), np.int8)
+        self._table.spec.kernels.encode_states(self._started_rows(), self._seats(seats), states)
         return states
 
     def hidden_insight(self, seats: ArrayLike | None = None) -> NDArray[np.float32]:
-        """The hidden cards by suit and place, for critics that read insight: (games, 4, 38)."""
-        hidden = np.empty((len(self), SUITS, HIDDEN_SIZE), np.float32)
-        encode_hidden(self._started_rows(), self._seats(seats), hidden)
-        return hidden
+        """The hidden cards by suit and place, for critics that read insight: (games, 4, size)."""
+        return self._table.spec.part("insight").hidden(self._started_rows(), self._seats(seats))
 
     def game(self, index: int) -> Game:
         """A copy of one game, with every card open."""
-        return copy_as_game(self._started_rows()[whole_number("the index of a game", index, 0, len(self) - 1)])
+        spec, index = self._table.spec, whole_number("the index of a game", index, 0, len(self) - 1)
+        row = self._started_rows()[index].copy()
+        row[s.LEGAL] = spec.kernels.legal_actions(row)  # an ended episode's row has none, but its match may go on
+        return Game.of_row(spec.rules.of_row(row), row)
 
 
 class FinalGames(Games):
     """The games whose episodes just ended, as their last card left them."""
 
-    def __init__(self, table: Rules, rows: s.Rows, indices: NDArray[np.intp], terminated: Flags) -> None:
+    def __init__(self, table: GameRules, rows: s.Rows, indices: NDArray[np.intp], terminated: Flags) -> None:
         self._table, self._rows, self._terminated = table, rows, terminated
         self.indices = indices  # their places in the batch, in order
 
@@ -107,16 +103,18 @@ class FinalGames(Games):
 
         A terminated game's mask is zero. A truncated game's holds the moves that the seat has, or would have on turn.
         """
-        viewers, views = self._seats(seats), np.empty_like(self._rows)
-        blank_all(self._rows, viewers, views)
+        views = super().views(seats)
         for index in np.flatnonzero(~self._terminated):
-            views[index, s.LEGAL] = actions_on_turn(views[index], viewers[index])
-        return ViewBatch(views, viewers)
+            views.rows[index, s.LEGAL] = views.spec.kernels.actions_on_turn(views.rows[index], views.seat[index])
+        return views
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class BatchStep:
-    """After a restart, the first three fields and `history` describe the new episode, and the rest the finished one."""
+    """What a step gives, with a row per game.
+
+    After a restart, the first three fields and `history` describe the new episode, and the rest the finished one.
+    """
 
     observation: s.Bytes
     action_mask: s.Bytes
@@ -127,19 +125,20 @@ class BatchStep:
     deal_ended: Flags
     scores: s.Ints
     final: FinalGames
-    deals: Deals = None  # type: ignore[assignment]
-    history: s.Bytes | None = None  # only with `history=True`
+    deals: Deals
+    history: s.Bytes | None  # only with `history=True`
 
 
 class BatchEnv(StartScores, Unseeded, Games):
     """`games` tables that each take one move a step, and restart when their episode ends.
 
-    `rules` is one variant, or a list with one per game, all of one table size. Without a `seed` the deals are fresh.
+    `rules` is one variant, or a list with one per game, all of one game and table size. Without a `seed` the
+    deals are fresh.
     """
 
     def __init__(
         self,
-        rules: Rules | Sequence[Rules] | None,
+        rules: GameRules | Sequence[GameRules] | None,
         games: int | None = None,
         seed: int | None = None,
         *,
@@ -160,9 +159,11 @@ class BatchEnv(StartScores, Unseeded, Games):
         games = whole_number("the number of games", games, 1, MAX_GAMES)
         variants = [checked_rules(each) for each in (sequence("rules", rules, games, "game") if listed else [rules])]
         self._table = variants[0]
-        if any(each.players != self._table.players for each in variants):
-            raise InputError("the rules of one batch must all have the same number of players")
-        episodes = Episodes.checked(episode, reward, max_deals)
+        for each in set(variants):
+            check_same_game("one of the rules", each.spec, self._table.spec)
+            if each.players != self._table.players:
+                raise InputError("the rules of one batch must all have the same number of players")
+        episodes = Episodes.checked(self._table.spec, episode, reward, max_deals)
         self._options = (episodes.by_deal, episodes.by_points, flag("skip_forced", skip_forced), episodes.max_deals)
         self._reward = episodes.function
         self._copy, self._history = flag("copy", copy), flag("history", history)
@@ -171,8 +172,8 @@ class BatchEnv(StartScores, Unseeded, Games):
         self._streams = new_streams(games, seed_key(seed))
         self._note_seed(seed)
 
-        empty = {each: empty_row(each) for each in set(variants)}
-        self._rows = np.empty((games, s.ROW_SIZE), np.int64)
+        empty = {each: each.empty_row() for each in set(variants)}
+        self._rows = np.empty((games, self._table.spec.kernels.ROW_SIZE), np.int64)
         self._rows[:] = [empty[each] for each in variants]
         self._finals = np.empty_like(self._rows)
         self._buffers: tuple[NDArray[Any], ...] | None = None
@@ -217,10 +218,10 @@ class BatchEnv(StartScores, Unseeded, Games):
         return self._advance(checked, restart=False)
 
     def _new_buffers(self) -> tuple[NDArray[Any], ...]:
-        games = len(self)
+        games, spec = len(self), self._table.spec
         return (
-            np.empty((games, OBSERVATION_SIZE), np.int8),
-            np.empty((games, ACTIONS), np.int8),
+            np.empty((games, spec.observation_size), np.int8),
+            np.empty((games, spec.actions), np.int8),
             np.empty(games, np.int64),
             np.empty((games, self._table.players), np.float32),
             np.empty(games, np.bool_),
@@ -235,11 +236,11 @@ class BatchEnv(StartScores, Unseeded, Games):
         out = self._buffers or self._new_buffers()
         if not self._copy:
             self._buffers = out
-        shared = (restart, self._options, self._start_scores)
-        self._threads.run(step_all, shared, (self._rows, self._streams, actions, self._finals, *out))
+        spec, shared = self._table.spec, (restart, self._options, self._start_scores)
+        self._threads.run(spec.kernels.step_all, shared, (self._rows, self._streams, actions, self._finals, *out))
         observation, action_mask, seat, rewards, terminated, truncated, deal_ended, scores = out
         scored, ended = deal_ended.nonzero()[0], (terminated | truncated).nonzero()[0]
-        deals = Deals(self._table, self._finals.take(scored, 0), scored)
+        deals = spec.deals(self._table, self._finals.take(scored, 0), scored)
         final = FinalGames(self._table, self._finals.take(ended, 0), ended, terminated[ended])
         if self._reward and len(scored):
             self._started = False  # if the function fails, the games have moved on and their rewards are lost

@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from ..engine import state as s
-from ..game.rules import Rules
-from ..game.setup import SETUP_KEYS, checked_scores
+from ..game.rules import GameRules
+from ..game.setup import setup_keys
+from ..game.spec import GameSpec
 from ..support.checks import InputError, nearest, one_of, sequence, shown, whole_number
 from .rewards import RewardFunction
 
@@ -21,13 +22,13 @@ SHARED_OPTIONS = (
 )
 
 
-def setup_in(options: object) -> dict[str, Any]:
+def setup_in(rules: GameRules, options: object) -> dict[str, Any]:
     """The set-up arguments among `reset`'s options. Frameworks pass keys of their own, so others are no error."""
     if options is None:
         return {}
     if not isinstance(options, Mapping):
         raise InputError(f"options must be a dict, not {shown(options)}")
-    known = (*SETUP_KEYS, "position")
+    known = (*setup_keys(rules), "position")
     for key in options:
         if key not in known and (near := nearest(key, known)):
             warnings.warn(f"reset ignores the option {shown(key)}; did you mean {near!r}?", stacklevel=3)
@@ -39,28 +40,32 @@ def setup_in(options: object) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Episodes:
+    """What an episode is, and what it pays."""
+
     by_deal: bool
     by_points: bool
     max_deals: int
     function: RewardFunction | None = None  # it pays in place of the kernels
 
     @classmethod
-    def checked(cls, episode: object, reward: object, max_deals: object) -> Self:
+    def checked(cls, spec: GameSpec, episode: object, reward: object, max_deals: object) -> Self:
         by_deal = one_of("episode", episode, ("match", "deal")) == "deal"
         max_deals = whole_number("max_deals", max_deals, 1, MAX_DEALS)
-        if not (reward is None or (isinstance(reward, str) and reward in ("win", "points"))):
-            return cls(by_deal, False, max_deals, RewardFunction(reward))
+        if reward is None:
+            reward = "points" if by_deal else spec.match_reward
+        if not (isinstance(reward, str) and reward in ("win", "points")):
+            return cls(by_deal, False, max_deals, RewardFunction(spec, reward))
         if by_deal and reward == "win":
             raise InputError(
                 "reward='win' needs episode='match', since most deals decide no match; use 'points' or 'chance'"
             )
-        return cls(by_deal, by_deal or reward == "points", max_deals)
+        return cls(by_deal, reward == "points", max_deals)
 
 
 class StartScores:
-    """Gives an environment its `start_scores`: checked when set, and read when a match starts."""
+    """A mixin for an environment's `start_scores`, which are checked when set and read when a match starts."""
 
-    _table: Rules
+    _table: GameRules
 
     @property
     def start_scores(self) -> list[list[int]] | None:
@@ -72,6 +77,7 @@ class StartScores:
         listed = [[0] * self._table.sides] if rows is None else sequence("start_scores", rows)
         if not 1 <= len(listed) <= MAX_START_SCORES:
             raise InputError(f"start_scores must have 1 to {MAX_START_SCORES:,} rows or be None, not {len(listed):,}")
-        checked = [checked_scores(self._table, row, f"start_scores[{index}]") for index, row in enumerate(listed)]
+        check = self._table.spec.opening.checked_scores
+        checked = [check(self._table, row, f"start_scores[{index}]") for index, row in enumerate(listed)]
         self._start_scores: s.Ints = np.stack(checked)
         self._has_start_scores = rows is not None

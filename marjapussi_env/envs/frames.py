@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..game.game import Game
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..render.pictures import picture
 from ..render.text import position_text
 from ..support.checks import one_of, whole_number
@@ -17,7 +17,7 @@ Frame = str | NDArray[np.uint8] | None
 
 
 class Frames:
-    def __init__(self, rules: Rules, mode: object, seat: object) -> None:
+    def __init__(self, rules: GameRules, mode: object, seat: object) -> None:
         self.mode: str | None = one_of("render_mode", mode, (*RENDER_METADATA["render_modes"], None))
         self._seat = None if seat is None else whole_number("render_seat", seat, 0, rules.players - 1)
 

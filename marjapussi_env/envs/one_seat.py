@@ -1,22 +1,19 @@
 """Games in which a learner holds one seat and agents play the others. Every single-agent environment runs on this."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..agents.loading import Spec
+from ..agents.spec import AgentSpec
 from ..engine import state as s
-from ..engine.batch import Flags
-from ..engine.moves import NO_ACTION
-from ..engine.one_seat import ANY_SEAT, begin_episodes, play_on
-from ..game.deals import Deals
-from ..game.game import Game, ViewBatch
-from ..game.rows import as_masks, game_on, views_of
-from ..game.rules import RULE_NAMES, Rules, checked_rules, empty_row
-from ..game.setup import opening_row, set_up_again
+from ..engine.loops.one_seat import ANY_SEAT
+from ..engine.state import NO_ACTION, Flags
+from ..game.game import Game, ViewBatch, legal_masks
+from ..game.rules import GameRules, checked_rules, rule_names
+from ..game.setup import opening_row
 from ..support.checks import InputError, flag, integer_array, known_keys, one_of, seed_key, sequence, whole_number
 from ..support.unseeded import Unseeded
 from .batch import MAX_GAMES, Games, new_streams
@@ -24,15 +21,16 @@ from .episodes import SHARED_OPTIONS, Episodes, StartScores, setup_in
 from .frames import Frames
 from .opponents import Opponents
 from .rewards import Reward, RewardFunction
-from .spaces import observation_space
+from .spaces import action_space, observation_space
 from .starts import checked_position, learners_seat
 
 Observations = dict[str, NDArray[Any]]
+_HEURISTIC = AgentSpec("heuristic")
 _OPTIONS = (*SHARED_OPTIONS, "opponents", "partner", "seat", "skip_forced")
 
 
 class OneSeatGames(StartScores, Unseeded, Games):
-    """Nothing restarts by itself here: frameworks differ in when that should happen.
+    """Games with a learner in one seat of each. None restarts by itself, since frameworks differ in when it should.
 
     `which` is always an array of distinct indices of games.
     """
@@ -40,9 +38,9 @@ class OneSeatGames(StartScores, Unseeded, Games):
     def __init__(
         self,
         games: int,
-        rules: Rules | None = None,
+        rules: GameRules | None = None,
         *,
-        opponents: Spec = "heuristic",
+        opponents: Spec = _HEURISTIC,
         partner: Spec | None = None,
         seat: int | None = None,
         skip_forced: bool = False,
@@ -56,28 +54,30 @@ class OneSeatGames(StartScores, Unseeded, Games):
         render_seat: int | None = None,
         **variant: Any,
     ) -> None:
-        known_keys("option", variant, RULE_NAMES + _OPTIONS)
+        known_keys("option", variant, rule_names() + _OPTIONS)
         games = whole_number("num_envs", games, 1, MAX_GAMES)
-        self._table = replace(checked_rules(rules), **variant)
-        self._episodes = Episodes.checked(episode, reward, max_deals)
+        self._table = checked_rules(rules, **variant)
+        self.spec = self._table.spec
+        self._episodes = Episodes.checked(self.spec, episode, reward, max_deals)
         self._seat = ANY_SEAT if seat is None else whole_number("seat", seat, 0, self._table.players - 1)
         self._skip_forced, self._history = flag("skip_forced", skip_forced), flag("history", history)
         self._forfeits = one_of("on_illegal", on_illegal, ("raise", "forfeit")) == "forfeit"
         self.start_scores = start_scores
         self.frames = Frames(self._table, render_mode, render_seat)
-        self.observation_space: Any = observation_space(self._history)
+        self.observation_space: Any = observation_space(self.spec, self._history)
+        self.action_space = action_space(self.spec)
 
         key = seed_key(None)
         self.opponents = Opponents(self._table, games, opponents, partner, key)
         self._streams = new_streams(games, key)
         self._note_seed(None)
-        self._rows = np.tile(empty_row(self._table), (games, 1))
+        self._rows = np.tile(self._table.empty_row(), (games, 1))
         self._started = False
         self.all = np.arange(games)
         self.seats = np.zeros(games, np.int64)
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> GameRules:
         return self._table
 
     def _started_rows(self) -> s.Rows:
@@ -92,20 +92,20 @@ class OneSeatGames(StartScores, Unseeded, Games):
 
     def live_game(self, index: int) -> Game:
         """One game, and not a copy: it follows the moves until `release_games`."""
-        return game_on(self._table, self._started_rows()[index])
+        return Game.of_row(self._table, self._started_rows()[index])
 
     def release_games(self) -> None:
         """Leave the games that `live_game` gave as they are now."""
         self._rows = self._rows.copy()
 
     def seed(self, seed: object) -> None:
-        """For frameworks that seed apart from a reset, which must then follow."""
+        """Seed the games, for frameworks that do that apart from a reset. A reset must follow."""
         self._reseed(self.all, self._streams_for(self.all, seed))
         self._note_seed(seed)
         self._started = False
 
     def _streams_for(self, which: s.Ints, seed: Any) -> s.Ints:
-        """From one seed, or from a list that gives each game the deals of a single environment with its seed."""
+        """The games' streams: from one seed, or from a list that gives each those of a single environment."""
         if not isinstance(seed, list | tuple | range) and not getattr(seed, "ndim", 0):
             return new_streams(len(self), seed_key(seed))[which]
         return np.concatenate([new_streams(1, seed_key(each)) for each in sequence("seed", seed, len(which), "game")])
@@ -117,7 +117,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
 
     def reset(self, which: s.Ints, seed: object = None, options: object = None) -> None:
         """Begin episodes, and play up to the learner's first move. Even a forced one is left to the learner."""
-        setup, streams = setup_in(options), None if seed is None else self._streams_for(which, seed)
+        setup, streams = setup_in(self._table, options), None if seed is None else self._streams_for(which, seed)
         set_up = self._checked_setup(setup) if setup else None
         if len(which) < len(self):
             self._started_rows()
@@ -128,7 +128,9 @@ class OneSeatGames(StartScores, Unseeded, Games):
             self._reseed(self.all, streams := self._streams_for(self.all, None))
         goes_on = self._started and self._episodes.by_deal and streams is None and not setup
         new, max_deals = np.full(len(which), not goes_on), self._episodes.max_deals
-        begin_episodes(self._rows, which, self._streams, self._start_scores, max_deals, self._seat, self.seats, new)
+        self.spec.kernels.begin_episodes(
+            self._rows, which, self._streams, self._start_scores, max_deals, self._seat, self.seats, new
+        )
         if set_up:
             set_up(which)
         self.opponents.sit_down(which, self.seats[which], which[new])
@@ -139,7 +141,9 @@ class OneSeatGames(StartScores, Unseeded, Games):
 
         def deal_again(which: s.Ints) -> None:
             for index in which:
-                set_up_again(self._table, self._rows[index], setup)
+                row = self._rows[index]  # it keeps its seed and, unless the set-up has others, its scores
+                drawn = {"scores": row[s.SCORES : s.SCORES + self._table.sides]}
+                row[:] = opening_row(self._table, row.item(s.SEED), **drawn | setup)
 
         def take_position(which: s.Ints) -> None:
             for index in which:
@@ -153,13 +157,13 @@ class OneSeatGames(StartScores, Unseeded, Games):
         return take_position
 
     def step(self, which: s.Ints, actions: ArrayLike) -> tuple[NDArray[np.float64], Flags, Flags]:
-        """Make the learner's moves, and play up to its next ones. Gives rewards, terminations and truncations.
+        """Make the learner's moves, and play up to its next ones. Returns rewards, terminations and truncations.
 
         They have an entry for every game, also for those that stood still. If a move is refused, no game moves.
         """
         checked, ended = integer_array("actions", actions, len(which)), self.ended[which]
         if ended.any():
-            where = f" of game {which[ended.argmax()]}" * (len(self) > 1)
+            where = f" of game {which[ended.argmax()]}" if len(self) > 1 else ""
             raise RuntimeError(f"the episode{where} is over; call reset() first")
         self._check_actions(which, checked, self._forfeits)
         return self._play(which, checked, self._skip_forced)
@@ -173,23 +177,25 @@ class OneSeatGames(StartScores, Unseeded, Games):
         shared = (options, self._rows, self.seats, self.opponents.always_asked, kernel_rewards, terminated, truncated)
         self._started = False  # if an agent raises, its games are stuck between two of the learner's turns
         while True:
-            views = np.empty((len(which), s.ROW_SIZE), np.int64)  # fresh, because an agent may keep them
+            views = np.empty((len(which), self._rows.shape[1]), np.int64)  # fresh, because an agent may keep them
             moving = (which.copy(), self._rows[which, s.DEAL_NUMBER]) if episodes.function else None
-            waiting = play_on(*shared, which, actions, views)
+            waiting = self.spec.kernels.play_on(*shared, which, actions, views)
             if episodes.function and moving:
                 self._pay(episodes.function, *moving, rewards)
             if not waiting:
                 self._started = True
                 return results
             which, views = which[:waiting], views[:waiting]
-            actions = self.opponents.choose(which, self.seats[which], ViewBatch(views, views[:, s.TURN].copy()))
+            actions = self.opponents.choose(
+                which, self.seats[which], ViewBatch(self.spec, views, views[:, s.TURN].copy())
+            )
 
     def _pay(self, function: RewardFunction, which: s.Ints, numbers: s.Ints, rewards: NDArray[np.float64]) -> None:
         """Pay for the games in `which` that have left the deals `numbers`. One `play_on` ends one deal at most."""
         scored = np.sort(which[(self._rows[which, s.DEAL_NUMBER] != numbers) | (self._rows[which, s.WINNERS] != 0)])
         if len(scored):
             places, paid = np.arange(len(scored)), np.empty((len(scored), self._table.players))
-            function.pay(Deals(self._table, self._rows[scored], scored), self._table.sides, places, paid)
+            function.pay(self.spec.deals(self._table, self._rows[scored], scored), self._table.sides, places, paid)
             rewards[scored] += paid[places, self.seats[scored]]
 
     def _seats(self, seats: Any) -> s.Ints:
@@ -198,12 +204,12 @@ class OneSeatGames(StartScores, Unseeded, Games):
     def observe(self, which: s.Ints) -> Observations:
         """The learner's observations, in fresh arrays."""
         rows = self._started_rows()
-        views = views_of(rows if which is self.all else rows[which], self.seats[which])
+        views = ViewBatch.of_games(self.spec, rows if which is self.all else rows[which], self.seats[which])
         seen: Observations = {"observation": views.observation.astype(np.float32), "action_mask": views.action_mask}
         return {**seen, "history": views.history} if self._history else seen
 
     def masks(self) -> Flags:
-        return as_masks(self._started_rows()[:, s.LEGAL])
+        return legal_masks(self.spec, self._started_rows())
 
 
 class OneSeat:
@@ -212,7 +218,7 @@ class OneSeat:
     _games: OneSeatGames
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> GameRules:
         return self._games.rules
 
     @property
@@ -225,11 +231,11 @@ class OneSeat:
         self._games.start_scores = rows
 
     def set_opponents(self, opponents: Spec) -> None:
-        """Any agent. It sits down in each game when that game's next episode begins."""
+        """Change the opponents to any agent. It sits down in each game when that game's next episode begins."""
         self._games.opponents.set_opponents(opponents)
 
     def set_partner(self, partner: Spec | None) -> None:
-        """Like `set_opponents`. With None, the partner is the same agent as the opponents."""
+        """Change the partner likewise. With None, the partner is the same agent as the opponents."""
         self._games.opponents.set_partner(partner)
 
 

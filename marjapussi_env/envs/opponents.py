@@ -7,21 +7,21 @@ from ..agents.runner import AgentRunner, Source
 from ..engine import state as s
 from ..engine.randomness import OPPONENTS_STREAM, derive
 from ..game.game import ViewBatch
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import InputError
 
 
 class Opponents:
-    """A game keeps the agents with which its episode began, so several generations of them may be at work."""
+    """The agents of every game. A game keeps those that its episode began with, so several generations may play."""
 
-    def __init__(self, rules: Rules, games: int, opponents: Spec, partner: Spec | None, key: int) -> None:
+    def __init__(self, rules: GameRules, games: int, opponents: Spec, partner: Spec | None, key: int) -> None:
         self._rules, self._key = rules, key
         self._agents: dict[int, AgentRunner] = {}
-        self._hired = self._matches_begun = 0
+        self._generations = self._matches_begun = 0
         self._holders = np.zeros((games, rules.players), np.int64)  # keys of `_agents`, from the learner's seat on
         self._matches = np.full(games, -1, np.int64)
         self.always_asked = np.zeros(games, np.int64)  # sets of seats
-        self._hire(self._source(opponents), self._partner_source(partner))
+        self._add_agents(self._source(opponents), self._partner_source(partner))
 
     def _source(self, spec: Spec) -> Source:
         return resolve(spec, self._rules, 0, {})
@@ -31,34 +31,34 @@ class Opponents:
             raise InputError("with three players there is no partner; leave it out")
         return None if spec is None else self._source(spec)
 
-    def _hire(self, opponents: Source, partner: Source | None) -> None:
+    def _add_agents(self, opponents: Source, partner: Source | None) -> None:
         sources, first = [opponents] if partner is None else [opponents, partner], self._last + 1
-        key = derive(derive(self._key, OPPONENTS_STREAM), self._hired)
-        hired = {first + n: AgentRunner(source, derive(key, n)) for n, source in enumerate(sources)}
-        self._agents |= hired
-        self._opponents, self._partner, self._hired = opponents, partner, self._hired + 1
+        key = derive(derive(self._key, OPPONENTS_STREAM), self._generations)
+        added = {first + n: AgentRunner(source, derive(key, n)) for n, source in enumerate(sources)}
+        self._agents |= added
+        self._opponents, self._partner, self._generations = opponents, partner, self._generations + 1
         self._next = np.full(self._rules.players, first)
         self._next[2] = self._last
-        self._dismiss_idle()
+        self._drop_unused()
 
     @property
     def _last(self) -> int:
         return max(self._agents, default=-1)
 
-    def _dismiss_idle(self) -> None:
+    def _drop_unused(self) -> None:
         if len(self._agents) > 1 + (self._partner is not None):
             needed = {*np.unique(self._holders[self._matches >= 0]).tolist(), *self._next.tolist()}
             self._agents = {number: agent for number, agent in self._agents.items() if number in needed}
 
     def set_opponents(self, spec: Spec) -> None:
-        self._hire(self._source(spec), self._partner)
+        self._add_agents(self._source(spec), self._partner)
 
     def set_partner(self, spec: Spec | None) -> None:
-        self._hire(self._opponents, self._partner_source(spec))
+        self._add_agents(self._opponents, self._partner_source(spec))
 
     def seed(self, key: int) -> None:
-        self._key, self._hired = key, 0
-        self._hire(self._opponents, self._partner)
+        self._key, self._generations = key, 0
+        self._add_agents(self._opponents, self._partner)
 
     def sit_down(self, which: s.Ints, seats: s.Ints, new_matches: s.Ints) -> None:
         """Begin episodes in the games `which`, around the learner's `seats`. Those in `new_matches` begin a match."""
@@ -70,7 +70,7 @@ class Opponents:
         for place in range(1, self._rules.players):
             if self._agents[self._next[place]].may_remember:
                 self.always_asked[which] |= 1 << (seats + place) % self._rules.players
-        self._dismiss_idle()
+        self._drop_unused()
 
     def choose(self, which: s.Ints, seats: s.Ints, views: ViewBatch) -> s.Ints:
         """The moves in the games `which`, where the learner has `seats`."""

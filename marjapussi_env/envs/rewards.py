@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..engine import state as s
-from ..engine.rewards import MAX_REWARD, pay_seats, write_chance_changes
+from ..engine.rewards import MAX_REWARD, pay_seats
 from ..game.deals import Deals
-from ..game.equity import fixed_equity
-from ..game.rows import rows_behind
+from ..game.spec import GameSpec
 from ..support.checks import InputError, shown
 from ..support.importing import UserCodeError, import_function, names_function, users_code
 
@@ -19,18 +18,16 @@ Reward = str | Callable[[Deals], ArrayLike]
 
 def chance(deals: Deals) -> NDArray[np.float64]:
     """The change in each side's chance of winning the match."""
-    rows = rows_behind(deals)
-    changes = np.empty((len(rows), rows.item(0, s.SIDES)))
-    write_chance_changes(fixed_equity(changes.shape[1]).ravel(), rows, changes)
-    return changes
+    return deals.rules.spec.part("equity").changes(deals.rows)
 
 
 class RewardFunction:
-    """A function of deals, held to its contract."""
+    """A reward that is a function of `Deals`. Its results are checked for their shape, and to be finite."""
 
-    def __init__(self, reward: object) -> None:
+    def __init__(self, spec: GameSpec, reward: object) -> None:
         self._function: Any = reward
         if isinstance(reward, str) and reward == "chance":
+            spec.part("equity")  # a game without one is refused now, and not at the end of a deal
             self._function = chance
         elif isinstance(reward, str) and names_function(reward):
             self._function = import_function(reward, "reward")

@@ -6,28 +6,27 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.batch import Flags
+from ..engine.state import Flags
 from ..game.game import Game
-from ..game.notation import action_id
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import MAX_SEED, UnknownKeyError, whole_number
 from .frames import RENDER_METADATA
 from .one_seat import Observations, OneSeat, OneSeatGames
-from .spaces import action_space, state_space
+from .spaces import state_space
 
 
 class SeatEnv(OneSeat, gymnasium.Env[Observations, Any]):
-    """`gymnasium.make("marjapussi/Marjapussi-v0")`. docs/gymnasium.md lists the options."""
+    """What `gymnasium.make` gives for this package's ids."""
 
     metadata = {**RENDER_METADATA}  # noqa: RUF012
 
-    def __init__(self, rules: Rules | None = None, **options: Any) -> None:
+    def __init__(self, rules: GameRules | None = None, **options: Any) -> None:
         if "frameskip" in options:  # TorchRL's GymEnv always tries it, and drops it only on Python's own wording
             raise UnknownKeyError("unexpected keyword argument 'frameskip': a move cannot be repeated")
         self._games = OneSeatGames(1, rules, **options)
         self.metadata = {**self.metadata}  # Gymnasium's vector environments write into it
-        self.observation_space, self.action_space = self._games.observation_space, action_space()
-        self.state_space, self.render_mode = state_space(), self._games.frames.mode
+        self.observation_space, self.action_space = self._games.observation_space, self._games.action_space
+        self.state_space, self.render_mode = state_space(self._games.spec), self._games.frames.mode
 
     @property
     def game(self) -> Game:
@@ -49,7 +48,7 @@ class SeatEnv(OneSeat, gymnasium.Env[Observations, Any]):
         return self._seen()
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
-        rewards, terminated, truncated = self._games.step(self._games.all, [action_id(action)])
+        rewards, terminated, truncated = self._games.step(self._games.all, [self._games.spec.notation.id(action)])
         observation, info = self._seen()
         return observation, rewards.item(), terminated.item(), truncated.item(), info
 

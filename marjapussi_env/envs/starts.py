@@ -3,11 +3,9 @@
 import numpy as np
 
 from ..engine import state as s
-from ..engine.legality import legal_actions
 from ..game.game import Game
 from ..game.position_format import Reading, read_position
-from ..game.rows import row_of
-from ..game.rules import Rules
+from ..game.rules import GameRules, check_same_game
 from ..support.checks import InputError, sequence, shown
 
 
@@ -18,8 +16,9 @@ def _check_playable(what: str, row: s.Row, max_deals: int) -> None:
         raise InputError(f"{what} is in deal {row[s.DEAL_NUMBER] + 1:,}, and max_deals is {max_deals:,}")
 
 
-def checked_position(text: object, table: Rules, max_deals: int) -> Reading:
+def checked_position(text: object, table: GameRules, max_deals: int) -> Reading:
     reading = read_position(text)
+    check_same_game("the position", reading.rules.spec, table.spec)
     if reading.rules != table:
         raise InputError(f"the position has {reading.rules}, and the environment {table}")
     _check_playable("the position", reading.game_row(0), max_deals)
@@ -32,7 +31,7 @@ def learners_seat(reading: Reading, fixed: int | None) -> int:
         raise InputError(f"the position is seat {reading.seat}'s, and the environment has seat={fixed}")
     row = reading.game_row(0)
     seat = next(each for each in (reading.seat, fixed, row.item(s.TURN)) if each is not None)
-    if s.cards_held(row, seat) == 0:
+    if reading.rules.spec.kernels.cards_held(row, seat) == 0:
         raise InputError(f"seat {seat} has played its last card of the position's deal; start from an earlier move")
     return seat
 
@@ -46,9 +45,9 @@ def checked_games(games: object) -> list[Game]:
 
 
 def playable_rows(games: list[Game], max_deals: int) -> s.Rows:
-    rows = np.stack([row_of(game) for game in games])
+    rows = np.stack([game.row for game in games])
     for index in np.flatnonzero((rows[:, s.WINNERS] != 0) | (rows[:, s.DEAL_NUMBER] >= max_deals)):
         _check_playable(f"game {index}", rows[index], max_deals)
     for index in np.flatnonzero(rows[:, s.LEGAL] == 0):  # an episode ended there, but the match goes on
-        rows[index, s.LEGAL] = legal_actions(rows[index])
+        rows[index, s.LEGAL] = games[0].spec.kernels.legal_actions(rows[index])
     return rows

@@ -9,28 +9,26 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ..engine import state as s
-from ..engine.batch import Flags
+from ..engine.state import Flags
 from ..game.game import Game
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import as_integer, integer_array, one_of, sequence, whole_number
 from .frames import RENDER_METADATA
 from .one_seat import Observations, OneSeat, OneSeatGames, indices_of
-from .spaces import action_space
 
 Infos = dict[str, Any]
 _NO_LIMIT = -1  # as in `gymnasium.make`
 
 
 class SeatVectorEnv(OneSeat, VectorEnv[Observations, Any, Any]):
-    """`gymnasium.make_vec("marjapussi/Marjapussi-v0", num_envs)`. docs/gymnasium.md lists the options."""
+    """What `gymnasium.make_vec` gives for this package's ids."""
 
     metadata = {**RENDER_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
-    _max_steps: int | None = None
 
     def __init__(
         self,
         num_envs: int = 1,
-        rules: Rules | None = None,
+        rules: GameRules | None = None,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
@@ -41,9 +39,13 @@ class SeatVectorEnv(OneSeat, VectorEnv[Observations, Any, Any]):
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self._games = OneSeatGames(num_envs, rules, **options)
         self.num_envs, self.render_mode = len(self._games), self._games.frames.mode
-        self.single_observation_space, self.single_action_space = self._games.observation_space, action_space()
+        self.single_observation_space, self.single_action_space = (
+            self._games.observation_space,
+            self._games.action_space,
+        )
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._max_steps: int | None = None
         if max_episode_steps is not None and as_integer(max_episode_steps) != _NO_LIMIT:
             self._max_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
             self._steps = np.zeros(self.num_envs, np.int64)
@@ -51,7 +53,7 @@ class SeatVectorEnv(OneSeat, VectorEnv[Observations, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        """`options` may hold a set-up for every game, and a `reset_mask` of the games to reset."""
+        """Begin episodes. `options` may hold a set-up for every game, and a `reset_mask` of the games to reset."""
         mask = options.get("reset_mask") if isinstance(options, dict) else None
         which = self._games.all if mask is None else indices_of(mask, self.num_envs)
         if isinstance(seed, Sequence) or getattr(seed, "ndim", 0) > 0:

@@ -1,1 +1,1 @@
-"""The checked, readable face of the engine."""
+"""What every game has: its spec, `Game`, `View` and `Record`, and their text. It is the checked face of the engine."""

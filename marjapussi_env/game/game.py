@@ -2,53 +2,49 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import state as s
-from ..engine.cards import ACTIONS, SUITS
-from ..engine.equity import Floats
-from ..engine.insight import encode_insights
-from ..engine.insight_layout import DEAL_SIZE, SUIT_SIZE
-from ..engine.layout import OBSERVATION_SIZE
-from ..engine.moves import ILLEGAL, apply
-from ..engine.observation import observe_all
-from ..engine.sampling import sample_worlds, workspace
-from ..engine.views import blank, unseen_cards, write_histories
-from ..support.checks import InputError, seed_key, shown, whole_number
-from .equity import fixed_equity
-from .notation import action_id, actions_text, members, move_ids
-from .position import Position
+from ..engine.loops.turns import ILLEGAL
+from ..engine.loops.views import first_off_turn
+from ..engine.sampling import workspace
+from ..engine.state import Floats
+from ..support.checks import InputError, known_keys, seed_key, shown, whole_number
+from .notation import cards_text, members
+from .position import Position, refusal
 from .position_format import check_length, position_fields, position_line, read_position
-from .refusals import refusal
-from .rules import Rules, checked_rules, rules_of
-from .setup import opening_row, story_opening
-from .stories import seat_story
+from .rules import GameRules, check_same_game, checked_rules
+from .setup import opening_row, setup_keys
+from .spec import DEFAULT_GAME, GameSpec, spec_named
 
 
 class Game(Position):
     """A match, with every card known. Agents get a `View` instead.
 
-    `scores`, `carry`, `hands` and `forehand` set up its opening deal. A `seed` of None draws a fresh one.
+    `scores`, `hands`, `forehand` and the game's own keywords, such as `carry`, set up its opening deal. A `seed` of
+    None draws a fresh one.
     """
 
     def __init__(
         self,
-        rules: Rules | None = None,
+        rules: GameRules | None = None,
         seed: int | None = 0,
         *,
         scores: Sequence[int] | None = None,
-        carry: int | None = None,
         hands: Sequence[str | Sequence[int | str]] | None = None,
         forehand: int | None = None,
+        **own: Any,
     ) -> None:
         rules = checked_rules(rules)
-        super().__init__(rules, opening_row(rules, seed_key(seed), scores, carry, hands, forehand))
+        known_keys("keyword", own, setup_keys(rules))
+        super().__init__(rules, opening_row(rules, seed_key(seed), scores, hands, forehand, **own))
 
     @classmethod
-    def _of(cls, rules: Rules, row: s.Row) -> Self:
+    def of_row(cls, rules: GameRules, row: s.Row) -> Self:
+        """A game that plays on in this very row. It is for this package."""
         game = cls.__new__(cls)
         Position.__init__(game, rules, row)
         return game
@@ -62,7 +58,7 @@ class Game(Position):
                 f"this position has only seat {reading.seat}'s hand, and a game needs all; "
                 "View.from_position(text).sample(seed) deals the others"
             )
-        return cls._of(reading.rules, reading.game_row(seed_key(seed)))
+        return cls.of_row(reading.rules, reading.game_row(seed_key(seed)))
 
     def position(self) -> str:
         """The game as one line of text, with every hand but without its seed."""
@@ -70,27 +66,27 @@ class Game(Position):
 
     def apply(self, action: int | str) -> None:
         """Make the move of the seat to act. A deal's last card scores it and, unless the match is over, deals again."""
-        number = action if type(action) is int and 0 <= action < ACTIONS else action_id(action)
-        if apply(self._row, number) == ILLEGAL:
+        number = action if type(action) is int and 0 <= action < self.spec.actions else self.spec.notation.id(action)
+        if self.spec.kernels.apply(self.row, number) == ILLEGAL:
             raise refusal(self, number)
 
     def hand(self, seat: int) -> list[int]:
-        """Sorted card ids."""
-        return members(self._row[s.HANDS + self._seat(seat)])
+        """The sorted ids of the seat's cards."""
+        return members(self.row[s.HANDS + self._seat(seat)])
 
     def dealt(self, seat: int) -> list[int]:
         """The hand as it was dealt."""
-        return members(s.dealt_hand(self._row, self._seat(seat)))
+        return members(self.spec.kernels.dealt_hand(self.row, self._seat(seat)))
 
     def view(self, seat: int) -> "View":
         """A snapshot of all that the seat has seen in this deal, and nothing else."""
-        seat, row = self._seat(seat), np.empty_like(self._row)
-        blank(self._row, seat, row)
+        seat, row = self._seat(seat), np.empty_like(self.row)
+        self.spec.kernels.blank(self.row, seat, row)
         return View(self._rules, row, seat)
 
     def clone(self) -> Self:
         """An independent copy, with the same future shuffles."""
-        return self._of(self._rules, self._row.copy())
+        return self.of_row(self._rules, self.row.copy())
 
     __copy__ = clone
 
@@ -101,36 +97,38 @@ class Game(Position):
 class View(Position):
     """What one seat knows. Get one from `Game.view` or `from_moves`. Its seats and sides are those of the table."""
 
-    def __init__(self, rules: Rules, row: s.Row, seat: int) -> None:
+    def __init__(self, rules: GameRules, row: s.Row, seat: int) -> None:
         super().__init__(rules, row)
         self._viewer = seat
 
     @classmethod
     def from_moves(
         cls,
-        rules: Rules | None,
+        rules: GameRules | None,
         seat: int,
         hand: str | Sequence[int | str],
         moves: str | Sequence[int | str] = (),
         forehand: int | None = None,
         scores: Sequence[int] | None = None,
         *,
-        carry: int = 0,
-        club_ace_rule: bool = False,
         dealer: int | None = None,
         widow: str | Sequence[int | str] | None = None,
+        **own: Any,
     ) -> Self:
         """The view of a seat that was dealt `hand` and saw `moves`. A story that no deal fits is refused.
 
-        Another seat's discard is 47 or `??`, and only the widow's taker gives `widow`. The forehand is seat 0 by
-        default, and the dealer sits to his right unless `club_ace_rule` picked him.
+        A card that the seat did not see is `??`, and `widow` is given only if it saw that. The forehand is seat 0 by
+        default, and the dealer sits to his right. A game may take keywords of its own, such as `carry`.
         """
         rules = checked_rules(rules)
         seat = whole_number("seat", seat, 0, rules.players - 1)
         for name, text in (("hand", hand), ("moves", moves), ("widow", widow)):
             check_length(name, text)
-        opening = story_opening(rules, 0, scores, carry, forehand, dealer, club_ace_rule)
-        return cls(rules, seat_story(rules, opening, seat, hand, widow, move_ids(moves)), seat)
+        spec = rules.spec
+        known_keys("keyword", own, spec.opening.STORY_KEYS)
+        opening = spec.opening.of_story(rules, 0, scores, forehand, dealer, **own)
+        ids = spec.notation.move_ids(moves, spec.max_moves)
+        return cls(rules, spec.seat_story(rules, opening, seat, hand, widow, ids), seat)
 
     @classmethod
     def from_position(cls, text: str) -> Self:
@@ -152,21 +150,21 @@ class View(Position):
 
     @property
     def hand(self) -> list[int]:
-        """Sorted card ids."""
-        return members(self._row[s.HANDS + self._viewer])
+        """The sorted ids of the seat's cards."""
+        return members(self.row[s.HANDS + self._viewer])
 
     @property
     def unseen(self) -> list[int]:
         """The cards in other hands, in the widow or among another seat's discards."""
-        return members(unseen_cards(self._row, self._viewer))
+        return members(self.spec.kernels.unseen_cards(self.row, self._viewer))
 
     def as_batch(self) -> "ViewBatch":
         """This view as a batch of one."""
-        return ViewBatch(self._row[None], np.array([self._viewer], np.int64))
+        return ViewBatch(self.spec, self.row[None], np.array([self._viewer], np.int64))
 
     @property
     def observation(self) -> NDArray[np.float32]:
-        """As the environments give it; `observation_layout` names its fields."""
+        """The observation, as the environments give it. `observation_layout` names its fields."""
         return self.as_batch().observation[0].astype(np.float32)
 
     @property
@@ -181,18 +179,28 @@ class View(Position):
 
     def sample(self, seed: int | None = None) -> Game:
         """A game that the seat could be in, with its own future shuffles. Every possible world is equally likely."""
-        return Game._of(self._rules, self.as_batch()._worlds(1, seed_key(seed))[0, 0])
+        return Game.of_row(self._rules, self.as_batch().worlds(1, seed_key(seed))[0, 0])
 
     def __repr__(self) -> str:
-        trick = actions_text(card for _, card in self.trick)
-        return f"<View of seat {self.seat}: hand [{actions_text(self.hand)}], trick [{trick}], scores {self.scores}>"
+        trick = cards_text(card for _, card in self.trick)
+        return f"<View of seat {self.seat}: hand [{cards_text(self.hand)}], trick [{trick}], scores {self.scores}>"
 
 
 class ViewBatch:
-    """Views of many games. Its arrays have a row per game, are int8 but for insight, and are made when first read."""
+    """Views of many matches of one game. Its arrays have a row per view, and are made when they are first read.
 
-    def __init__(self, views: s.Rows, seats: s.Ints) -> None:
-        self._rows, self._seats = views, seats
+    They are int8, but for `seat` and insight. `spec` and `rows` are for this package.
+    """
+
+    def __init__(self, spec: GameSpec, views: s.Rows, seats: s.Ints) -> None:
+        self.spec, self.rows, self._seats = spec, views, seats
+
+    @classmethod
+    def of_games(cls, spec: GameSpec, rows: s.Rows, seats: s.Ints) -> Self:
+        """What each of `seats` sees of the game in its row. It is for this package."""
+        views = np.empty_like(rows)
+        spec.kernels.blank_all(rows, seats, views)
+        return cls(spec, views, seats)
 
     @classmethod
     def stack(cls, views: Iterable[View]) -> Self:
@@ -200,8 +208,17 @@ class ViewBatch:
         listed = list(views) if isinstance(views, Iterable) and not isinstance(views, str) else None
         if listed is None or not all(isinstance(view, View) for view in listed):
             raise InputError(f"expected a list of views, such as [game.view(0)], not {shown(listed or views)}")
-        rows = np.array([view._row for view in listed], np.int64).reshape(-1, s.ROW_SIZE)
-        return cls(rows, np.array([view.seat for view in listed], np.int64))
+        spec = listed[0].spec if listed else spec_named(DEFAULT_GAME)
+        for index, view in enumerate(listed):
+            check_same_game(f"view {index}", view.spec, spec)
+        rows = np.array([view.row for view in listed], np.int64).reshape(-1, spec.kernels.ROW_SIZE)
+        return cls(spec, rows, np.array([view.seat for view in listed], np.int64))
+
+    def check_table(self, rules: GameRules, what: str) -> None:
+        """Refuse these views unless they have the game and the table size of `rules`, which `what` is made for."""
+        check_same_game(what, rules.spec, self.spec)
+        if (self.rows[:, s.PLAYERS] != rules.players).any():
+            raise InputError(f"{what} is for {rules.players} players, and this table is not")
 
     @cached_property
     def seat(self) -> s.Ints:
@@ -209,8 +226,9 @@ class ViewBatch:
 
     @cached_property
     def _encoded(self) -> tuple[s.Bytes, s.Bytes]:
-        observations, masks = np.empty((len(self), OBSERVATION_SIZE), np.int8), np.empty((len(self), ACTIONS), np.int8)
-        observe_all(self._rows, self._seats, observations, masks)
+        observations = np.empty((len(self), self.spec.observation_size), np.int8)
+        masks = np.empty((len(self), self.spec.actions), np.int8)
+        self.spec.kernels.observe_all(self.rows, self._seats, observations, masks)
         return observations, masks
 
     @property
@@ -223,30 +241,27 @@ class ViewBatch:
 
     @cached_property
     def history(self) -> s.Bytes:
-        histories = np.empty((len(self), s.MAX_MOVES, 2), np.int8)
-        write_histories(self._rows, self._seats, histories)
+        histories = np.empty((len(self), self.spec.max_moves, 2), np.int8)
+        self.spec.kernels.write_histories(self.rows, self._seats, histories)
         return histories
 
     @cached_property
     def _insight(self) -> tuple[Floats, Floats, s.Bytes]:
-        suits, deals = np.empty((len(self), SUITS, SUIT_SIZE), np.float32), np.empty((len(self), DEAL_SIZE), np.float32)
-        places = np.empty((len(self), ACTIONS), np.int8)
-        encode_insights(self._rows, self._seats, fixed_equity(2).ravel(), fixed_equity(3).ravel(), suits, deals, places)
-        return suits, deals, places
+        return self.spec.part("insight").of_views(self.rows, self._seats)
 
     @property
     def suit_insight(self) -> Floats:
-        """Float32 (n, 4, 176): each suit's cards by their place among those in play, and who probably holds them."""
+        """Float32 (n, 4, size): each suit's cards by their place among those in play, and who probably holds them."""
         return self._insight[0]
 
     @property
     def deal_insight(self) -> Floats:
-        """Float32 (n, 181): what each way of ending the deal is worth at this score, and the state of play."""
+        """Float32 (n, size): what each way of ending the deal is worth at this score, and the state of play."""
         return self._insight[1]
 
     @property
     def places(self) -> s.Bytes:
-        """(n, 47): each action's slot among logits that are ordered by place, for `slots.gather(1, places)`."""
+        """(n, actions): each action's slot among logits that are ordered by place, for `slots.gather(1, places)`."""
         return self._insight[2]
 
     def select(self, which: NDArray[np.bool_] | NDArray[np.integer] | Sequence[int] | slice) -> Self:
@@ -255,19 +270,35 @@ class ViewBatch:
             chosen = np.arange(len(self))[which].reshape(-1)
         except (IndexError, TypeError, ValueError) as error:
             raise InputError(f"cannot select from {len(self)} views: {error}") from None
-        return type(self)(self._rows[chosen], self._seats[chosen])
+        return type(self)(self.spec, self.rows[chosen], self._seats[chosen])
 
-    def _worlds(self, samples: int, key: int) -> s.Ints:
-        worlds = np.empty((len(self), samples, s.ROW_SIZE), np.int64)
-        sample_worlds(self._rows, self._seats, key, workspace(), worlds)
+    def first_off_turn(self) -> int:
+        """The index of the first view whose seat has no move to make, or -1. It is for this package."""
+        return first_off_turn(self.rows, self._seats)
+
+    def legal_masks(self) -> s.Flags:
+        """The action masks as fresh booleans, which no caller can have written into. It is for this package."""
+        return legal_masks(self.spec, self.rows)
+
+    def worlds(self, samples: int, key: int) -> s.Rows:
+        """Rows of games that the viewers could be in, as (views, samples, row). It is for this package."""
+        worlds = np.empty((len(self), samples, self.spec.kernels.ROW_SIZE), np.int64)
+        self.spec.kernels.sample_worlds(self.rows, self._seats, key, workspace(), worlds)
         return worlds
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.rows)
 
     def __getitem__(self, index: int) -> View:
         index = whole_number("the index of a view", index, -len(self), len(self) - 1)
-        return View(rules_of(self._rows[index]), self._rows[index].copy(), int(self._seats[index]))
+        return View(self.spec.rules.of_row(self.rows[index]), self.rows[index].copy(), int(self._seats[index]))
 
     def __iter__(self) -> Iterator[View]:
         return (self[index] for index in range(len(self)))
+
+
+def legal_masks(spec: GameSpec, rows: s.Rows) -> s.Flags:
+    """For each row, which actions are open to its seat to act."""
+    masks = np.empty((len(rows), spec.actions), np.int8)
+    spec.kernels.write_masks(rows, masks)
+    return masks.view(np.bool_)

@@ -7,9 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..engine import state as s
-from ..engine.replay import apply_to_end_of_deal
 from .game import Game
-from .notation import IllegalActionError, action_id
+from .notation import IllegalActionError, Notation
 
 MAX_RECORD_DEALS = 10_000
 
@@ -23,20 +22,27 @@ class PlayedDeals(NamedTuple):
         return cls(np.array([*(start for start, _ in deals), end]), tuple(moves for _, moves in deals))
 
 
-def leading_ids(actions: Iterable[object]) -> bytes:
+def leading_ids(notation: Notation, actions: Iterable[object]) -> bytes:
     """The actions' ids, up to the first value that is no action. The caller reports that one when play reaches it."""
     ids = bytearray()
     with suppress(IllegalActionError):
         for action in actions:
-            ids.append(action_id(action))
+            ids.append(notation.id(action))
     return bytes(ids)
 
 
 def play_deal(game: Game, moves: bytes) -> tuple[int, bool]:
-    """Play until the deal ends or a move is illegal. Gives the number of moves made, and whether the deal ended."""
-    return apply_to_end_of_deal(game._row, np.frombuffer(moves, np.int8))
+    """Play until the deal ends or a move is illegal. Returns the number of moves made, and whether the deal ended."""
+    return game.spec.kernels.apply_to_end_of_deal(game.row, np.frombuffer(moves, np.int8))
 
 
 def has_scored(game: Game, start: Game) -> bool:
     """Whether the deal that began at `start` is over."""
-    return game.deal_number != start.deal_number or bool(game._row[s.WINNERS])
+    return game.deal_number != start.deal_number or bool(game.row[s.WINNERS])
+
+
+def finished_deal(game: Game, last_card: int) -> Game:
+    """A copy after the deal's last card, which must be legal: scored, but not dealt again."""
+    finished = game.clone()
+    game.spec.kernels.move(finished.row, last_card)
+    return finished

@@ -8,67 +8,54 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine import state as s
-from ..engine.dealing import next_deal
-from ..engine.sampling import sample_worlds, workspace
-from ..engine.scoring import forfeit
-from ..engine.views import blank
+from ..engine.sampling import workspace
 from ..support.checks import InputError, shown, unknown, whole_number
-from .notation import action_text, actions_text, members, move_ids
+from .notation import cards_text, members
 from .position import Position
-from .rules import RULE_NAMES, Rules
-from .setup import story_opening
-from .stories import open_story, seat_story
+from .rules import GameRules, rule_names, rules_from
+from .setup import checked_seat
+from .spec import DEFAULT_GAME, all_specs
+from .stories import open_story
 
 POSITION_VERSION = 1
 MAX_POSITION_LENGTH = 2000
 _MAX_DEAL = 1_000_000_001
-_OPENING = ("carry", "forehand", "dealer", "club_ace_rule")
-_FIELDS = (*RULE_NAMES, "deal", "last", "scores", *_OPENING, "seat", "hand", "hands", "widow", "moves", "forfeit")
+_COMMON_FIELDS = ("deal", "last", "scores", "forehand", "dealer", "seat", "hand", "hands", "widow", "moves", "forfeit")
 _FLAGS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 _NOBODY = "-"
 _AROUND_A_POSITION = string.whitespace + "\ufeff\xa0\"'`“”‘’„«»()"  # what comes along when one is pasted
-_TALLIES = (s.MATTIS_TALLY, s.COURTS_TALLY, s.TRICKS_TALLY)
 
 Fields = dict[str, list[str]]
 
 
 def _words(value: object) -> str:
+    if isinstance(value, list):
+        return "/".join(map(_words, value))
     if isinstance(value, tuple):
         return " ".join(map(str, value)) or _NOBODY
     return _NOBODY if value is None else ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 
 def _dealt(position: Position, seat: int) -> str:
-    return actions_text(members(s.dealt_hand(position._row, seat)))
-
-
-def _last_text(position: Position) -> str | None:
-    if (last := position.last_deal) is None or position.phase == "over":
-        return None
-    groups = (last.scores_before, last.points, last.trumps, last.last_trick, last.cards, last.carry, last.porvoo)
-    tallies = (last.mattis, last.court_points, last.tricks) if last.tricks else ()
-    return "/".join(map(_words, groups + tallies))
+    return cards_text(members(position.spec.kernels.dealt_hand(position.row, seat)))
 
 
 def position_fields(position: Position, seat: int | None) -> dict[str, object]:
-    """With one seat's hand or, for None, with all. A field that is None is not written."""
-    rules, last, over, usual = position.rules, position.last_deal, position.phase == "over", asdict(Rules())
+    """A position's fields, with one seat's hand or, for None, with all. A field that is None is not written."""
+    rules, spec = position.rules, position.spec
+    usual = asdict(spec.rules()) | {"players": None}
+    forfeited = position.phase == "over" and position.row[s.LAST_TRICK_SIDE] == s.NOBODY
     return {
-        **{name: value for name, value in asdict(rules).items() if value != usual[name] or name == "players"},
+        "game": None if spec.name == DEFAULT_GAME else spec.name,
+        **{name: value for name, value in asdict(rules).items() if value != usual[name]},
         "deal": position.deal_number + 1 if position.deal_number else None,
-        "last": _last_text(position),
-        # A finished deal is told from its start, like any other.
-        "scores": position._by_side(s.LAST_SCORES if over else s.SCORES),
-        "carry": (last.carry if over and last else position.carry) or None,
-        "forehand": position.forehand,
-        "club_ace_rule": position.club_ace_rule or None,
-        "dealer": position.dealer if position.club_ace_rule else None,
+        **spec.opening.in_position(position),
         "seat": seat,
         "hand": None if seat is None else _dealt(position, seat),
         "hands": " / ".join(_dealt(position, each) for each in range(rules.players)) if seat is None else None,
-        "widow": None if seat is None else actions_text(position.widow) or None,
-        "forfeit": (over and last is None) or None,
-        "moves": " ".join(action_text(action) for _, action in position.moves) or None,
+        "widow": None if seat is None else cards_text(position.widow) or None,
+        "forfeit": bool(forfeited) or None,
+        "moves": spec.notation.joined(action for _, action in position.moves) or None,
     }
 
 
@@ -94,15 +81,16 @@ def _fields(text: object) -> Fields:
             raise InputError(f"there is no position version {version[1]}; write v{POSITION_VERSION}")
         text = text[version.end() :]
     fields: Fields = {}
+    known = (*rule_names(), *_COMMON_FIELDS, *(key for spec in all_specs() for key in spec.opening.STORY_KEYS))
     for part in text.split(";"):
         values = None
         for word in re.findall(r"/|[^\s,:=/]+", part):
-            if (name := word.lower().replace("-", "_")) in _FIELDS:
+            if (name := word.lower().replace("-", "_")) in known:
                 if name in fields:
                     raise InputError(f"the position gives {name} twice")
                 values = fields[name] = []
             elif values is None:
-                raise unknown("field of a position", word, _FIELDS)
+                raise unknown("field of a position", word, known)
             else:
                 values.append(word)
     if ("hand" in fields) == ("hands" in fields):
@@ -111,7 +99,7 @@ def _fields(text: object) -> Fields:
 
 
 def _value(word: str) -> Any:
-    """What is neither a number nor a flag stays text, for the field's own check to refuse."""
+    """A word as a number or a flag. Anything else stays text, for the field's own check to refuse."""
     return int(word) if re.fullmatch("-?[0-9]{1,30}", word) else _FLAGS.get(word.lower(), word.lower())
 
 
@@ -131,76 +119,56 @@ def _groups(words: list[str]) -> list[str]:
     return " ".join(words).split("/")
 
 
-def _set_last_deal(rules: Rules, row: s.Row, words: list[str]) -> None:
-    groups = [[_value(word) for word in group.split() if word != _NOBODY] for group in _groups(words)]
-    wrong = InputError("last is damaged, or does not lead to these scores and this carry; it can be left out")
-    sides, side = (rules.sides,), rules.sides - 1
-    # For each group, how many numbers it may have, and how high they may be.
-    shapes = [(sides, s.GOAL - 1), (sides, 2**31), ((0, 1), side), ((1,), side), ((0, 1), side), ((1,), 2**31)]
-    shapes += [((0, 1, 2), side), (sides, 8), (sides, 36), (sides, rules.hand_size)]
-    if len(groups) not in (len(shapes), len(shapes) - len(_TALLIES)) or not all(
-        len(group) in sizes and all(type(number) is int and 0 <= number <= high for number in group)
-        for group, (sizes, high) in zip(groups, shapes, strict=False)
-    ):
-        raise wrong
-    before, points, trumps, (last_trick,), cards, (carry,), porvoo, *tallies = groups
-    totals = [0 if each in porvoo else before[each] + points[each] for each in range(rules.sides)]
-    scores = [s.FALLBACK if total > s.GOAL else total for total in totals]
-    if scores != row[s.SCORES : s.SCORES + rules.sides].tolist() or row[s.CARRY] != (0 if cards else carry + 1):
-        raise wrong
-    row[s.LAST_SCORES : s.LAST_SCORES + rules.sides], row[s.LAST_POINTS : s.LAST_POINTS + rules.sides] = before, points
-    row[s.LAST_TRUMPS_SIDE], row[s.LAST_CARDS_SIDE] = (*trumps, s.NOBODY)[0], (*cards, s.NOBODY)[0]
-    row[s.LAST_TRICK_SIDE], row[s.LAST_CARRY] = last_trick, carry
-    row[s.LAST_PORVOO] = sum(1 << each for each in set(porvoo))
-    for (first, _), tally in zip(_TALLIES, tallies, strict=False):
-        row[s.LAST_TALLIES] |= sum(number << (first + s.TALLY_BITS * each) for each, number in enumerate(tally))
-
-
 class Reading(NamedTuple):
     """A position that has been read. A finished deal is scored, and still on the table."""
 
-    rules: Rules
+    rules: GameRules
     row: s.Row
     seat: int | None  # as the text names it
     all_hands: bool
 
     def game_row(self, key: int) -> s.Row:
-        """`key` gives the later deals, and the hands that the position does not have."""
-        row = self.row.copy()
+        """The row of a whole game. `key` gives the later deals, and the hands that the position does not have."""
+        row, kernels = self.row.copy(), self.rules.spec.kernels
         if not self.all_hands:
-            sample_worlds(self.row[None], np.array([self.seat]), key, workspace(), row[None, None])
+            kernels.sample_worlds(self.row[None], np.array([self.seat]), key, workspace(), row[None, None])
         row[s.SEED] = key
-        if row[s.PHASE] == s.OVER and not row[s.WINNERS]:
-            next_deal(row)
+        if Position(self.rules, row).phase == "over" and not row[s.WINNERS]:
+            kernels.next_deal(row)
         return row
 
     def view_row(self) -> tuple[s.Row, int]:
+        """The row of a view, and its seat."""
         row, seat = self.row.copy(), self.row.item(s.TURN) if self.seat is None else self.seat
-        blank(row, seat, row)
+        self.rules.spec.kernels.blank(row, seat, row)
         return row, seat
+
+
+def _opening(rules: GameRules, fields: Fields) -> s.Row:
+    opening = rules.spec.opening
+    for name in fields.keys() - {*rule_names(), *_COMMON_FIELDS, *opening.STORY_KEYS}:
+        raise InputError(f"a position of {rules.spec.title} has no field {name}")
+    own = {name: _single(fields, name) for name in opening.STORY_KEYS if name in fields}
+    if "last" in fields:
+        own["last"] = [[_value(word) for word in group.split() if word != _NOBODY] for group in _groups(fields["last"])]
+    deal = whole_number("deal", _single(fields, "deal", 1), 1, _MAX_DEAL) - 1
+    scores = typed_scores(" ".join(fields["scores"])) if "scores" in fields else None
+    return opening.of_story(rules, deal, scores, _single(fields, "forehand"), _single(fields, "dealer"), **own)
 
 
 def read_position(text: object) -> Reading:
     fields = _fields(text)
-    rules = Rules(**{name: _single(fields, name) for name in RULE_NAMES if name in fields})
-    opening = story_opening(
-        rules,
-        deal_number=whole_number("deal", _single(fields, "deal", 1), 1, _MAX_DEAL) - 1,
-        scores=typed_scores(" ".join(fields["scores"])) if "scores" in fields else None,
-        **{name: _single(fields, name) for name in _OPENING if name in fields},
-    )
-    if "last" in fields:
-        _set_last_deal(rules, opening, fields["last"])
-    seat = whole_number("seat", _single(fields, "seat", 0), 0, rules.players - 1)
-    moves, all_hands = move_ids(" ".join(fields.get("moves", []))), "hands" in fields
+    rules = rules_from({name: _single(fields, name) for name in rule_names() if name in fields})
+    spec, opening, seat = rules.spec, _opening(rules, fields), checked_seat(rules, "seat", _single(fields, "seat", 0))
+    moves, all_hands = spec.notation.move_ids(" ".join(fields.get("moves", [])), spec.max_moves), "hands" in fields
     if not all_hands:
-        row = seat_story(rules, opening, seat, " ".join(fields["hand"]), " ".join(fields.get("widow", [])), moves)
+        row = spec.seat_story(rules, opening, seat, " ".join(fields["hand"]), " ".join(fields.get("widow", [])), moves)
     elif "widow" in fields:
         raise InputError("with all hands given, the widow is the cards left over; leave it out")
     else:
         row = open_story(rules, opening, _groups(fields["hands"]), moves)
     if _single(fields, "forfeit", False) is not False:
-        if _single(fields, "forfeit") is not True or row[s.PHASE] == s.OVER:
+        if _single(fields, "forfeit") is not True or Position(rules, row).phase == "over":
             raise InputError("forfeit takes yes or no, and needs a deal that is still in play")
-        forfeit(row)
+        spec.kernels.forfeit(row)
     return Reading(rules, row, seat if "seat" in fields or not all_hands else None, all_hands)

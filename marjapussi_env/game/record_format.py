@@ -1,25 +1,25 @@
 """A record as JSON data, in both directions. It is imported on first use, because pydantic is slow to import."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, create_model
 
 from ..engine import state as s
-from ..engine.cards import ACTIONS, CARDS, DECKS
-from ..engine.dealing import open_deal
+from ..engine.cards import DECKS
 from ..support.checks import InputError, shown
 from ..support.validation import Strict, validated
 from .game import Game
-from .notation import action_id, action_text, actions_text, members
+from .notation import CARD_TEXTS, cards_text, members
 from .played import MAX_RECORD_DEALS, PlayedDeals, leading_ids, play_deal
-from .refusals import refusal
-from .rows import game_on, set_dealer, set_hands
-from .rules import Rules
+from .position import refusal
+from .rules import GameRules, rules_from
+from .setup import deal_hands
+from .spec import GameSpec
 
 RECORD_VERSION = 1
-_ACTION_TEXTS = [action_text(action) for action in range(ACTIONS)]
-_CARD_SETS = {action_text(card): 1 << card for card in range(CARDS)}
+_CARD_SETS = {text: 1 << card for card, text in enumerate(CARD_TEXTS)}
 
 
 class _Deal(Strict):
@@ -33,29 +33,29 @@ class _Match(Strict):
     rules: dict[str, Any] = Field(default_factory=dict)
     agents: list[str] | None = None
     scores: list[int] | None = None
-    carry: int = 0
     dealer: int
-    club_ace_rule: bool | None = None
     deals: Annotated[list[_Deal], Field(min_length=1, max_length=MAX_RECORD_DEALS)]
     winners: list[int] | None = None
 
 
-def as_data(rules: Rules, deals: PlayedDeals, agents: Sequence[str] | None) -> dict[str, Any]:
-    opening = game_on(rules, deals.rows[0])
+@cache
+def _model_for(spec: GameSpec) -> type[_Match]:
+    return create_model(f"{spec.title}Match", __base__=_Match, **spec.opening.RECORD_KEYS)
+
+
+def as_data(rules: GameRules, deals: PlayedDeals, agents: Sequence[str] | None) -> dict[str, Any]:
+    texts = rules.spec.notation.texts
     hands = deals.rows[:-1, s.HANDS : s.HANDS + rules.players].tolist()
     scores = deals.rows[1:, s.SCORES : s.SCORES + rules.sides].tolist()
     return {
         "version": RECORD_VERSION,
         "rules": dict(vars(rules)),
         **({} if agents is None else {"agents": list(agents)}),
-        "scores": list(opening.scores),
-        "carry": opening.carry,
-        "dealer": opening.dealer,
-        "club_ace_rule": opening.club_ace_rule,
+        **rules.spec.opening.in_record(Game.of_row(rules, deals.rows[0])),
         "deals": [
             {
-                "hands": [actions_text(members(hand)) for hand in dealt],
-                "moves": [_ACTION_TEXTS[action] for action in moves],
+                "hands": [cards_text(members(hand)) for hand in dealt],
+                "moves": [texts[action] for action in moves],
                 "scores": after,
             }
             for dealt, moves, after in zip(hands, deals.moves, scores, strict=True)
@@ -64,15 +64,17 @@ def as_data(rules: Rules, deals: PlayedDeals, agents: Sequence[str] | None) -> d
     }
 
 
-def from_data(data: object) -> tuple[Rules, PlayedDeals, list[str] | None]:
+def from_data(data: object) -> tuple[GameRules, PlayedDeals, list[str] | None]:
     """The rules, the deals played out under them, and the agents' names."""
     version = data.get("version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > RECORD_VERSION:
-        raise InputError(f"record version {version} is newer than this package reads; upgrade marjapussi-env")
-    match = validated(_Match, data)
+        raise InputError(f"record version {shown(version)} is newer than this package reads; upgrade marjapussi-env")
+    given = data.get("rules") if isinstance(data, dict) else None
+    rules = rules_from(given if isinstance(given, dict) else {})
+    match = validated(_model_for(rules.spec), data)
     if match.version < 1:
-        raise InputError(f"there is no record version {match.version}; write {RECORD_VERSION}")
-    game, deals = _opening(match), []
+        raise InputError(f"there is no record version {shown(match.version)}; write {RECORD_VERSION}")
+    game, deals = _opening(rules, match), []
     for number, deal in enumerate(match.deals, 1):
         try:
             deals.append(_play_deal(game, deal))
@@ -80,25 +82,22 @@ def from_data(data: object) -> tuple[Rules, PlayedDeals, list[str] | None]:
             raise InputError(f"deal {number}, {error}") from None
     if match.winners is not None and sorted(match.winners) != list(game.winners):
         cut = "" if game.winners else "; are deals missing?"
-        raise InputError(f"the winners are given as {match.winners}, but the moves give {list(game.winners)}{cut}")
-    return game.rules, PlayedDeals.of(deals, game._row), match.agents
+        raise InputError(
+            f"the winners are given as {shown(match.winners)}, but the moves give {list(game.winners)}{cut}"
+        )
+    return game.rules, PlayedDeals.of(deals, game.row), match.agents
 
 
-def _opening(match: _Match) -> Game:
-    game = Game(Rules(**match.rules), scores=match.scores, carry=match.carry)
-    if not 0 <= match.dealer < game.rules.players:
-        raise InputError(f"dealer must be a seat from 0 to {game.rules.players - 1}, not {shown(match.dealer)}")
-    if match.club_ace_rule and any(game.scores):
-        raise InputError("club_ace_rule needs all scores to be 0 (rule 2.2)")
-    set_dealer(game, match.dealer)
-    if match.club_ace_rule is not None:
-        game._row[s.CLUB_ACE_RULE] = match.club_ace_rule
-    return game
+def _opening(rules: GameRules, match: _Match) -> Game:
+    if not 0 <= match.dealer < rules.players:
+        raise InputError(f"dealer must be a seat from 0 to {rules.players - 1}, not {shown(match.dealer)}")
+    own = {name: getattr(match, name) for name in rules.spec.opening.RECORD_KEYS}
+    return Game.of_row(rules, rules.spec.opening.of_record(rules, match.scores, match.dealer, **own))
 
 
 def _set_written_hands(game: Game, hands: list[Any]) -> bool:
-    """Open the deal if the hands are sound and spelt as we write them. `set_hands` would take most of a read's time."""
-    rules, row = game.rules, game._row
+    """Open the deal if the hands are sound and spelt as we write them. `deal_hands` would double a read's time."""
+    rules, row = game.rules, game.row
     try:
         cards = [hand.split() for hand in hands]
         sets = [sum(map(_CARD_SETS.__getitem__, each)) for each in cards]
@@ -108,7 +107,7 @@ def _set_written_hands(game: Game, hands: list[Any]) -> bool:
     if list(map(len, cards)) != [rules.hand_size] * rules.players or dealt.bit_count() != sum(map(len, cards)):
         return False
     row[s.HANDS : s.HANDS + rules.players], row[s.WIDOW] = sets, DECKS[rules.deck] ^ dealt
-    open_deal(row)
+    rules.spec.kernels.open_deal(row)
     return True
 
 
@@ -118,16 +117,16 @@ def _play_deal(game: Game, deal: _Deal) -> tuple[s.Row, bytes]:
         raise InputError("move 1: the match was won in the deal before (rule 6.5)")
     try:
         if not _set_written_hands(game, deal.hands):
-            set_hands(game, deal.hands)
+            deal_hands(game.rules, game.row, deal.hands)
     except InputError as error:
         raise InputError(f"hands: {error}") from None
-    start, moves = game._row.copy(), leading_ids(deal.moves)
+    start, moves = game.row.copy(), leading_ids(game.spec.notation, deal.moves)
     made, scored = play_deal(game, moves)
     if made < len(deal.moves):
         try:
             if scored:
                 raise InputError(f"{shown(deal.moves[made])} comes after the deal's last card")
-            raise refusal(game, action_id(deal.moves[made]))
+            raise refusal(game, game.spec.notation.id(deal.moves[made]))
         except InputError as error:
             raise InputError(f"move {made + 1}: {error}") from None
     if not scored:

@@ -1,37 +1,67 @@
-"""The variants of the game."""
+"""What the rules of every game have in common, and making them from what users and files give."""
 
-from dataclasses import dataclass, fields
-from itertools import product
-from typing import Any, Literal, Self
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ..engine import state as s
 from ..engine.cards import DECKS
-from ..support.checks import InputError, flag, known_keys, one_of, shown
+from ..support.checks import InputError, known_keys, one_of, shown
+from .spec import DEFAULT_GAME, GAME_NAMES, GameSpec, all_specs, spec_named
 
-COUNTINGS = ("mattis", "points", "simple")  # in the engine's order
 
+class GameRules(ABC):
+    """One variant of one game. Each game's rules are a frozen dataclass of this kind.
 
-@dataclass(frozen=True)
-class Rules:
-    """One of the 72 variants."""
+    A field's metadata has its `help`, for the command line. Any game but the default has the field `game`, so that its
+    files name it.
+    """
 
-    players: int = 4
-    deck: int = 36
-    counting: Literal["mattis", "points", "simple"] = "mattis"
-    must_trump: bool = True
-    ace_spade_lead: bool = False
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    game: str
+    players: int
+    deck: int
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        known_keys("rule", kwargs, RULE_NAMES)
+    def __new__(cls, /, *args: Any, **kwargs: Any) -> Self:
+        cls.check_names(kwargs)
         return super().__new__(cls)
 
-    def __post_init__(self) -> None:
-        for name, choices in (("players", (3, 4)), ("deck", (28, 32, 36)), ("counting", COUNTINGS)):
-            object.__setattr__(self, name, one_of(name, getattr(self, name), choices))
-        for name in ("must_trump", "ace_spade_lead"):
-            object.__setattr__(self, name, flag(name, getattr(self, name)))
+    @classmethod
+    def names(cls) -> tuple[str, ...]:
+        return tuple(field.name for field in fields(cls))
+
+    @classmethod
+    def check_names(cls, given: Mapping[str, object]) -> None:
+        """Refuse what is no field of these rules. A field of another game's is told apart from a misspelling."""
+        for name in given.keys() - cls.names():
+            for other in all_specs():
+                if name != "game" and name in other.rules.names():
+                    raise InputError(f"{name} is a rule of {other.title}, so it needs {how_to_choose(other)}")
+        known_keys("rule", given, cls.names())
+
+    @classmethod
+    @abstractmethod
+    def variants(cls, players: int) -> list[Self]:
+        """Every variant of a table size."""
+
+    @classmethod
+    @abstractmethod
+    def of_row(cls, row: s.Row) -> Self:
+        """The variant that a row holds."""
+
+    def empty_row(self) -> s.Row:
+        """A row that holds the variant and no match. A game adds its own fields."""
+        row = np.zeros(self.spec.kernels.ROW_SIZE, np.int64)
+        row[s.PLAYERS], row[s.SIDES] = self.players, self.sides
+        row[s.HAND_SIZE], row[s.DECK] = self.hand_size, DECKS[self.deck]
+        return row
+
+    @property
+    def spec(self) -> GameSpec:
+        return spec_named(self.game)
 
     @property
     def sides(self) -> int:
@@ -40,45 +70,52 @@ class Rules:
 
     @property
     def hand_size(self) -> int:
+        """The cards dealt to each seat."""
         return self.deck // 4 if self.players == 4 else self.deck // 4 + 2
 
     @property
     def widow_size(self) -> int:
-        """0 with four players."""
+        """The cards left over from the deal: none with four players."""
         return self.deck - self.players * self.hand_size
 
 
-RULE_NAMES = tuple(field.name for field in fields(Rules))
+def how_to_choose(spec: GameSpec) -> str:
+    """What a user writes to choose a game, for error messages."""
+    return f"--game {spec.name}, or in Python {spec.rules.__name__}"
 
 
-def variants(players: int) -> list[Rules]:
-    """The 36 variants of a table size."""
-    choices: list[Any] = [(36, 32, 28), COUNTINGS, (True, False), (False, True)]
-    return [Rules(players, *values) for values in product(*choices)]
+def rule_names() -> tuple[str, ...]:
+    """`game`, and the fields of every game's rules."""
+    return tuple(dict.fromkeys(["game", *(name for spec in all_specs() for name in spec.rules.names())]))
 
 
-def checked_rules(rules: object) -> Rules:
-    """The rules that a user gave. A dict of their fields will do, which is how a Gymnasium spec's JSON holds them."""
-    if rules is None:
-        return Rules()
-    if isinstance(rules, dict):
-        known_keys("rule", rules, RULE_NAMES)
-        return Rules(**rules)
-    if not isinstance(rules, Rules):
+def rules_from(given: Mapping[str, Any]) -> GameRules:
+    """The rules with these fields, of the game that the key `game` names, or else of the default game."""
+    game = given.get("game", DEFAULT_GAME)
+    kind = spec_named(one_of("game", game, GAME_NAMES)).rules
+    values = {name: value for name, value in given.items() if name != "game"}
+    kind.check_names(values)  # before a key that is no text can fail as a keyword
+    return kind(**values)
+
+
+def checked_rules(rules: object, **changes: Any) -> GameRules:
+    """The rules that a user gave, with some fields changed. A dict will do, as a Gymnasium spec's JSON holds them."""
+    if rules is None or isinstance(rules, dict):
+        return rules_from({**(rules or {}), **changes})
+    if not isinstance(rules, GameRules):
         raise InputError(f"rules must be a Rules, such as Rules(players=3), not {shown(rules)}")
-    return rules
+    if changes.get("game", rules.game) != rules.game:
+        raise InputError(f"the rules are {rules.spec.title}'s, and the game is given as {shown(changes['game'])}")
+    return rules_from({**asdict(rules), **changes}) if changes else rules
 
 
-def empty_row(rules: Rules) -> s.Row:
-    """A row that holds the variant and no match."""
-    row = np.zeros(s.ROW_SIZE, np.int64)
-    row[s.PLAYERS], row[s.SIDES], row[s.HAND_SIZE] = rules.players, rules.sides, rules.hand_size
-    row[s.DECK], row[s.COUNTING] = DECKS[rules.deck], COUNTINGS.index(rules.counting)
-    row[s.MUST_TRUMP], row[s.ACE_SPADE_LEAD] = rules.must_trump, rules.ace_spade_lead
-    return row
+def check_same_game(what: str, found: GameSpec, wanted: GameSpec) -> None:
+    """Refuse a model, view or record of another game. Kernels check nothing, so none may reach them."""
+    if found is not wanted:
+        raise InputError(f"{what} is for {found.title}, not {wanted.title}; use {how_to_choose(found)}")
 
 
-def rules_of(row: s.Row) -> Rules:
-    counting: Any = COUNTINGS[row[s.COUNTING]]
-    deck = int(row[s.DECK]).bit_count()
-    return Rules(int(row[s.PLAYERS]), deck, counting, bool(row[s.MUST_TRUMP]), bool(row[s.ACE_SPADE_LEAD]))
+def __getattr__(name: str) -> type[GameRules]:
+    if name == "Rules":  # stored pickles look for it here
+        return spec_named(DEFAULT_GAME).rules
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,188 +1,68 @@
-"""Replaying a deal from its story: the hands that are known, and the moves.
+"""Replaying a deal from its story, which is the hands and the moves. A game follows one seat's story for itself."""
 
-One seat's story is first followed blind, which gathers what the moves show. If any deal fits the story, that row is a
-true view, and so every world that the sampler counts for it replays. One world therefore settles the question.
-"""
-
-from bisect import bisect_left
 from collections.abc import Sequence
+from types import ModuleType
 
 import numpy as np
 
 from ..engine import state as s
-from ..engine.cards import CARDS, CLUB_ACE, HALVES, HIDDEN_DISCARD, KINGS
-from ..engine.dealing import open_deal
-from ..engine.legality import legal_actions
-from ..engine.moves import move
-from ..engine.sampling import count_worlds, deal_world, workspace
-from ..engine.views import blank, unseen_cards
+from ..engine.sampling import workspace
 from ..support.checks import InputError
-from .contradictions import contradiction
-from .notation import IllegalActionError, action_text, actions_text, members
-from .position import Position, moves_in
-from .refusals import reason
-from .rules import Rules
-from .setup import card_set, deal_hands
+from .notation import IllegalActionError
+from .position import Position
+from .rules import GameRules
+from .setup import deal_hands
 
-_AFTER_THE_END = "the deal is over"
+AFTER_THE_END = "the deal is over"
 
 
-def _cannot_be(index: int, row: s.Row, action: int, why: str) -> IllegalActionError:
-    who = "" if row[s.PHASE] == s.OVER else f" by seat {row[s.TURN]}"
-    return IllegalActionError(f"move {index + 1}, {action_text(action)}{who}, cannot be: {why}")
+def cannot_be(before: Position, action: int, why: str) -> IllegalActionError:
+    """The error for a move that no deal allows after `before`."""
+    number, text = before.row[s.MOVE_COUNT] + 1, before.spec.notation.text(action)
+    who = "" if before.phase == "over" else f" by seat {before.turn}"
+    return IllegalActionError(f"move {number}, {text}{who}, cannot be: {why}")
 
 
-def open_story(rules: Rules, opening: s.Row, hands: object, moves: Sequence[int]) -> s.Row:
+def open_story(rules: GameRules, opening: s.Row, hands: object, moves: Sequence[int]) -> s.Row:
     """The row of a game with every hand known. A finished deal is scored, and stays on the table."""
-    row = opening.copy()
-    deal_hands(rules, row, hands)
-    if row[s.FOREHAND] != opening[s.FOREHAND]:
-        raise InputError(f"the ace of clubs makes seat {row[s.FOREHAND]} the forehand, not {opening[s.FOREHAND]}")
-    for index, action in enumerate(moves):
-        if row[s.PHASE] == s.OVER:
-            raise _cannot_be(index, row, action, _AFTER_THE_END)
-        if action == HIDDEN_DISCARD:
-            raise _cannot_be(index, row, action, "with every hand known, no card is face down")
-        if not row.item(s.LEGAL) >> action & 1:
-            raise _cannot_be(index, row, action, reason(Position(rules, row), action))
-        move(row, action)
-    return row
-
-
-def seat_story(rules: Rules, opening: s.Row, seat: int, hand: object, widow: object, moves: Sequence[int]) -> s.Row:
-    """The row of a view, from the seat's hand as dealt, the widow if he took it, and the moves."""
-    dealt = card_set(rules, "the hand as dealt", hand, rules.hand_size)
-    taken = card_set(rules, "the widow", widow, rules.widow_size, or_none=True)
-    if dealt & taken:
-        raise InputError(f"{actions_text(members(dealt & taken))} cannot be both in the hand as dealt and in the widow")
-    rows = [_blind_opening(opening, seat, dealt)]
+    spec, game = rules.spec, Position(rules, opening.copy())
+    deal_hands(rules, game.row, hands)
+    if game.forehand != opening[s.FOREHAND]:
+        raise InputError(f"these hands make seat {game.forehand} the forehand, not {opening[s.FOREHAND]}")
     for action in moves:
-        if not _conceivable(rows[-1], seat) >> action & 1:
-            break
-        rows.append(_followed(rows[-1], seat, action, taken))
-        if rows[-1][s.TAKER] == seat and (not taken or taken & _first_trick(rows[-1])):
-            break
-    world = _world(opening, rows[-1], seat)
-    if world is None or len(rows) <= len(moves):
-        bad = bisect_left(rows, True, key=lambda row: _world(opening, row, seat) is None) - 1
-        raise _refusal(rules, rows[: bad + 1], seat, moves[bad], taken)
-    if taken and world[s.TAKER] != seat:
-        raise InputError(f"seat {seat} has not taken the widow, and so has not seen it; leave it out")
-    blank(world, seat, world)
-    return world
+        if game.phase == "over":
+            raise cannot_be(game, action, AFTER_THE_END)
+        if action == spec.notation.face_down:
+            raise cannot_be(game, action, "with every hand known, no card is face down")
+        if not spec.kernels.allows(game.row.item(s.LEGAL), action):
+            raise cannot_be(game, action, spec.why_illegal(game, action))
+        spec.kernels.move(game.row, action)
+    return game.row
 
 
-def _refusal(rules: Rules, rows: list[s.Row], seat: int, action: int, widow: int) -> InputError:
-    """`rows` are the views before each move, up to the first that cannot be."""
-    index, before = len(rows) - 1, rows[-1]
-    if before[s.PHASE] == s.OVER:
-        return _cannot_be(index, before, action, _AFTER_THE_END)
-    after = _followed(before, seat, action, widow) if _conceivable(before, seat) >> action & 1 else None
-    if after is not None and takes_widow(before, seat, action) and _could_be(before, seat, action):
-        if not widow:
-            return InputError(f"move {index + 1} gives seat {seat} the widow, so give its cards too")
-        why = f"it gives seat {seat} the widow, which cannot have been {actions_text(members(widow))}"
-        if both := widow & _first_trick(after):
-            why += f", since {actions_text(members(both))} fell in the first trick"
-        elif before[s.CLUB_ACE_RULE] and (widow | unseen_cards(after, seat)) >> CLUB_ACE & 1:
-            why += f", given the first trick and that the ace of clubs made seat {before[s.FOREHAND]} the forehand"
-        return _cannot_be(index, before, action, why)
-    return _cannot_be(index, before, action, contradiction(rules, rows, seat, action, after))
-
-
-def _first_trick(row: s.Row) -> int:
-    return sum(1 << action for _, action in moves_in(row)[: row[s.PLAYERS]])
-
-
-def _blind_opening(opening: s.Row, seat: int, hand: int) -> s.Row:
-    row, forehand = opening.copy(), opening.item(s.FOREHAND)
-    row[s.HANDS : s.HANDS + s.MAX_PLAYERS] = 0
-    row[s.HANDS + forehand] = 1 << CLUB_ACE  # so that the ace's rule, if it is in force, picks him
-    open_deal(row)
-    row[s.HANDS + seat] = hand
-    row[s.LEGAL] = legal_actions(row)
-    blank(row, seat, row)
-    if _world(opening, row, seat) is None:
-        holds = "holds" if hand >> CLUB_ACE & 1 else "lacks"
-        raise InputError(f"the ace of clubs cannot have made seat {forehand} the forehand: seat {seat} {holds} it")
-    return row
-
-
-def _conceivable(view: s.Row, seat: int) -> int:
-    """The set of moves that some hand could make now. Kernels can safely follow these, even if no deal fits them."""
-    phase, turn = view.item(s.PHASE), view.item(s.TURN)
-    if turn == seat or phase == s.OVER:
-        return view.item(s.LEGAL)
-    if phase == s.DISCARD:
-        return 1 << HIDDEN_DISCARD
-    row, actions = view.copy(), 0
-    for hand in (HALVES, KINGS, 0):  # between them, these can say all that there is to say
-        row[s.HANDS + turn] = hand
-        actions |= legal_actions(row) >> CARDS << CARDS
-    return actions if phase in (s.ANSWER_WHOLE, s.ANSWER_HALF) else actions | unseen_cards(view, seat)
-
-
-def _followed(view: s.Row, seat: int, action: int, widow: int) -> s.Row:
-    row = view.copy()
-    row[s.WIDOW] = widow
-    move(row, 0 if action == HIDDEN_DISCARD else action)  # any card will do, since it is blanked again
-    blank(row, seat, row)
-    return row
-
-
-def _any_world(view: s.Row, seat: int) -> s.Row | None:
+def any_world(g: ModuleType, view: s.Row, seat: int) -> s.Row | None:
+    """The first world of a view, by a game's kernels, or None if it has none."""
     work, world = workspace(), np.empty_like(view)
-    census = count_worlds(view, seat, work)
+    census = g.count_worlds(view, seat, work)
     if census[0] == 0:
         return None
-    deal_world(view, seat, work, census, 0, world)
+    g.deal_world(view, seat, work, census, 0, 0, world)
     return world
 
 
-def _world(opening: s.Row, view: s.Row, seat: int) -> s.Row | None:
-    """A game in which the moves of a row that was followed blind were all made, or None if there is none."""
-    if view[s.TAKER] == seat and (not view[s.WIDOW] or view[s.WIDOW] & _first_trick(view)):
-        return None
-    if (world := _any_world(view, seat)) is None:
+def fitting_game(g: ModuleType, opening: s.Row, view: s.Row, seat: int) -> s.Row | None:
+    """A game in which the moves of a view that was followed blind were all legal, or None if there is none."""
+    if (world := any_world(g, view, seat)) is None:
         return None
     row = opening.copy()
-    row[s.HANDS : s.HANDS + s.MAX_PLAYERS] = [s.dealt_hand(world, each) for each in range(s.MAX_PLAYERS)]
+    row[s.HANDS : s.HANDS + s.MAX_PLAYERS] = [g.dealt_hand(world, each) for each in range(s.MAX_PLAYERS)]
     row[s.WIDOW] = world[s.WIDOW]
-    open_deal(row)
+    g.open_deal(row)
     if row[s.FOREHAND] != opening[s.FOREHAND]:
         return None
-    for _, action in moves_in(world):
-        if not row.item(s.LEGAL) >> action & 1:
+    for index in range(world[s.MOVE_COUNT]):
+        action = s.packed_action(world, g.MOVES, g.MOVE_BITS, index)
+        if not g.allows(row.item(s.LEGAL), action):
             return None
-        move(row, action)
+        g.move(row, action)
     return row
-
-
-def takes_widow(view: s.Row, seat: int, action: int) -> bool:
-    """Whether a move would give the viewer the widow."""
-    return bool(view[s.TAKER] == s.NOBODY and _followed(view, seat, action, 0)[s.TAKER] == seat)
-
-
-def _could_be(view: s.Row, seat: int, action: int, in_widow: int = 0) -> bool:
-    """For a conceivable move. If it gives the viewer the widow, any widow will do that has the cards `in_widow`."""
-    widow = view.item(s.WIDOW)
-    if takes_widow(view, seat, action):
-        untaken = _followed(view, seat, action, 0)
-        untaken[s.TAKER], untaken[s.DISCARDS_DUE] = s.NOBODY, 0
-        untaken[s.LACKS : s.LACKS + s.MAX_PLAYERS] |= in_widow
-        if (world := _any_world(untaken, seat)) is None:
-            return False
-        widow = world.item(s.WIDOW)
-    return widow & in_widow == in_widow and _world(view, _followed(view, seat, action, widow), seat) is not None
-
-
-def possible_moves(view: s.Row, seat: int) -> list[int]:
-    """The moves that could come next, for all that the viewer knows."""
-    return [action for action in members(_conceivable(view, seat)) if _could_be(view, seat, action)]
-
-
-def possible_in_widow(view: s.Row, seat: int, action: int, found: Sequence[int]) -> list[int]:
-    """The cards that could lie with those `found` in the widow that a possible move gives the viewer."""
-    known = sum(1 << card for card in set(found))
-    unseen = members(unseen_cards(view, seat) & ~known)
-    return [card for card in unseen if _could_be(view, seat, action, known | 1 << card)]

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import state as s
-from ..engine.replay import replay_deals, write_rewards
 from .game import ViewBatch
 from .played import PlayedDeals
-from .rows import views_of
+from .spec import GameSpec
 
 Stretch = tuple[PlayedDeals, range]  # a match, and some of its deals in a row
 
@@ -28,21 +27,21 @@ class Trajectory:
     outcome: NDArray[np.float32]  # the `win` reward that the seat got for the match; 0 if it is unfinished
 
 
-def replayed(stretches: Sequence[Stretch]) -> tuple[Trajectory, s.Rows, ViewBatch]:
+def replayed(spec: GameSpec, stretches: Sequence[Stretch]) -> tuple[Trajectory, s.Rows, ViewBatch]:
     """The stretches' moves end to end, with the game before each and its seat's view of that."""
     moves = [match.moves[deal] for match, deals in stretches for deal in deals]
     lengths, actions = np.array([len(each) for each in moves]), np.frombuffer(b"".join(moves), np.int8).astype(np.int64)
     starts = np.concatenate([match.rows[deals.start : deals.stop] for match, deals in stretches])
-    rows = np.empty((len(actions), s.ROW_SIZE), np.int64)
-    replay_deals(starts, lengths, actions, rows)
+    rows = np.empty((len(actions), spec.kernels.ROW_SIZE), np.int64)
+    spec.kernels.replay_deals(starts, lengths, actions, rows)
 
     seats, places = rows[:, s.TURN].copy(), np.repeat(np.arange(len(moves)), lengths)
     deal_ends = np.concatenate([match.rows[deals.start + 1 : deals.stop + 1] for match, deals in stretches])
     match_ends = np.array([match.rows[-1] for match, deals in stretches for _ in deals])
     points, wins = np.empty(len(rows), np.float32), np.empty(len(rows), np.float32)
-    write_rewards(deal_ends, places, seats, True, points)
-    write_rewards(match_ends, places, seats, False, wins)
+    spec.kernels.write_rewards(deal_ends, places, seats, True, points)
+    spec.kernels.write_rewards(match_ends, places, seats, False, wins)
     numbers = np.array([deal for _, deals in stretches for deal in deals])
-    views = views_of(rows, seats)
+    views = ViewBatch.of_games(spec, rows, seats)
     trajectory = Trajectory(views.observation, views.action_mask, actions, views.seat, numbers[places], points, wins)
     return trajectory, rows, views

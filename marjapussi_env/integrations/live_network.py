@@ -17,10 +17,11 @@ from gymnasium import spaces
 from ..agents.policy import Floats, PolicyAgent
 from ..engine.state import Bytes, Ints
 from ..envs.spaces import observation_space
+from ..game.spec import DEFAULT_GAME, all_specs, spec_named
 from ..support.checks import InputError, shown
 from ..support.forks import after_fork
 
-_PARTS = observation_space(history=True)
+_PARTS = observation_space(spec_named(DEFAULT_GAME), history=True)  # their names and types are every game's
 _INPUT_FIX = "use mp.PolicyAgent with a function that prepares its input"
 
 
@@ -41,21 +42,29 @@ class PolicyInputs:
     @classmethod
     def of(cls, space: spaces.Space[Any]) -> Self:
         """The inputs for the environment's space, as it is or under `FilterObservation` and `FlattenObservation`."""
-        if isinstance(space, spaces.Dict):
-            inputs = cls.named(space.spaces)
-            if all(part.shape == _PARTS[name].shape for name, part in space.items()):
+        for spec in all_specs():
+            if inputs := cls._within(observation_space(spec, history=True), space):
                 return inputs
-        elif isinstance(space, spaces.Box):
-            if space.low.size == spaces.flatdim(_PARTS["observation"]):
-                return cls(("observation",), space.shape)
-            for names in (each for count in (1, 2, 3) for each in permutations(_PARTS.spaces, count)):
-                flat: Any = spaces.flatten_space(spaces.Tuple([_PARTS[name] for name in names]))
-                if np.array_equal(flat.high, space.high.ravel()) and np.array_equal(flat.low, space.low.ravel()):
-                    return cls(names, space.shape)
         raise InputError(
             f"the policy's observation space, {shown(space)}, is not the environment's, filtered or flattened. "
             f"For stacked or rescaled observations, {_INPUT_FIX}"
         )
+
+    @classmethod
+    def _within(cls, parts: spaces.Dict, space: spaces.Space[Any]) -> Self | None:
+        """The inputs, if `space` is made from these parts of one game's observation."""
+        if isinstance(space, spaces.Dict):
+            inputs = cls.named(space.spaces)
+            if all(part.shape == parts[name].shape for name, part in space.items()):
+                return inputs
+        elif isinstance(space, spaces.Box):
+            if space.low.size == spaces.flatdim(parts["observation"]):
+                return cls(("observation",), space.shape)
+            for names in (each for count in (1, 2, 3) for each in permutations(parts.spaces, count)):
+                flat: Any = spaces.flatten_space(spaces.Tuple([parts[name] for name in names]))
+                if np.array_equal(flat.high, space.high.ravel()) and np.array_equal(flat.low, space.low.ravel()):
+                    return cls(names, space.shape)
+        return None
 
     def pack(self, seen: dict[str, Any]) -> Any:
         """A batch of observations in the form that the network takes."""

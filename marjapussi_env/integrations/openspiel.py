@@ -1,22 +1,22 @@
-"""OpenSpiel: importing this registers the game as `marjapussi`. It also seats OpenSpiel's bots in the arena."""
+"""OpenSpiel: importing this registers each game under its name. It also seats OpenSpiel's bots in the arena."""
 
 import threading
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from ..engine import state as s
-from ..engine.cards import ACTIONS, CARDS, DECKS, HIDDEN_DISCARD
-from ..engine.layout import OBSERVATION_SIZE, observation_layout
-from ..engine.rewards import reward
+from ..engine.cards import CARDS, DECKS
+from ..engine.layout import slices_of
 from ..envs.episodes import Episodes
 from ..game.game import Game, View
-from ..game.notation import IllegalActionError, action_text, actions_text, members
-from ..game.rows import row_of, set_dealer, set_hands
-from ..game.rules import RULE_NAMES, Rules
+from ..game.notation import CARD_TEXTS, IllegalActionError, cards_text, members
+from ..game.rules import GameRules
+from ..game.setup import deal_hands
+from ..game.spec import GAME_NAMES, GameSpec, spec_named
 from ..render.text import position_text, scores_text
 from ..support.checks import InputError, shown, whole_number
 from ..support.extras import needs_extra
@@ -26,26 +26,42 @@ with needs_extra("openspiel"):
     from open_spiel.python.algorithms.ismcts import ISMCTSBot
     from open_spiel.python.algorithms.mcts import RandomRolloutEvaluator
 
-NAME = "marjapussi"
 MAX_DEALS = 10_000
-_BY_CLUB_ACE = -1
-_DEFAULTS = {**asdict(Rules()), "episode": "match", "max_deals": 200, "scores": "", "carry": 0, "forehand": -1}
-_TYPE = pyspiel.GameType(
-    short_name=NAME,
-    long_name="Marjapussi",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=4,
-    min_num_players=3,
-    provides_information_state_string=True,
-    provides_information_state_tensor=True,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification=_DEFAULTS,
-)
+_BY_CHANCE = -1  # as the parameter `forehand`
+
+
+def _own_setup(game: Game) -> dict[str, Any]:
+    """The values of the game's own set-up keywords."""
+    return {name: getattr(game, name) for name in game.spec.opening.SETUP_KEYS}
+
+
+def _parameters(game: Game, **others: Any) -> dict[str, Any]:
+    rules = {name: value for name, value in asdict(game.rules).items() if name != "game"}
+    return {**rules, **_own_setup(game), **others}
+
+
+@cache
+def _defaults(spec: GameSpec) -> dict[str, Any]:
+    return _parameters(Game(spec.rules()), episode="match", max_deals=200, scores="", forehand=_BY_CHANCE)
+
+
+def _game_type(spec: GameSpec) -> Any:
+    return pyspiel.GameType(
+        short_name=spec.name,
+        long_name=spec.title,
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=4,
+        min_num_players=3,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_defaults(spec),
+    )
 
 
 def _scores_in(text: str) -> list[int] | None:
@@ -60,21 +76,23 @@ def _scores_in(text: str) -> list[int] | None:
 class SpielGame(pyspiel.Game):
     """A match, paid with the `win` reward, or one deal, paid with `points`."""
 
-    def __init__(self, params: dict[str, Any] | None = None) -> None:
-        given = {**_DEFAULTS, **(params or {})}
-        rules = Rules(**{name: given[name] for name in RULE_NAMES})
-        episodes = Episodes.checked(given["episode"], None, whole_number("max_deals", given["max_deals"], 1, MAX_DEALS))
-        forehand = None if given["forehand"] == _BY_CLUB_ACE else given["forehand"]
-        opening = Game(rules, scores=_scores_in(given["scores"]), carry=given["carry"], forehand=forehand)
-        deals = 1 if episodes.by_deal else episodes.max_deals
-        most = 2.0 * s.GOAL if episodes.by_deal else 1.0
-        info = pyspiel.GameInfo(ACTIONS, CARDS, rules.players, -most, most, 0.0, deals * s.MAX_MOVES)
-        super().__init__(_TYPE, info, params or {})
+    def __init__(self, game_name: str, params: dict[str, Any] | None = None) -> None:
+        spec = self.spec = spec_named(game_name)
+        given = {**_defaults(spec), **(params or {})}
+        rules = spec.rules(**{name: given[name] for name in spec.rules.names() if name in given})
+        max_deals, by_deal = whole_number("max_deals", given["max_deals"], 1, MAX_DEALS), given["episode"] == "deal"
+        episodes = Episodes.checked(spec, given["episode"], "points" if by_deal else "win", max_deals)
+        forehand = None if given["forehand"] == _BY_CHANCE else given["forehand"]
+        own = {name: given[name] for name in spec.opening.SETUP_KEYS}
+        opening = Game(rules, scores=_scores_in(given["scores"]), forehand=forehand, **own)
+        deals, most = (1, spec.kernels.MOST_REWARD) if by_deal else (max_deals, 1.0)
+        info = pyspiel.GameInfo(spec.actions, CARDS, rules.players, -most, most, 0.0, deals * spec.max_moves)
+        super().__init__(_game_type(spec), info, params or {})
         self.opening, self.deals, self.by_points = opening, deals, episodes.by_points
         self.draws_dealer = forehand is None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.get_parameters(),)  # OpenSpiel's own pickle skips the constructor
+        return type(self), (self.spec.name, self.get_parameters())  # OpenSpiel's own pickle skips the constructor
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -86,7 +104,7 @@ class SpielGame(pyspiel.Game):
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
         if params or not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
             raise InputError("the only observations are one seat's, with all that is public, and take no parameters")
-        return Observer(kind.perfect_recall)
+        return Observer(self.spec, kind.perfect_recall)
 
 
 class SpielState(pyspiel.State):
@@ -133,7 +151,7 @@ class SpielState(pyspiel.State):
         elif action not in self._outcomes():
             raise IllegalActionError(f"{action} is not an outcome of this chance node; they are {self._outcomes()}")
         elif self._needs_dealer:
-            set_dealer(self._game, action)
+            self._game.row[s.DEALER] = action
             self._needs_dealer = False
         else:
             self._deal((*self._dealt, action))
@@ -141,7 +159,7 @@ class SpielState(pyspiel.State):
     def _deal(self, cards: tuple[int, ...]) -> None:
         rules, self._dealt = self._game.rules, cards
         if len(cards) == rules.players * rules.hand_size:
-            set_hands(self._game, [self.dealt_to(seat) for seat in range(rules.players)])
+            deal_hands(rules, self._game.row, [self.dealt_to(seat) for seat in range(rules.players)])
             self._dealt = None
 
     def dealt_to(self, seat: int) -> list[int]:
@@ -151,21 +169,21 @@ class SpielState(pyspiel.State):
 
     def _move(self, action: int) -> None:
         game, rules = self._game, self._game.rules
-        ends_deal = row_of(game)[s.TRICKS_DONE] == rules.hand_size - 1 and len(game.trick) == rules.players - 1
+        ends_deal = game.row[s.TRICKS_DONE] == rules.hand_size - 1 and len(game.trick) == rules.players - 1
         seen = [self._deal_text(seat) for seat in range(rules.players)] if ends_deal else []
         game.apply(action)
         if ends_deal:
-            end = f", {action_text(action)}; scored {game.last_deal}\n"
+            end = f", {CARD_TEXTS[action]}; scored {game.last_deal}\n"
             self._memories = tuple(old + new + end for old, new in zip(self._memories, seen, strict=True))
             self._dealt, self._deal_began = (), len(self.history()) + 1
 
     def _deal_text(self, seat: int) -> str:
         if self._dealt is not None:
             dealer = "" if self._needs_dealer else f"dealer {self._game.dealer}; "
-            return f"{dealer}{len(self._dealt)} cards dealt; hand {actions_text(self.dealt_to(seat))}"
+            return f"{dealer}{len(self._dealt)} cards dealt; hand {cards_text(self.dealt_to(seat))}"
         view = self._game.view(seat)
-        moves = actions_text((action for _, action in view.moves), ", ")
-        hand, widow = actions_text(self._game.dealt(seat)), actions_text(view.widow)
+        moves = view.spec.notation.joined((action for _, action in view.moves), ", ")
+        hand, widow = cards_text(self._game.dealt(seat)), cards_text(view.widow)
         return f"dealer {view.dealer}; forehand {view.forehand}; hand {hand}; widow {widow}; moves {moves}"
 
     def text(self, seat: int, perfect_recall: bool) -> str:
@@ -175,12 +193,13 @@ class SpielState(pyspiel.State):
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player != pyspiel.PlayerId.CHANCE:
-            return action_text(action)
-        return f"seat {action} deals" if self._needs_dealer else f"deal {action_text(action)}"
+            return self._game.spec.notation.text(action)
+        return f"seat {action} deals" if self._needs_dealer else f"deal {CARD_TEXTS[action]}"
 
     def returns(self) -> list[float]:
         seats, over = range(self._game.rules.players), self.is_terminal()
-        return [reward(row_of(self._game), seat, self._by_points) if over else 0.0 for seat in seats]
+        reward = self._game.spec.kernels.reward
+        return [reward(self._game.row, seat, self._by_points) if over else 0.0 for seat in seats]
 
     def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> "SpielState":
         """A determinization: this deal's unseen cards are dealt anew, and finished deals stay as they were."""
@@ -192,7 +211,7 @@ class SpielState(pyspiel.State):
     def __str__(self) -> str:
         if self._dealt is None:
             return position_text(self._game)
-        return f"{scores_text(self._game)}; {'over' if self.is_terminal() else f'dealt {actions_text(self._dealt)}'}"
+        return f"{scores_text(self._game)}; {'over' if self.is_terminal() else f'dealt {cards_text(self._dealt)}'}"
 
 
 def _played(game: SpielGame, history: list[int], deal: Game) -> SpielState:
@@ -210,28 +229,28 @@ class Observer(threading.local):
     Each thread has its own tensor, because OpenSpiel shares one observer among all the states of a game.
     """
 
-    def __init__(self, perfect_recall: bool) -> None:
-        self._perfect_recall = perfect_recall
-        shapes: dict[str, tuple[int, ...]] = {"observation": (OBSERVATION_SIZE,)}
+    def __init__(self, spec: GameSpec, perfect_recall: bool) -> None:
+        self._spec, self._perfect_recall = spec, perfect_recall
+        shapes: dict[str, tuple[int, ...]] = {"observation": (spec.observation_size,)}
         if perfect_recall:
-            shapes |= {"seat": (s.MAX_PLAYERS,), "widow": (CARDS,), "moves": (s.MAX_MOVES, HIDDEN_DISCARD + 1)}
+            shapes |= {"seat": (s.MAX_PLAYERS,), "widow": (CARDS,), "moves": (spec.max_moves, spec.actions + 1)}
         ends = np.cumsum([np.prod(shape) for shape in shapes.values()])
         self.tensor = np.zeros(ends[-1], np.float32)
         parts = zip(shapes.items(), np.split(self.tensor, ends[:-1]), strict=True)
         self.dict = {name: part.reshape(shape) for (name, shape), part in parts}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Observer, (self._perfect_recall,), vars(self)
+        return Observer, (self._spec, self._perfect_recall), vars(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Observer.__init__(self, state["_perfect_recall"])
+        Observer.__init__(self, state["_spec"], state["_perfect_recall"])
         self.tensor[:] = state["tensor"]  # in place, since `dict` holds views of it
 
     def set_from(self, state: SpielState, player: int) -> None:
         self.tensor.fill(0)
         view = state.view(player)
         if view is None or state.is_terminal():  # between deals a seat has only the cards dealt so far
-            self.dict["observation"][observation_layout()["hand"]][state.dealt_to(player)] = 1
+            self.dict["observation"][slices_of(self._spec.observation)["hand"]][state.dealt_to(player)] = 1
             return
         self.dict["observation"][:] = view.observation
         if self._perfect_recall:
@@ -243,15 +262,17 @@ class Observer(threading.local):
         return state.text(player, self._perfect_recall)
 
 
-pyspiel.register_game(_TYPE, SpielGame)
+for _name in GAME_NAMES:
+    pyspiel.register_game(_game_type(spec_named(_name)), partial(SpielGame, _name))
 
 
 def state_of(game: Game) -> SpielState:
-    """A game's deal in play, as a state of the one-deal game with the same rules, scores and carry."""
-    by_ace, scores = game.club_ace_rule, " ".join(map(str, game.scores))
-    opening = {"scores": scores, "carry": game.carry, "forehand": _BY_CLUB_ACE if by_ace else game.forehand}
-    one_deal = pyspiel.load_game(NAME, {**asdict(game.rules), "episode": "deal", **opening})
-    return _played(one_deal, [game.dealer] if by_ace else [], game)
+    """A game's deal in play, as a state of the one-deal game with the same rules, scores and set-up."""
+    opening, given = game.spec.opening, Game(game.rules, scores=game.scores, forehand=game.forehand, **_own_setup(game))
+    by_chance = opening.in_record(given) != opening.in_record(game)  # as when the cards picked the forehand
+    setup = {"scores": " ".join(map(str, game.scores)), "forehand": _BY_CHANCE if by_chance else game.forehand}
+    one_deal = pyspiel.load_game(game.spec.name, _parameters(game, episode="deal", **setup))
+    return _played(one_deal, [game.dealer] if by_chance else [], game)
 
 
 class BotAgent:
@@ -273,7 +294,7 @@ def _ismcts_bot(rng: np.random.RandomState, simulations: int, exploration: float
     return bot
 
 
-def ismcts(rules: Rules, seed: int | None, simulations: int = 100, exploration: float = 4.0) -> BotAgent:
+def ismcts(rules: GameRules, seed: int | None, simulations: int = 100, exploration: float = 4.0) -> BotAgent:
     """A factory for the arena: OpenSpiel's Python ISMCTS bot, searching to the end of the deal."""
     whole_number("simulations", simulations, 2, 1_000_000)
     rng = np.random.RandomState(np.random.MT19937(seed))

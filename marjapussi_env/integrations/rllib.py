@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from ..agents.policy import PolicyAgent
 from ..engine.randomness import derive
-from ..envs.aec import MarjapussiEnv
+from ..envs.aec import AecEnv
 from ..envs.spaces import action_space, observation_space
+from ..game.spec import DEFAULT_GAME, spec_named
 from ..nn.interface import masked
 from ..support.checks import InputError, flag, seed_key, shown
 from ..support.extras import needs_extra
@@ -46,7 +47,7 @@ class TableEnv(MultiAgentEnv):
     def __init__(self, config: dict[str, Any] | None = None) -> None:
         options = dict(config or {})
         self._skip_forced = flag("skip_forced", options.pop("skip_forced", False))
-        self.table = MarjapussiEnv(**options)
+        self.table = AecEnv(**options)
         self.agents, self.possible_agents = self.table.possible_agents.copy(), self.table.possible_agents.copy()
         self.observation_spaces, self.action_spaces = self.table.observation_spaces, self.table.action_spaces
         self._seed: int | None = None
@@ -95,8 +96,9 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI, TargetNetworkAPI):
         # RLlib does not check a module against its algorithm, but these keys come from DQN's and SAC's settings.
         if not isinstance(self, QNetAPI) and ("double_q" in self.model_config or "twin_q" in self.model_config):
             raise InputError("MaskedModule gives logits, for PPO, APPO and IMPALA; DQN and SAC need values of actions")
-        seen = self.observation_space if isinstance(self.observation_space, spaces.Dict) else observation_space(False)
-        actions = spaces.flatdim(action_space() if self.action_space is None else self.action_space)
+        game, seen = spec_named(DEFAULT_GAME), self.observation_space  # RLlib may build a module without spaces
+        seen = seen if isinstance(seen, spaces.Dict) else observation_space(game, history=False)
+        actions = spaces.flatdim(action_space(game) if self.action_space is None else self.action_space)
         sizes = [spaces.flatdim(seen["observation"]), *self.model_config.get("hidden", (128, 128))]
         self.body = nn.Sequential(*(layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())))
         self.policy, self.value = nn.Linear(sizes[-1], actions), nn.Linear(sizes[-1], 1)

@@ -11,11 +11,11 @@ from gymnasium.wrappers import NormalizeObservation
 from numpy.typing import NDArray
 
 from ..agents.policy import Floats, PolicyAgent
-from ..engine.batch import Flags
+from ..engine.state import Flags
 from ..envs.frames import RENDER_METADATA
 from ..envs.one_seat import OneSeat, OneSeatGames
 from ..envs.spaces import action_space
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import InputError, shown
 from ..support.extras import needs_extra
 from .illegal_moves import explaining_illegal_moves
@@ -38,12 +38,14 @@ class SeatVecEnv(OneSeat, VecEnv):
     Observations are plain vectors, for `MlpPolicy`. `MaskablePPO` finds the masks by itself.
     """
 
-    def __init__(self, num_envs: int, rules: Rules | None = None, **options: Any) -> None:
+    def __init__(self, num_envs: int, rules: GameRules | None = None, **options: Any) -> None:
         self._games = OneSeatGames(num_envs, rules, **options)
         if options.get("history"):
             raise InputError("SeatVecEnv gives plain vectors; for history, use make_vec_env on the Gymnasium id")
         self.render_mode = self._games.frames.mode
-        super().__init__(len(self._games), self._games.observation_space["observation"], action_space())
+        super().__init__(
+            len(self._games), self._games.observation_space["observation"], action_space(self._games.rules.spec)
+        )
         self.metadata["render_fps"] = RENDER_METADATA["render_fps"]
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._began = time.time()

@@ -9,12 +9,10 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from ..agents.policy import PolicyAgent
-from ..engine.batch import Flags
-from ..engine.state import Ints
+from ..engine.state import Flags, Ints
 from ..envs.frames import RENDER_METADATA
 from ..envs.one_seat import OneSeat, OneSeatGames
-from ..envs.spaces import action_space
-from ..game.rules import Rules
+from ..game.rules import GameRules, checked_rules
 from ..nn.interface import masked
 from ..support.checks import InputError, integer_array, seed_key, shown
 from ..support.extras import needs_extra
@@ -71,11 +69,11 @@ class SeatVectorEnv(OneSeat, BaseVectorEnv):
     is_async = is_closed = False
 
     def __init__(
-        self, num_envs: int, rules: Rules | None = None, seed: int | Sequence[int] | None = None, **options: Any
+        self, num_envs: int, rules: GameRules | None = None, seed: int | Sequence[int] | None = None, **options: Any
     ) -> None:
         self._games = OneSeatGames(num_envs, rules, **options)  # in place of the base class's workers
         self.env_num = self.wait_num = len(self._games)
-        self._masks = np.zeros((self.env_num, spaces.flatdim(action_space())), np.bool_)
+        self._masks = np.zeros((self.env_num, self._games.rules.spec.actions), np.bool_)
         self._rng = np.random.default_rng()
         self._action_spaces = [_LegalActions(self._masks, index, self._rng) for index in range(self.env_num)]
         parts = {_KEYS[name]: part for name, part in self._games.observation_space.items()}
@@ -151,8 +149,10 @@ def _part(observations: Any, name: str) -> Any:
 class MaskedActor(DiscreteActor):
     """A `DiscreteActor` that gives logits, and none to an illegal action. Tianshou's PPO ignores masks."""
 
-    def __init__(self, preprocess_net: ModuleWithVectorOutput, hidden_sizes: tuple[int, ...] = ()) -> None:
-        actions = spaces.flatdim(action_space())
+    def __init__(
+        self, preprocess_net: ModuleWithVectorOutput, hidden_sizes: tuple[int, ...] = (), rules: GameRules | None = None
+    ) -> None:
+        actions = checked_rules(rules).spec.actions
         super().__init__(
             preprocess_net=preprocess_net, action_shape=actions, hidden_sizes=hidden_sizes, softmax_output=False
         )

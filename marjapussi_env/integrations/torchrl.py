@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from ..agents.policy import PolicyAgent
-from ..engine.batch import Flags
+from ..engine.state import Flags
 from ..envs.one_seat import OneSeat, OneSeatGames
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import InputError, integer_array, shown
 from ..support.extras import needs_extra
 from .illegal_moves import explaining_illegal_moves
@@ -72,7 +72,7 @@ class SeatEnv(OneSeat, EnvBase):
     Every row is a move of the learner, so TorchRL's value estimators and losses apply as they are.
     """
 
-    def __init__(self, num_envs: int, rules: Rules | None = None, seed: int | None = None, **options: Any) -> None:
+    def __init__(self, num_envs: int, rules: GameRules | None = None, seed: int | None = None, **options: Any) -> None:
         games = OneSeatGames(num_envs, rules, **options)
         size = len(games)
         super().__init__(batch_size=[size], device="cpu")

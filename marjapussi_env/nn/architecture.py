@@ -12,11 +12,7 @@ from ..support.validation import Strict, validated
 Width = Annotated[int, Field(ge=8, le=1024)]
 Blocks = Annotated[int, Field(ge=1, le=32)]
 _MAX_DEPTH = 20
-# Files name these by their keys, so the code may move.
-BUILT_IN = {
-    "insight": "marjapussi_env.nn.insight_network:InsightNetwork",
-    "observation": "marjapussi_env.nn.observation_network:ObservationNetwork",
-}
+BUILT_IN = ("insight", "observation")  # each game that can be trained has its own, in its `networks`
 
 
 class Size(Strict):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor, nn
 
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import InputError, shown
 from ..support.importing import UserCodeError, import_function, search_path, users_code
 from ..support.torch_threads import one_torch_thread
@@ -33,7 +33,7 @@ class Blueprint:
     """The recipe for a network. It holds the factory's name and not the function, so any process can build from it."""
 
     architecture: Architecture
-    rules: Rules
+    rules: GameRules
     folders: tuple[str, ...] = field(default_factory=search_path, compare=False)
 
     @contextmanager
@@ -50,7 +50,10 @@ class Blueprint:
     def build(self) -> nn.Module:
         """A new network on the CPU, in float32 and eval mode, which draws its weights from torch's random stream."""
         name = self.architecture.factory
-        factory = import_function(BUILT_IN.get(name, name), "network", self.folders)
+        if name in BUILT_IN:
+            factory = self.rules.spec.part("networks").FACTORIES[name]
+        else:
+            factory = import_function(name, "network", self.folders)
         with self.blaming("the factory"), torch.device("cpu"), torch.inference_mode(False):
             network = factory(self.rules, **deepcopy(self.architecture.options))
         if not isinstance(network, nn.Module):

@@ -17,12 +17,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..engine.cards import ACTIONS
 from ..game.game import ViewBatch
 from ..support.checks import InputError
 from ..support.extras import needs_extra
 from ..support.files import write_atomically
-from .graph_file import HEADER_KEY, MAX_GRAPH_BYTES, OUTPUT, Graph, Header
+from .graph_file import HEADER_KEY, MAX_GRAPH_BYTES, OUTPUT, Graph, Header, versions_of
 from .inputs import arrays_for, encodes
 from .interface import InputTensors, as_tensors, masked, outputs_of, typed
 from .model_file import Model
@@ -47,10 +46,10 @@ class _Policy(nn.Module):
 
     def __init__(self, model: Model, names: Sequence[str]) -> None:
         super().__init__()
-        self.network, self.names, self.sides = model.network, names, model.rules.sides
+        self.network, self.names, self.rules = model.network, names, model.rules
 
     def forward(self, *tensors: Tensor) -> Tensor:
-        return outputs_of(self.network, dict(zip(self.names, tensors, strict=True)), self.sides).logits.float()
+        return outputs_of(self.network, dict(zip(self.names, tensors, strict=True)), self.rules).logits.float()
 
 
 def _traced(policy: _Policy, example: InputTensors) -> onnx.ModelProto:
@@ -97,7 +96,7 @@ def _row_by_row(policy: _Policy, example: InputTensors) -> onnx.ModelProto:
     ]
     for each in (*body.input, *body.output):
         each.type.tensor_type.ClearField("shape")
-    logits = helper.make_tensor_value_info(OUTPUT, onnx.TensorProto.FLOAT, [_BATCH, ACTIONS])
+    logits = helper.make_tensor_value_info(OUTPUT, onnx.TensorProto.FLOAT, [_BATCH, policy.rules.spec.actions])
     model.graph.CopyFrom(helper.make_graph(nodes, "policy", inputs, [logits]))
     return model
 
@@ -169,9 +168,9 @@ def export(model: Model, positions: Sequence[ViewBatch], path: Path) -> Agreemen
     """Write the graph only if it plays the `positions` as the model does. Their batches should differ in size."""
     network, architecture = model.network, model.blueprint.architecture
     encoder = architecture if encodes(network) else None
-    header = Header(rules=asdict(model.rules), encoder=encoder, model_sha256=model.sha256)
+    header = Header(**versions_of(model.rules), rules=asdict(model.rules), encoder=encoder, model_sha256=model.sha256)
     batches = (as_tensors(arrays_for(network, views)) for views in positions)
-    expected = torch.cat([outputs_of(network, inputs, model.rules.sides).logits for inputs in batches])
+    expected = torch.cat([outputs_of(network, inputs, model.rules).logits for inputs in batches])
     example = _example(network, max(positions, key=len))
     policy, failures = _Policy(model, list(example)).eval(), []
     for name, exporter in _EXPORTERS.items():

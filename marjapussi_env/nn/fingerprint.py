@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from ..game.game import ViewBatch
-from ..game.rows import legal_masks
 from ..support.importing import UserCodeError
 from ..support.validation import Strict
 
@@ -25,7 +24,7 @@ Play = Callable[[ViewBatch], Mapping[str, NDArray[Any]]]  # outputs by name, wit
 
 def _without_illegal(outputs: Mapping[str, NDArray[Any]], views: ViewBatch) -> dict[str, NDArray[Any]]:
     """Each output as a flat array of finite numbers, without the logits that nothing reads."""
-    kept = {**outputs, "logits": outputs["logits"][legal_masks(views)]}
+    kept = {**outputs, "logits": outputs["logits"][views.legal_masks()]}
     return {name: np.nan_to_num(each, posinf=_HUGE, neginf=-_HUGE).ravel() for name, each in kept.items()}
 
 
@@ -53,7 +52,7 @@ class Fingerprint(Strict):
 
 def are_probabilities(logits: NDArray[Any], views: ViewBatch) -> bool:
     """Whether each row is a distribution, over all the actions or over the legal ones, and so no logits at all."""
-    candidates = (logits, np.where(legal_masks(views), logits, 0))
+    candidates = (logits, np.where(views.legal_masks(), logits, 0))
     return any((each >= 0).all() and np.allclose(each.sum(axis=1), 1, atol=0.01) for each in candidates)
 
 

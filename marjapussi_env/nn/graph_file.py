@@ -11,11 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.cards import ACTIONS
-from ..engine.insight_layout import INSIGHT_VERSION
-from ..engine.layout import OBSERVATION_VERSION
 from ..game.game import ViewBatch
-from ..game.rules import Rules
+from ..game.rules import GameRules, rules_from
 from ..support.checks import InputError, shown, unknown
 from ..support.extras import needs_extra
 from ..support.files import open_bytes
@@ -50,13 +47,20 @@ _FATAL = 4  # a log level: errors come back as exceptions, and need not be print
 class Header(Strict):
     """What `export` adds to a graph's metadata. Other graphs have none."""
 
-    version: int = GRAPH_VERSION
-    observation_version: int = OBSERVATION_VERSION
-    insight_version: int = INSIGHT_VERSION
+    version: int
+    observation_version: int
+    insight_version: int
     rules: dict[str, Any]
     encoder: Architecture | None  # the network whose `encode` makes the inputs
     model_sha256: str | None
     fingerprint: Fingerprint | None = None  # of a graph with an encoder, from version 2 on
+
+
+def versions_of(rules: GameRules) -> dict[str, Any]:
+    """The newest version of the metadata, and of each kind of input of a game."""
+    spec = rules.spec
+    insight = spec.part("insight").VERSION if spec.has("insight") else 0
+    return {"version": GRAPH_VERSION, "observation_version": spec.observation_version, "insight_version": insight}
 
 
 def _parts(message: Message) -> Iterator[Message]:
@@ -96,7 +100,8 @@ def _header_of(model: onnx.ModelProto) -> Header | None:
         return None
     try:
         stored = dict(json.loads(text))
-        newest = {name: field.default for name, field in Header.model_fields.items() if name.endswith("version")}
+        is_readable = stored.get("version", 1) <= GRAPH_VERSION  # or its rules may not be
+        newest = versions_of(rules_from(dict(stored.get("rules", {}))) if is_readable else rules_from({}))
         newer = [name for name, version in newest.items() if stored.get(name, 1) > version]
         if not newer:
             return validated(Header, stored)
@@ -128,7 +133,7 @@ class Graph:
         try:
             model = _parsed(contents)
             header, graph = _header_of(model), model.graph
-            self.rules = Rules(**header.rules) if header else None
+            self.rules = rules_from(header.rules) if header else None
             given = {each.name for each in graph.initializer}
             self._types = {each.name: _type_of(each) for each in graph.input if each.name not in given}
             outputs = [each.name for each in graph.output]
@@ -148,7 +153,7 @@ class Graph:
                 raise NotGrantedError(path, header.encoder.factory)
             from . import blueprint
 
-            self._blueprint = blueprint.Blueprint(header.encoder, Rules(**header.rules))
+            self._blueprint = blueprint.Blueprint(header.encoder, rules_from(header.rules))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("_session", "_encoder")}
@@ -186,7 +191,7 @@ class Graph:
         """What the graph and its encoder compute together, or None if it needs no code of a user's."""
         return self._fingerprint_with(self._encoder) if self._blueprint else None
 
-    def rehearse(self, rules: Rules) -> None:
+    def rehearse(self, rules: GameRules) -> None:
         """Play the probe positions, to refuse an inconsistent graph and to see whether it gives probabilities."""
         views = probe_views(rules)
         is_exported = self.rules is not None  # and so gives what its model was trained to use as logits
@@ -213,16 +218,20 @@ class Graph:
             logits = np.asarray(self._session.run([self._output], inputs)[0], np.float32)
         except Exception as error:  # onnxruntime's errors have no base of their own
             raise InputError(f"{self.path}: onnxruntime cannot run it: {' '.join(str(error).split())}") from None
-        if logits.shape != (len(views), ACTIONS):
-            raise InputError(f"{self.path} must give logits of shape {(len(views), ACTIONS)}, not {logits.shape}")
+        if logits.shape != (len(views), views.spec.actions):
+            raise InputError(
+                f"{self.path} must give logits of shape {(len(views), views.spec.actions)}, not {logits.shape}"
+            )
         return np.log(np.maximum(logits, _LEAST_PROBABILITY)) if self._gives_probabilities else logits
 
     def logits(self, views: ViewBatch) -> NDArray[np.float32]:
-        """The unmasked logits, as (n, 47)."""
+        """The unmasked logits, as (n, actions)."""
         encoder = self._blueprint and self._encoder
         starts = range(0, len(views), _ROWS_A_RUN)
         slices = [views] if len(starts) == 1 else (views.select(slice(at, at + _ROWS_A_RUN)) for at in starts)
-        return np.concatenate([np.empty((0, ACTIONS), np.float32), *(self._run(each, encoder) for each in slices)])
+        return np.concatenate(
+            [np.empty((0, views.spec.actions), np.float32), *(self._run(each, encoder) for each in slices)]
+        )
 
 
 def load_graph(path: Path, network: str | None = None) -> Graph:

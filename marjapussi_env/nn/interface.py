@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..engine.cards import ACTIONS, SUITS
+from ..engine.cards import SUITS
+from ..game.rules import GameRules
 from ..support.checks import shown
 from ..support.importing import UserCodeError
 from .inputs import INPUT_TYPES, Arrays, encodes
@@ -18,7 +19,7 @@ _MASKED = -1e9
 
 
 class Outputs(NamedTuple):
-    logits: Tensor  # (n, 47), unmasked
+    logits: Tensor  # (n, actions), unmasked
     values: Tensor | None = None  # (n, sides), the viewer's side first
     features: Tensor | None = None  # (n, 4 suits, any width), for the critic to build on
 
@@ -56,11 +57,12 @@ def _described(value: Any) -> str:
     return f"{value.dtype} of shape {tuple(value.shape)}" if isinstance(value, Tensor) else shown(value)
 
 
-def outputs_of(network: nn.Module, inputs: InputTensors, sides: int) -> Outputs:
+def outputs_of(network: nn.Module, inputs: InputTensors, rules: GameRules) -> Outputs:
     """Call the network, and refuse results of the wrong type or shape."""
     rows, result = next(iter(inputs.values())).shape[0], network(**typed(network, inputs))
     parts = result if isinstance(result, tuple | list) and 1 <= len(result) <= len(Outputs._fields) else (result,)
-    for name, part, shape in zip(Outputs._fields, parts, ((rows, ACTIONS), (rows, sides), (rows, SUITS)), strict=False):
+    shapes = ((rows, rules.spec.actions), (rows, rules.sides), (rows, SUITS))
+    for name, part, shape in zip(Outputs._fields, parts, shapes, strict=False):
         if part is None and name != "logits":
             continue
         open_ended = name == "features"

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 from torch.autograd import Function
 
-from ..engine.cards import ACTIONS, SUITS
-from ..engine.insight_layout import SUIT_SLOTS, SUITS_SLOTS
+from ..engine.cards import SUITS
 
 
 # Torch's own sum over so short an axis takes longer on a CPU than the layer's matrix product. Pooling and spreading are
@@ -70,20 +68,6 @@ class Block(nn.Module):
         # In place, since on a CPU fresh memory costs more than the addition.
         hidden = self.own(suits).add_(to_suits(self.pooled(mean_suit(suits)))).relu_()
         return self.out(hidden).add_(suits)
-
-
-class ActionHead(nn.Module):
-    """Logits in slots: for each suit its nine cards, marrying it and asking half in it; then ask whole, no and yes."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.of_suit = nn.Linear(width, SUIT_SLOTS)
-        self.of_table = nn.Linear(width, ACTIONS - SUITS_SLOTS)
-        for parameter in self.parameters():
-            nn.init.zeros_(parameter)
-
-    def forward(self, suits: Tensor, pooled: Tensor) -> Tensor:
-        return torch.cat([self.of_suit(suits).flatten(1), self.of_table(pooled)], 1)
 
 
 class ValueHead(nn.Module):

@@ -8,17 +8,14 @@ from typing import Any, NoReturn
 import torch
 from torch import nn
 
-from ..engine.equity import Floats
-from ..engine.insight_layout import INSIGHT_VERSION
-from ..engine.layout import OBSERVATION_VERSION
-from ..game.rules import Rules
+from ..engine.state import Floats
+from ..game.rules import GameRules, check_same_game, rules_from
 from ..support.checks import InputError
 from ..support.importing import UserCodeError
 from ..support.torch_threads import one_torch_thread
 from ..support.validation import Strict, validated
 from .architecture import BUILT_IN, Architecture
 from .blueprint import Blueprint
-from .chances import table_shape
 from .errors import NotGrantedError
 from .fingerprint import Fingerprint
 from .model_upgrades import UPGRADES
@@ -45,14 +42,14 @@ def _all_finite(chances: torch.Tensor, network: nn.Module) -> bool:
 @dataclass
 class Model:
     network: nn.Module
-    chances: Floats  # see `engine/equity.py`
+    chances: Floats  # the table of match equity, which its game's `equity` describes
     blueprint: Blueprint
     values_are_chances: bool  # the network gives values, and they are changes in the chance of winning the match
     provenance: dict[str, Any] = field(default_factory=dict)
     sha256: str | None = None  # of the file that it was read from
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> GameRules:
         """The variant that it was trained for. It plays any of that table size."""
         return self.blueprint.rules
 
@@ -63,8 +60,8 @@ class Model:
         if not _all_finite(chances, self.network):
             raise InputError(f"{path} was not written, because the model's weights are not all finite numbers")
         header = _Header(
-            observation_version=OBSERVATION_VERSION,
-            insight_version=INSIGHT_VERSION,
+            observation_version=self.rules.spec.observation_version,
+            insight_version=self.rules.spec.part("insight").VERSION,
             architecture=self.blueprint.architecture,
             values_are_chances=self.values_are_chances,
             rules=asdict(self.rules),
@@ -94,38 +91,47 @@ class Model:
         raise self._refusal if name == "network" else AttributeError(f"a Model has no attribute {name!r}")
 
 
-def _read(path: Path, players: int | None) -> tuple[Tensors, _Header, Rules]:
+def _read(path: Path, table: GameRules | None) -> tuple[Tensors, _Header, GameRules]:
     tensors, raw = read_tensors(path, "model", MODEL_VERSION, UPGRADES)
     try:
         header = validated(_Header, raw)
-        rules, _ = Rules(**header.rules), header.architecture.size
+        rules, _ = rules_from(header.rules), header.architecture.size
     except InputError as error:
         raise InputError(f"{path} is damaged: in its metadata, {error}") from None
-    if not 1 <= header.observation_version <= OBSERVATION_VERSION:
-        raise InputError(f"{path} reads observation version {header.observation_version}; upgrade marjapussi-env")
-    if not 1 <= header.insight_version <= INSIGHT_VERSION:
-        raise InputError(f"{path} reads insight version {header.insight_version}; upgrade marjapussi-env")
-    if players is not None and rules.players != players:
+    if table is not None:
+        check_same_game(f"the model {path}", rules.spec, table.spec)
+    if not rules.spec.has("networks"):
         raise InputError(
-            f"{path} is a model for {rules.players} players, not {players}; set players to {rules.players}"
+            f"{path} is a model for {rules.spec.title}, which this version cannot play; upgrade marjapussi-env"
+        )
+    if not 1 <= header.observation_version <= rules.spec.observation_version:
+        raise InputError(f"{path} reads observation version {header.observation_version}; upgrade marjapussi-env")
+    if not 1 <= header.insight_version <= rules.spec.part("insight").VERSION:
+        raise InputError(f"{path} reads insight version {header.insight_version}; upgrade marjapussi-env")
+    if table is not None and rules.players != table.players:
+        raise InputError(
+            f"{path} is a model for {rules.players} players, not {table.players}; set players to {rules.players}"
         )
     return tensors, header, rules
 
 
-def rules_in(path: Path) -> Rules:
+def rules_in(path: Path) -> GameRules:
     """The variant that a model was trained for."""
     return _read(path, None)[2]
 
 
 @one_torch_thread()
-def load_model(path: Path, players: int | None = None, network: str | None = None) -> Model:
-    """Read and check a model file. If its network is a user's, `network` must name the factory to allow its import."""
-    tensors, header, rules = _read(path, players)
+def load_model(path: Path, table: GameRules | None = None, network: str | None = None) -> Model:
+    """Read a model file, and check that it suits the game and the size of `table`.
+
+    If its network is a user's, `network` must name the factory to allow its import.
+    """
+    tensors, header, rules = _read(path, table)
     architecture = header.architecture
     if architecture.size is None and network != architecture.factory:
         raise NotGrantedError(path, architecture.factory)
-    chances = tensors.pop("chances", None)
-    if chances is None or chances.shape != table_shape(rules.sides) or chances.dtype != torch.float32:
+    chances, shape = tensors.pop("chances", None), rules.spec.part("equity").table_shape(rules.sides)
+    if chances is None or chances.shape != shape or chances.dtype != torch.float32:
         raise InputError(f"{path} is damaged: its table of chances does not fit its rules")
     blueprint = Blueprint(architecture, rules)
     weights = {name.removeprefix(_NETWORK): each for name, each in tensors.items()}

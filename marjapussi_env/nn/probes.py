@@ -3,13 +3,13 @@
 from functools import cache
 
 from ..game.game import Game, View, ViewBatch
-from ..game.rules import Rules
+from ..game.rules import GameRules
 
 PROBES = 13  # the size of no other axis, so that a network that mistakes its axes gives a wrong shape
 
 
 @cache
-def _probes(rules: Rules) -> tuple[View, ...]:
+def _probes(rules: GameRules) -> tuple[View, ...]:
     views = []
     for index in range(PROBES):
         game = Game(rules, seed=index, scores=[index * (3 + 4 * side) % 11 for side in range(rules.sides)])
@@ -20,7 +20,7 @@ def _probes(rules: Rules) -> tuple[View, ...]:
     return tuple(views)
 
 
-def probe_views(rules: Rules) -> ViewBatch:
+def probe_views(rules: GameRules) -> ViewBatch:
     """A new batch of views that are on turn, from a deal's first move to its last tricks, and at various scores.
 
     Stored fingerprints are outputs on these very positions, so they must never change.

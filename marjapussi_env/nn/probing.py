@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from ..game.game import ViewBatch
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.torch_threads import one_torch_thread
 from .fingerprint import FULL_PRECISION, LOW_PRECISION, Fingerprint
 from .inputs import arrays_for
@@ -56,10 +56,12 @@ def _full_precision(device: torch.device) -> Iterator[None]:
             torch.backends.mkldnn.enabled = was_enabled
 
 
-def probed(network: nn.Module, sides: int, views: ViewBatch, device: torch.device = CPU) -> dict[str, NDArray[Any]]:
+def probed(
+    network: nn.Module, rules: GameRules, views: ViewBatch, device: torch.device = CPU
+) -> dict[str, NDArray[Any]]:
     """A network's outputs by name. Of the features, which are many, it gives the mean size of each vector's entries."""
     with one_torch_thread(), _full_precision(device), playing(network):
-        outputs = outputs_of(network, as_tensors(arrays_for(network, views), device), sides)
+        outputs = outputs_of(network, as_tensors(arrays_for(network, views), device), rules)
         if outputs.features is not None:
             outputs = outputs._replace(features=outputs.features.float().abs().mean(-1))
         named = outputs._asdict().items()
@@ -68,9 +70,9 @@ def probed(network: nn.Module, sides: int, views: ViewBatch, device: torch.devic
         }
 
 
-def fingerprint_of(network: nn.Module, rules: Rules, device: torch.device = CPU) -> Fingerprint:
+def fingerprint_of(network: nn.Module, rules: GameRules, device: torch.device = CPU) -> Fingerprint:
     """The fingerprint of a network that is in eval mode, and on `device`."""
     views = probe_views(rules)
     with seeded(0, device), _PrecisionWatch() as watch:
-        outputs = probed(network, rules.sides, views, device)
+        outputs = probed(network, rules, views, device)
     return Fingerprint.of(outputs, views, watch.tolerance if device == CPU else LOW_PRECISION)  # a GPU may use TF32

@@ -1,34 +1,41 @@
-"""The models that come with the package. A versioned name means the same file for ever."""
+"""Finding the models that come with the package. Each game lists its own, in its `shipped`."""
 
 from importlib import resources
 from pathlib import Path
-from typing import NamedTuple
+
+from ..game.rules import GameRules
+from ..game.spec import all_specs
+from ..support.checks import InputError
+
+PRETRAINED = "pretrained"  # the last of a game's versions
 
 
-class _File(NamedTuple):
-    name: str
-    sha256: str
+def _versions() -> list[tuple[str, str, str]]:
+    """The versioned name, the file and the SHA-256 of every shipped model."""
+    tables = [spec.part("shipped").MODELS for spec in all_specs() if spec.has("shipped")]
+    return [(name, *file) for table in tables for name, files in table.items() for file in files.values()]
 
 
-PRETRAINED = "pretrained"  # the last of the versions
-_VERSIONS = {
-    "pretrained-v1": {
-        4: _File("pretrained_4p.safetensors", "2bf8e553db46c1c6079f9521d25f2da09f928f4c938ca4c462a10eec15cf52ba"),
-        3: _File("pretrained_3p.safetensors", "682cdf4701c55ed5459ece9989a90e46264a73817eae9e660e44cb01cbbd8e05"),
-    },
-    "pretrained-v2": {
-        4: _File("pretrained_v2_4p.safetensors", "22270735ca128c36b3ecb5d6d056bad09dd4aff3cec5f3f36ef0f55933ee9c1a"),
-        3: _File("pretrained_v2_3p.safetensors", "ef3d31295510d88ce572125f4467b1eaccf3b9ded8b43c2386b94c7202b648cc"),
-    },
-}
-SHIPPED = (PRETRAINED, *_VERSIONS)
+SHIPPED = (PRETRAINED, *dict.fromkeys(name for name, _, _ in _versions()))
 
 
-def shipped_path(name: str, players: int) -> Path:
-    file = _VERSIONS[SHIPPED[-1] if name == PRETRAINED else name][players]
-    return Path(str(resources.files("marjapussi_env.models") / file.name))
+def _path_of(file: str) -> Path:
+    return Path(str(resources.files("marjapussi_env.models") / file))
+
+
+def shipped_path(name: str, rules: GameRules) -> Path:
+    """The file of one of `SHIPPED` for a game and a table size."""
+    models = rules.spec.part("shipped").MODELS if rules.spec.has("shipped") else {}
+    version = list(models)[-1] if models and name == PRETRAINED else name
+    if version not in models:
+        raise InputError(f"{rules.spec.title} has no model {name}; use heuristic, rollout or an agent of your own")
+    return _path_of(models[version][rules.players][0])
+
+
+def shipped_paths() -> list[Path]:
+    return [_path_of(file) for _, file, _ in _versions()]
 
 
 def shipped_version(sha256: str | None) -> str | None:
     """The versioned name of the file with this hash, if it is one of ours."""
-    return next((name for name, files in _VERSIONS.items() if any(f.sha256 == sha256 for f in files.values())), None)
+    return next((name for name, _, digest in _versions() if digest == sha256), None)

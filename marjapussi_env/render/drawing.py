@@ -1,20 +1,22 @@
-"""Drawing the table: hands, the trick, what was said, and a panel with trumps, marriages and scores."""
+"""Drawing the table: hands, the trick, what was said, and a panel with trumps, marriages and scores.
+
+Each game's `drawing` adds its piles, its speech bubbles and each side's progress.
+"""
 
 import textwrap
+from types import ModuleType
 
 from ..engine.cards import ASK_HALF, ASK_WHOLE, JACK, KING, MARRY, NO, RANKS
-from ..engine.state import FALLBACK, GOAL
-from ..engine.views import discards_made
 from ..game.game import Game, View
 from ..game.notation import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from ..game.position import Position
-from ..game.rows import row_of
 from .canvas import Canvas, text_width
-from .text import side_name, status_text, talk
+from .text import counted, side_name, status_text
 
 WIDTH, HEIGHT, PANEL = 960, 608, 216
 NIGHT, WOOD, FELT, FELT_LIGHT, SLATE = "#17211f", "#5b3a24", "#1b5e46", "#217053", "#24322f"
 PAPER, INK, MUTED, GOLD, BACK = "#fcfaf4", "#1c1c22", "#9db3aa", "#f3c54e", "#8e2a3c"
+TRACK = "#41544f"
 SUIT_COLOURS = ("#1d6b3c", "#d2590f", "#c3202f", INK)
 SIDE_COLOURS = ("#8ecbff", "#ffb38a", "#d5b3ff")
 CARD_WIDTH, CARD_HEIGHT = 56, 80
@@ -47,7 +49,7 @@ def _card(
     dim: bool = False,
     covered: bool = False,
 ) -> None:
-    """A card of None lies face down. Of a `covered` one, only the corner shows."""
+    """Draw a card, face down if it is None. Of a `covered` one, only the corner shows."""
     if ring:
         canvas.box(x, y, CARD_WIDTH + 8, CARD_HEIGHT + 8, 9, ring)
     canvas.box(x - 0.5, y + 0.5, CARD_WIDTH + 2, CARD_HEIGHT + 2, 7, "#000000", 0.35)
@@ -69,7 +71,7 @@ def _card(
         canvas.box(x, y, CARD_WIDTH, CARD_HEIGHT, 6, FELT, 0.3)
 
 
-def _fan(
+def draw_fan(
     canvas: Canvas, at: Point, cards: list[int] | list[None], room: float, playable: list[int] | None = None
 ) -> None:
     step = min(
@@ -86,7 +88,8 @@ def _label(canvas: Canvas, at: Point, text: str, fill: str, colour: str, size: f
     canvas.text(*at, text, size, colour, bold=True)
 
 
-def _speech(action: int) -> str:
+def speech(action: int) -> str:
+    """A declaration, a question or an answer, for its bubble."""
     if action < ASK_WHOLE:
         return f"Marriage in {SUIT_SYMBOLS[action - MARRY]}"
     if ASK_HALF <= action < NO:
@@ -94,8 +97,8 @@ def _speech(action: int) -> str:
     return "Whole?" if action == ASK_WHOLE else "No." if action == NO else "Yes!"
 
 
-def _seats(canvas: Canvas, position: Game | View, viewer: int) -> None:
-    rules, said, winners = position.rules, talk(position), position.trick_winners
+def _seats(canvas: Canvas, position: Game | View, viewer: int, own: ModuleType) -> None:
+    rules, said, winners = position.rules, own.bubbles(position), position.trick_winners
     # Between tricks the last one stays on the table, so that it can be read.
     trick = dict(position.trick or (position.tricks[-1] if winners else []))
     taking = position.winning if position.trick or not winners else winners[-1]
@@ -106,48 +109,43 @@ def _seats(canvas: Canvas, position: Game | View, viewer: int) -> None:
         if isinstance(position, Game) or place == 0:
             cards = position.hand(seat) if isinstance(position, Game) else position.hand
             by_suit = sorted(cards, key=lambda card: (card // RANKS, -card))
-            _fan(canvas, hand_at, by_suit, room, position.legal_actions() if to_act else None)
+            draw_fan(canvas, hand_at, by_suit, room, position.legal_actions() if to_act else None)
         else:
-            _fan(canvas, hand_at, [None] * position.hand_sizes[seat], room)
-        tricks = winners.count(seat)
-        name = (
-            f"Seat {seat}"
-            + " · dealer" * (seat == position.dealer)
-            + f" · {tricks} trick{'s' * (tricks > 1)}" * (tricks > 0)
-        )
+            draw_fan(canvas, hand_at, [None] * position.hand_sizes[seat], room)
+        notes = ["dealer"] if seat == position.dealer else []
+        notes += [counted(winners.count(seat), "trick")] if seat in winners else []
+        name = " · ".join([f"Seat {seat}", *notes])
         _label(
             canvas, name_at, name, GOLD if to_act else NIGHT, INK if to_act else SIDE_COLOURS[seat % rules.sides], 12
         )
         if seat in trick:
             _card(canvas, *card_at, trick[seat], ring=GOLD if seat == taking else None, dim=not position.trick)
-        if words := [_speech(action) for speaker, action in said if speaker == seat]:
+        if words := [text for speaker, text in said if speaker == seat]:
             _label(canvas, speech_at, "  ".join(words), PAPER, INK, 15)
 
 
-def _widow(canvas: Canvas, position: Position) -> None:
-    at, taken = (116, 366), position.taker is not None
-    size = discards_made(row_of(position)) if taken else position.rules.widow_size
-    if size:
-        _fan(canvas, at, (position.discards if taken else position.widow) or [None] * size, 116)
-        canvas.text(at[0], at[1] + 54, f"discards of seat {position.taker}" if taken else "widow", 12, PAPER)
+def draw_pile(canvas: Canvas, cards: list[int] | list[None], label: str) -> None:
+    """Draw a few cards that lie apart, such as the widow."""
+    draw_fan(canvas, (116, 366), cards, 116)
+    canvas.text(116, 420, label, 12, PAPER)
 
 
-def _suit_chip(canvas: Canvas, x: float, y: float, suit: int, size: int) -> None:
+def draw_suit(canvas: Canvas, x: float, y: float, suit: int, size: int) -> None:
     canvas.box(x, y, size, size, size / 5, PAPER)
     canvas.text(x, y, SUIT_SYMBOLS[suit], size * 0.8, SUIT_COLOURS[suit])
 
 
-def _panel(canvas: Canvas, position: Position) -> None:
+def _panel(canvas: Canvas, position: Position, own: ModuleType) -> None:
     left, right, rules, marriages = WIDTH - PANEL + 12, WIDTH - 20, position.rules, position.marriages
-    canvas.text(left, 34, "Marjapussi", 22, PAPER, bold=True, align="left")
-    carried = f", {position.carry} carried" if position.carry else ""
-    canvas.text(left, 60, f"Deal {position.deal_number + 1}{carried}", 13, MUTED, align="left")
+    canvas.text(left, 34, position.spec.title, 22, PAPER, bold=True, align="left")
+    notes = [f"Deal {position.deal_number + 1}", position.spec.part("words").score_note(position)]
+    canvas.text(left, 60, ", ".join(filter(None, notes)), 13, MUTED, align="left")
 
     canvas.box((left + right) / 2, 112, right - left, 56, 10, SLATE)
     if position.trumps is None:
         canvas.text((left + right) / 2, 112, "No trumps yet", 14, MUTED)
     else:
-        _suit_chip(canvas, left + 30, 112, position.trumps, 38)
+        draw_suit(canvas, left + 30, 112, position.trumps, 38)
         canvas.text(left + 60, 103, SUIT_NAMES[position.trumps].capitalize(), 16, PAPER, bold=True, align="left")
         canvas.text(left + 60, 123, "are trumps", 12, MUTED, align="left")
 
@@ -156,15 +154,11 @@ def _panel(canvas: Canvas, position: Position) -> None:
         canvas.box((left + right) / 2, top + 56, right - left, 112, 10, SLATE)
         canvas.text(left + 12, top + 23, side_name(rules, side).capitalize(), 14, colour, bold=True, align="left")
         canvas.text(right - 12, top + 23, str(score), 24, PAPER, bold=True, align="right")
-        for point in range(1, GOAL + 1):  # the way to 12, with the 7 that an overshoot drops to
-            height = 16 if point in (FALLBACK, GOAL) else 9
-            canvas.box(left + 4 + 13.6 * point, top + 50, 10, height, 3, colour if point <= score else "#41544f")
-        mattis = sum(card % RANKS > KING for card in position.won(side))
-        canvas.text(left + 12, top + 73, f"{mattis} matti{'s' * (mattis != 1)} in tricks", 12, MUTED, align="left")
+        own.draw_progress(canvas, position, side, left, top)
         suits = [each.suit for each in marriages if each.side == side]
         canvas.text(left + 12, top + 95, "married" if suits else "no marriage", 12, MUTED, align="left")
         for index, suit in enumerate(suits):
-            _suit_chip(canvas, left + 80 + 25 * index, top + 95, suit, 21)
+            draw_suit(canvas, left + 80 + 25 * index, top + 95, suit, 21)
 
     for index, line in enumerate(textwrap.wrap(status_text(position), 23)):
         canvas.text(left, 540 + 20 * index, line, 14, GOLD, align="left")
@@ -175,7 +169,8 @@ def draw_position(position: Game | View) -> Canvas:
     canvas.box(CENTRE_X, HEIGHT / 2, WIDTH - PANEL - 16, HEIGHT - 16, 48, WOOD)
     canvas.box(CENTRE_X, HEIGHT / 2, WIDTH - PANEL - 36, HEIGHT - 36, 39, FELT)
     canvas.box(CENTRE_X, CENTRE_Y + (24 if position.rules.players == 3 else 0), 204, 244, 70, FELT_LIGHT)
-    _widow(canvas, position)
-    _seats(canvas, position, position.seat if isinstance(position, View) else 0)
-    _panel(canvas, position)
+    own = position.spec.part("drawing")
+    own.draw_piles(canvas, position)
+    _seats(canvas, position, position.seat if isinstance(position, View) else 0, own)
+    _panel(canvas, position, own)
     return canvas

@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterable
 
 from ..engine.cards import RANKS
-from ..game.notation import action_text
-from ..game.rules import Rules
+from ..game.notation import CARD_TEXTS
+from ..game.rules import GameRules
 
 _PLACES = {3: ("You", "West", "East"), 4: ("You", "West", "North", "East")}
 _SUIT_ORDER = (0, 1, 3, 2)  # so that black and red take turns
 
 
-def seat_names(rules: Rules, person: int | None) -> list[str]:
+def seat_names(rules: GameRules, person: int | None) -> list[str]:
     """Each seat's name as seen from the seat `person`, such as You and West. With None, seats go by number."""
     seats = range(rules.players)
     return [f"Seat {each}" if person is None else _PLACES[rules.players][each - person] for each in seats]
 
 
-def side_names(rules: Rules, person: int | None) -> list[str]:
+def side_names(rules: GameRules, person: int | None) -> list[str]:
     """Each side's name, made of the names of its seats."""
     if rules.players == 3:
         return seat_names(rules, person)
@@ -26,7 +26,7 @@ def side_names(rules: Rules, person: int | None) -> list[str]:
     return ["You and North" if side == person % 2 else "West and East" for side in range(2)]
 
 
-def with_seat_names(message: str, rules: Rules, person: int) -> str:
+def with_seat_names(message: str, rules: GameRules, person: int) -> str:
     """A message with its seat numbers replaced by the names that `person` knows."""
     names = {str(seat): name.replace("You", "you") for seat, name in enumerate(seat_names(rules, person))}
     text = re.sub(r"seats (\d) and (\d)", r"seat \1 and seat \2", message).replace(f"seat {person}'s", "your")
@@ -35,4 +35,4 @@ def with_seat_names(message: str, rules: Rules, person: int) -> str:
 
 def fanned(cards: Iterable[int]) -> list[str]:
     """The cards' texts in the order that a player holds them: by suit, highest first."""
-    return [action_text(card) for card in sorted(cards, key=lambda card: (_SUIT_ORDER[card // RANKS], -card))]
+    return [CARD_TEXTS[card] for card in sorted(cards, key=lambda card: (_SUIT_ORDER[card // RANKS], -card))]

@@ -3,53 +3,49 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from ..engine.cards import ACTIONS, CARDS, RANKS
+from ..engine.cards import CARDS, RANKS
 from ..game.game import Game, View
-from ..game.notation import SUIT_NAMES, action_text, actions_text
+from ..game.notation import cards_text
 from ..game.position import Move, Position
-from ..game.rules import Rules
-
-_TASKS = {
-    "lead": "to lead",
-    "follow": "to play",
-    "discard": "to discard",
-    "declare": "to lead, or to act on a marriage",
-    "answer whole": "to answer the whole question",
-    "after no": "to lead or ask half",
-    "answer half": "to answer the half question",
-}
+from ..game.rules import GameRules
+from ..game.spec import DEFAULT_GAME
 
 
-def side_name(rules: Rules, side: int) -> str:
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def side_name(rules: GameRules, side: int) -> str:
     return f"seats {side}+{side + 2}" if rules.players == 4 else f"seat {side}"
 
 
 def hand_text(cards: list[int]) -> str:
     """Cards by suit, highest first."""
     suits = (sorted((card for card in cards if card // RANKS == suit), reverse=True) for suit in range(4))
-    return "  ".join(actions_text(suit) for suit in suits if suit) or "-"
+    return "  ".join(cards_text(suit) for suit in suits if suit) or "-"
 
 
 def scores_text(position: Position) -> str:
+    note = position.spec.part("words").score_note(position)
     scores = ", ".join(f"{side_name(position.rules, side)}: {score}" for side, score in enumerate(position.scores))
-    return scores + (f" ({position.carry} carried)" if position.carry else "")
+    return scores + (f" ({note})" if note else "")
 
 
 def status_text(position: Position) -> str:
     if position.winners:
         return "Match won by " + " and ".join(side_name(position.rules, side) for side in position.winners)
-    return f"Seat {position.turn} {_TASKS[position.phase]}"
+    return f"Seat {position.turn} {position.spec.part('words').TASKS[position.phase]}"
 
 
 def talk(position: Position) -> list[Move]:
     """The declarations, questions and answers since the last trick was won."""
     moves, tricks = position.moves, position.tricks
     since = moves[moves.index(tricks[-1][-1]) :] if tricks else []
-    return [move for move in since if CARDS <= move.action < ACTIONS]
+    return [move for move in since if CARDS <= move.action < position.spec.actions]
 
 
-def _moves_text(moves: Iterable[Move]) -> str:
-    return ", ".join(f"{action_text(action)} (seat {seat})" for seat, action in moves) or "-"
+def moves_text(position: Position, moves: Iterable[Move]) -> str:
+    return ", ".join(f"{position.spec.notation.text(action)} (seat {seat})" for seat, action in moves) or "-"
 
 
 def _hand_at(position: Game | View, seat: int) -> str:
@@ -60,24 +56,18 @@ def _hand_at(position: Game | View, seat: int) -> str:
 
 def position_text(position: Game | View) -> str:
     """A `Game` with open cards, or a `View` as its seat sees the table."""
-    rules, winners = position.rules, position.trick_winners
-    marriages = [f"{SUIT_NAMES[suit]} ({side_name(rules, side)})" for suit, side in position.marriages]
-    lines = [("Scores", scores_text(position)), ("Trumps", marriages[0] if marriages else "-")]
-    if marriages[1:]:
-        lines.append(("Small", ", ".join(marriages[1:])))
+    rules, winners, words = position.rules, position.trick_winners, position.spec.part("words")
+    lines = [("Scores", scores_text(position)), *words.lines_above_hands(position)]
     for seat in range(rules.players):
         tricks = winners.count(seat)
-        taken = f"  [{tricks} trick{'s' * (tricks > 1)}]" if tricks else ""
-        lines.append((f"Seat {seat}{'*' * (seat == position.turn)}", _hand_at(position, seat) + taken))
-    if position.widow and position.taker is None:
-        lines.append(("Widow", hand_text(position.widow)))
-    if position.discards:
-        lines.append(("Discards", hand_text(position.discards)))
+        taken = f"  [{counted(tricks, 'trick')}]" if tricks else ""
+        lines.append((f"Seat {seat}*" if seat == position.turn else f"Seat {seat}", _hand_at(position, seat) + taken))
+    lines += words.lines_below_hands(position)
     if winners:
-        lines.append(("Last trick", f"{_moves_text(position.tricks[-1])}; to seat {winners[-1]}"))
+        lines.append(("Last trick", f"{moves_text(position, position.tricks[-1])}; to seat {winners[-1]}"))
     if talk(position):
-        lines.append(("Said", _moves_text(talk(position))))
-    lines.append(("Trick", _moves_text(position.trick)))
+        lines.append(("Said", moves_text(position, talk(position))))
+    lines.append(("Trick", moves_text(position, position.trick)))
     heading = f"Deal {position.deal_number + 1}, dealt by seat {position.dealer}. {status_text(position)}."
     return "\n".join([heading, *(f"  {label:<11}{text}" for label, text in lines)])
 
@@ -87,8 +77,9 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-def rules_text(rules: Rules) -> str:
-    """The table size, and whatever differs from the default."""
-    usual = asdict(Rules(players=rules.players))
+def rules_text(rules: GameRules) -> str:
+    """The game unless it is the default, the table size, and whatever differs from that game's defaults."""
+    usual = asdict(rules.spec.rules()) | {"players": rules.players}
     unusual = [f"{name}={value}" for name, value in asdict(rules).items() if value != usual[name]]
-    return ", ".join([f"{rules.players} players", *unusual])
+    game = [] if rules.game == DEFAULT_GAME else [rules.spec.title]
+    return ", ".join([*game, f"{rules.players} players", *unusual])

@@ -4,7 +4,7 @@ import os
 
 
 class Unseeded:
-    """For a class whose seed may be None. It then draws one at its first use, and again in any other process."""
+    """A mixin for a class whose seed may be None: it draws one at its first use, and again in any other process."""
 
     _drawn_in: int | None = None  # the process that last drew, 0 before any did, or None if there is a seed
 

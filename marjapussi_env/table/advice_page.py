@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import ConfigDict
 
 from ..game.game import View
-from ..game.notation import action_text
-from ..game.rules import Rules
+from ..game.notation import CARD_TEXTS
+from ..game.rules import rules_from
 from ..render.table_words import seat_names
 from ..support.checks import InputError
 from ..support.validation import Strict, validated
@@ -34,7 +34,7 @@ def table_of(data: object) -> dict[str, Any]:
     """What the page needs to know of a variant before there is a position."""
     if not isinstance(data, dict):
         raise InputError("the request must be the fields of the rules")
-    rules = Rules(**data)
+    rules = rules_from(data)
     return parts_of(rules).follow_table(rules, 0)
 
 
@@ -70,11 +70,11 @@ class Advisers:
         return {
             **advice.chance._asdict(),
             "moves": [
-                {"action": action_text(action), **chance._asdict(), "clearlyBehind": behind > margin}
+                {"action": view.spec.notation.text(action), **chance._asdict(), "clearlyBehind": behind > margin}
                 for action, chance, behind, margin in advice.moves
             ],
             "holders": {
-                name: {action_text(card): share for card, share in shares.items()}
+                name: {CARD_TEXTS[card]: share for card, share in shares.items()}
                 for name, shares in advice.holders(names).items()
             },
         }

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..agents.base import BatchAgent
+from ..agents.baselines import RolloutAgent
 from ..agents.expert import SearchAgent
 from ..agents.factories import Factory
 from ..agents.lookahead import MAX_WORLDS, Z_95, Lookahead, Playouts, Weights
-from ..agents.rollout import RolloutAgent
 from ..agents.runner import AgentRunner, Source, name_of
 from ..engine import state as s
 from ..engine.randomness import derive

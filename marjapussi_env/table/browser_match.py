@@ -7,9 +7,8 @@ from typing import Any, Self
 from pydantic import Field
 
 from ..game.game import Game
-from ..game.notation import action_text
 from ..game.record_files import record_line
-from ..game.rules import Rules
+from ..game.rules import rules_from
 from ..render.table_words import seat_names, side_names
 from ..support.checks import InputError, sequence, whole_number
 from ..support.validation import Strict, validated
@@ -49,7 +48,7 @@ class Match:
         self, roster: Roster, order: object, seed: int | None, seat: int = 0, start: Start | None = None
     ) -> None:
         asked = validated(_Order, order)
-        self._rules, self._seat = (rules := Rules(**asked.rules)), seat
+        self._rules, self._seat = (rules := rules_from(asked.rules)), seat
         usual = [next(iter(roster.names(rules.players)))] * (rules.players - 1)
         numbers = sequence("agents", usual if asked.agents is None else asked.agents, len(usual), "other seat")
         self._session = Session(rules, seat, [roster.agent(number, rules) for number in numbers], seed, start)
@@ -110,7 +109,7 @@ class Match:
         if view.winners:
             raise InputError("the match is over")
         probabilities, chance = hint(self._model, view)
-        shares = {action_text(action): share for action, share in probabilities.items()}
+        shares = {self._rules.spec.notation.text(action): share for action, share in probabilities.items()}
         return {"model": self._model.name, "after": after, "probabilities": shares, "winChance": chance}
 
     def record(self) -> bytes:

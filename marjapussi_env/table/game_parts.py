@@ -4,11 +4,11 @@ A *call* is any action but a card, such as a declaration. `person` is the seat t
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from ..engine.state import Ints, Rows
 from ..game.game import Game, View
-from ..game.rules import Rules
+from ..game.rules import GameRules
 
 Data = dict[str, Any]
 
@@ -16,7 +16,6 @@ Data = dict[str, Any]
 class GameParts(Protocol):
     """A game's wording and its parts of the page, as the attributes of a module."""
 
-    NAME: str
     SCORE_MARKS: dict[str, int]  # the scores that the page marks, such as the goal
     CALL_NAMES: dict[str, str]  # for the text of each call, a noun phrase for it
 
@@ -27,9 +26,6 @@ class GameParts(Protocol):
 
     def offer(self, view: View, call: int, /) -> str:
         """The label of a call's button."""
-
-    def reason(self, view: View, action: int, /) -> str:
-        """Why an action is illegal."""
 
     def speech(self, after: Game, call: int, /) -> str:
         """What a player says in making a call, from the position just after it."""
@@ -47,7 +43,7 @@ class GameParts(Protocol):
 
     # A match in the terminal
 
-    def rules_help(self, rules: Rules, /) -> list[str]:
+    def rules_help(self, rules: GameRules, /) -> list[str]:
         """The variant's rules in a few lines."""
 
     def narration(self, game: Game, person: int, /) -> Iterator[str]:
@@ -58,7 +54,7 @@ class GameParts(Protocol):
 
     # Following a real game
 
-    def follow_table(self, rules: Rules, seat: int, /) -> Data:
+    def follow_table(self, rules: GameRules, seat: int, /) -> Data:
         """What the advice page needs to ask for a deal's opening."""
 
     def follow_step(self, view: View, request: object, scene: Callable[[View], Data], /) -> Data:
@@ -66,7 +62,7 @@ class GameParts(Protocol):
 
     def follow_at_prompt(
         self,
-        rules: Rules,
+        rules: GameRules,
         start: View | None,
         show_moves: Callable[[View], None],
         show_cards: Callable[[View], None],
@@ -75,8 +71,6 @@ class GameParts(Protocol):
         """Follow a game in the terminal until the person leaves, and return the view that was reached."""
 
 
-def parts_of(rules: Rules) -> GameParts:
+def parts_of(rules: GameRules) -> GameParts:
     """The parts of the game that these rules are a variant of."""
-    from . import marjapussi  # on first use, because it imports pydantic
-
-    return marjapussi
+    return cast("GameParts", rules.spec.part("table"))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..game.game import View
-from ..game.notation import IllegalActionError, action_id, action_text, actions_text
-from ..game.rules import Rules
+from ..game.notation import IllegalActionError
+from ..game.rules import GameRules
 from ..render.table_words import seat_names
 from ..render.text import printable, rules_text
 from ..support.checks import shown
@@ -17,20 +17,20 @@ if TYPE_CHECKING:
     from ..agents.model import ModelAgent
 
 
-def _help(rules: Rules) -> str:
+def _help(rules: GameRules) -> str:
     commands = "Type a move as listed, or hint, help or quit. Enter plays an only move."
     return "\n".join([*parts_of(rules).rules_help(rules), commands])
 
 
 def _ask(view: View, model: "ModelAgent") -> int | None:
     """Ask until the person types a legal action. None means that they leave."""
-    legal, parts = view.legal_actions(), parts_of(view.rules)
-    choose = f"Choose one of {actions_text(legal, ', ')}, or type hint, help or quit."
-    print(*parts.turn_lines(view), parts.task(view), f"Moves: {actions_text(legal, ', ')}", sep="\n")
+    legal, parts, notation = view.legal_actions(), parts_of(view.rules), view.spec.notation
+    choose = f"Choose one of {notation.joined(legal, ', ')}, or type hint, help or quit."
+    print(*parts.turn_lines(view), parts.task(view), f"Moves: {notation.joined(legal, ', ')}", sep="\n")
     while (typed := input("> ").strip().lower()) not in ("q", "quit", "exit"):
         if typed in ("h", "hint"):
             probabilities, chance = hint(model, view)
-            print(", ".join(f"{action_text(action)} {share:.0%}" for action, share in probabilities.items()))
+            print(", ".join(f"{notation.text(action)} {share:.0%}" for action, share in probabilities.items()))
             print(printable(f"{model.name} puts your chance of winning the match at {chance:.0%}."))
         elif typed in ("?", "help"):
             print(_help(view.rules))
@@ -40,9 +40,9 @@ def _ask(view: View, model: "ModelAgent") -> int | None:
             print(choose)
         else:
             try:
-                if (action := action_id(typed)) in legal:
+                if (action := notation.id(typed)) in legal:
                     return action
-                print(f"Not {action_text(action)}: {parts.reason(view, action)}.")
+                print(f"Not {notation.text(action)}: {view.spec.why_illegal(view, action)}.")
             except IllegalActionError:
                 print(printable(f"{shown(typed)} is not an action."), choose)
     return None
@@ -54,7 +54,7 @@ def play_at_prompt(session: Session, model: "ModelAgent", after_deal: Callable[[
     parts = parts_of(rules)
     others = zip(seat_names(rules, session.seat), session.names, strict=True)
     lineup = ", ".join(f"{place} is {name}" for place, name in others if place != "You")
-    print(printable(f"{parts.NAME}, {rules_text(rules)}. {lineup}."), _help(rules), sep="\n\n")
+    print(printable(f"{rules.spec.title}, {rules_text(rules)}. {lineup}."), _help(rules), sep="\n\n")
     try:
         while True:
             if any(moment.phase == "over" for moment in moments):

@@ -7,10 +7,8 @@ import numpy as np
 
 from ..agents.runner import seat_by_seat
 from ..engine.cards import CARDS
-from ..game.game import Game
-from ..game.notation import action_text
+from ..game.game import Game, ViewBatch
 from ..game.records import Record
-from ..game.rows import row_of, views_of
 from ..render.table_words import seat_names, side_names
 from ..support.checks import whole_number
 from .game_parts import parts_of
@@ -33,7 +31,8 @@ def _latest_move(game: Game, seat: int | None) -> Scene:
     action = game.moves[-1].action
     if seat is not None and game.view(seat).moves[-1].action != action:
         return {"next": None, "said": None}
-    return {"next": action_text(action), "said": parts_of(game.rules).speech(game, action) if action >= CARDS else None}
+    said = parts_of(game.rules).speech(game, action) if action >= CARDS else None
+    return {"next": game.spec.notation.text(action), "said": said}
 
 
 class Review:
@@ -60,8 +59,8 @@ class Review:
         for action in actions:
             games.append(games[-1].clone())
             games[-1].apply(action)
-        rows = np.stack([row_of(game) for game in games])
-        views = views_of(rows.repeat(players, axis=0), np.tile(np.arange(players), len(rows)))
+        rows = np.stack([game.row for game in games])
+        views = ViewBatch.of_games(games[0].spec, rows.repeat(players, axis=0), np.tile(np.arange(players), len(rows)))
         chances = seat_by_seat(self.model, self.model.win_chances, views)
         return chances.reshape(len(rows), players, -1).astype(float).round(3).tolist()
 

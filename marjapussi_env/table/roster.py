@@ -8,7 +8,7 @@ from ..agents.factories import Factory
 from ..agents.loading import Named, Spec, load_model_agent, resolve
 from ..agents.runner import Source
 from ..agents.spec import EXPERT, AgentSpec
-from ..game.rules import Rules
+from ..game.rules import GameRules, rules_from
 from ..nn.shipped import PRETRAINED
 from ..support.checks import InputError, shown
 
@@ -21,12 +21,12 @@ _BUILT_IN = [_PRETRAINED, *map(AgentSpec, (EXPERT, "rollout", "heuristic", "rand
 SIZES = (4, 3)
 
 
-def _by_table_size(load: Callable[[Rules], T]) -> dict[int, T]:
+def _by_table_size(load: Callable[[GameRules], T]) -> dict[int, T]:
     """What `load` gives for each table size that it fits. A model fits only one, and it is an error to fit none."""
     loaded, errors = {}, []
     for players in SIZES:
         try:
-            loaded[players] = load(Rules(players))
+            loaded[players] = load(rules_from({"players": players}))
         except InputError as error:
             errors.append(error)
     if not loaded:
@@ -44,7 +44,8 @@ class Roster:
             self._specs, self._agents = [*self._specs, _PRETRAINED], [*self._agents, self._load(_PRETRAINED)]
         models = _by_table_size(lambda rules: load_model_agent(model, rules))
         self.models: dict[int, ModelAgent] = {
-            players: models.get(players) or load_model_agent(_PRETRAINED, Rules(players)) for players in SIZES
+            players: models.get(players) or load_model_agent(_PRETRAINED, rules_from({"players": players}))
+            for players in SIZES
         }
 
     @staticmethod
@@ -60,7 +61,7 @@ class Roster:
         """The table size that the first agent was made for."""
         return next(iter(self._agents[0]))
 
-    def agent(self, number: int, rules: Rules) -> Source:
+    def agent(self, number: int, rules: GameRules) -> Source:
         if number not in self.names(rules.players):
             raise InputError(f"there is no agent {shown(number)} for {rules.players} players")
         source = self._agents[number][rules.players]

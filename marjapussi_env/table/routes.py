@@ -17,7 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ..engine.randomness import derive
-from ..game.rules import Rules
+from ..game.rules import rules_from
 from ..support.checks import InputError, seed_key, shown
 from ..support.torch_threads import one_torch_thread
 from .advice_page import Advisers, step, table_of
@@ -146,7 +146,7 @@ class Table:
 
     async def _setup(self, request: Request) -> Response:
         agents = {players: self._roster.names(players) for players in SIZES}
-        marks = parts_of(Rules()).SCORE_MARKS
+        marks = parts_of(rules_from({})).SCORE_MARKS
         return _reply({"agents": agents, "players": self._roster.first_size, "maxUpload": MAX_UPLOAD, **marks})
 
     async def _opened(self, make: Callable[[int | None], Match]) -> Response:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..engine.cards import CARDS
 from ..game.game import Game, View
-from ..game.notation import action_text
+from ..game.notation import CARD_TEXTS
 from ..game.position import Move
 from ..render.table_words import fanned
 from .game_parts import parts_of
@@ -13,7 +13,7 @@ Scene = dict[str, Any]
 
 
 def _trick(plays: list[Move], winner: int | None) -> Scene:
-    return {"cards": [{"seat": seat, "card": action_text(card)} for seat, card in plays], "winner": winner}
+    return {"cards": [{"seat": seat, "card": CARD_TEXTS[card]} for seat, card in plays], "winner": winner}
 
 
 def _hand(position: Game | View, seat: int) -> list[str] | None:
@@ -26,12 +26,12 @@ def choices(view: View) -> Scene | None:
     """What the seat may do, and why its other cards may not be played."""
     if not (legal := view.legal_actions()):
         return None
-    parts = parts_of(view.rules)
+    parts, text = parts_of(view.rules), view.spec.notation.text
     return {
         "task": parts.task(view),
-        "cards": [action_text(action) for action in legal if action < CARDS],
-        "calls": [{"action": action_text(each), "label": parts.offer(view, each)} for each in legal if each >= CARDS],
-        "refused": {action_text(card): parts.reason(view, card) for card in view.hand if card not in legal},
+        "cards": [CARD_TEXTS[action] for action in legal if action < CARDS],
+        "calls": [{"action": text(each), "label": parts.offer(view, each)} for each in legal if each >= CARDS],
+        "refused": {CARD_TEXTS[card]: view.spec.why_illegal(view, card) for card in view.hand if card not in legal},
     }
 
 

@@ -8,11 +8,9 @@ import numpy as np
 from ..agents.runner import AgentRunner, Source
 from ..engine.randomness import SESSION_AGENTS_STREAM, derive
 from ..game.game import Game
-from ..game.notation import action_id
-from ..game.played import has_scored
+from ..game.played import finished_deal, has_scored
 from ..game.records import Record
-from ..game.rows import finished_deal
-from ..game.rules import Rules
+from ..game.rules import GameRules
 from ..support.checks import InputError, seed_key
 
 PERSON = "human"
@@ -45,7 +43,7 @@ class Session:
     """
 
     def __init__(
-        self, rules: Rules, seat: int, others: Sequence[Source], seed: int | None, start: Start | None = None
+        self, rules: GameRules, seat: int, others: Sequence[Source], seed: int | None, start: Start | None = None
     ) -> None:
         key = seed_key(seed)
         self.seat = seat
@@ -64,7 +62,7 @@ class Session:
 
     def move(self, action: object) -> list[Game]:
         """Make the person's move and the agents' after it, and return their moments. If one fails, nothing changes."""
-        return self._play([action_id(action)])
+        return self._play([self._game.spec.notation.id(action)])
 
     def _play(self, own: list[int]) -> list[Game]:
         game = self._game.clone()

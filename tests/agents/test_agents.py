@@ -12,7 +12,7 @@ from scenarios import asking
 
 import marjapussi_env as mp
 from marjapussi_env.agents.policy import draw
-from marjapussi_env.agents.rollout import outcome
+from marjapussi_env.games.marjapussi.kernels import playout_value
 
 
 def choice(spec, game, seed=0):
@@ -91,12 +91,12 @@ def test_rollout_takes_a_sure_win():
 
 
 def test_rollout_values_an_outcome_by_the_lead_or_the_win():
-    assert outcome(mp.Game(FOUR, scores=[9, 1])._row, 0) == 8 / 16
-    assert outcome(mp.Game(mp.Rules(players=3), scores=[9, 1, 2])._row, 1) == (1 - 5.5) / 32
+    assert playout_value(mp.Game(FOUR, scores=[9, 1]).row, 0) == 8 / 16
+    assert playout_value(mp.Game(mp.Rules(players=3), scores=[9, 1, 2]).row, 1) == (1 - 5.5) / 32
     game, rng = mp.Game(), random.Random(0)
     while not game.winners:
         game.apply(rng.choice(game.legal_actions()))
-    assert sorted(outcome(game._row, side) for side in (0, 1)) == [-1, 1]
+    assert sorted(playout_value(game.row, side) for side in (0, 1)) == [-1, 1]
 
 
 @pytest.mark.parametrize("which", [[64], [0.5], np.ones(3, bool), "first"])

@@ -7,7 +7,6 @@ from helpers import DATA, VARIANTS, one_suit_each, play, positions
 import marjapussi_env as mp
 from marjapussi_env.agents.expert import contenders
 from marjapussi_env.agents.lookahead import Playouts, _likelihoods, resample
-from marjapussi_env.game.rows import game_on, worlds_of
 
 
 def marriage_would_overshoot():
@@ -73,9 +72,9 @@ def test_worlds_are_weighed_by_the_others_moves():
     game = mp.Game(seed=next(seed for seed in range(99) if 35 in mp.Game(seed=seed).hand(2)), forehand=0)
     game.apply(game.hand(0)[0])
     policy = prefers("AS", by=50)
-    worlds = worlds_of(game.view(1).as_batch(), 60, key=0)[0]
-    likelihoods = _likelihoods(policy, worlds, seat=1)
-    holds = np.array([35 in game_on(game.rules, world).hand(0) for world in worlds])
+    worlds = game.view(1).as_batch().worlds(60, key=0)[0]
+    likelihoods = _likelihoods(game.spec, policy, worlds, seat=1)
+    holds = np.array([35 in mp.Game.of_row(game.rules, world).hand(0) for world in worlds])
     assert 5 < holds.sum() < 55
     assert likelihoods == pytest.approx(np.where(holds, 0.1, 1) / 9, rel=1e-4)
 

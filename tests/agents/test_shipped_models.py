@@ -3,11 +3,11 @@ from helpers import ROOT
 
 import marjapussi_env as mp
 from marjapussi_env.nn.shipped import SHIPPED, shipped_path
-from marjapussi_training import load_config
+from marjapussi_training import Config, load_config
 
 
 def test_the_shipped_models_are_small_and_beat_the_heuristic(rules):
-    assert all(shipped_path(name, rules.players).stat().st_size < 5_000_000 for name in SHIPPED)
+    assert all(shipped_path(name, rules).stat().st_size < 5_000_000 for name in SHIPPED)
     result = mp.evaluate("pretrained", "heuristic", rules, matches=300, workers=1)
     assert result.ci_low > result.par + 0.1
 
@@ -20,7 +20,8 @@ def test_the_model_card_describes_the_shipped_files(rules):
 
 def test_the_strong_preset_is_what_trained_the_shipped_model(players):
     provenance = mp.load_agent("pretrained", mp.Rules(players)).model.provenance
-    assert provenance["config"] == load_config(f"strong_{players}p").model_dump(exclude_none=True, exclude={"report"})
+    trained, preset = Config(**provenance["config"]), load_config(f"strong_{players}p")  # both in today's format
+    assert trained.model_dump(exclude={"report"}) == preset.model_dump(exclude={"report"})
     assert provenance["started_from"] is None
 
 

@@ -16,7 +16,7 @@ def empty_folder(tmp_path, monkeypatch):
 
 def run_folder(name):
     Path(name).mkdir()
-    shutil.copy(shipped_path("pretrained-v1", 4), Path(name, "model.safetensors"))
+    shutil.copy(shipped_path("pretrained-v1", mp.Rules(4)), Path(name, "model.safetensors"))
 
 
 def test_options_follow_commas():

@@ -99,7 +99,7 @@ def test_no_output_lands_on_another_file_of_its_command(marjapussi, earlier, com
 def test_a_default_agent_is_the_built_in_one_beside_a_run_of_its_name(marjapussi, monkeypatch):
     for name in ("heuristic", "pretrained"):
         Path(name).mkdir()
-        shutil.copy(shipped_path("pretrained-v1", 3), Path(name, "model.safetensors"))  # it cannot play four
+        shutil.copy(shipped_path("pretrained-v1", mp.Rules(3)), Path(name, "model.safetensors"))  # it cannot play four
     for command in ("compare", "crossplay"):
         arguments = command, "random", "random", "--matches", 2, "--json"
         assert json.loads(marjapussi(*arguments).out)["opponent"]["name"] == "heuristic"

@@ -10,11 +10,11 @@ from helpers import ROOT
 import marjapussi_env as mp
 from marjapussi_env.engine.bits import nth
 from marjapussi_env.engine.cards import suit_of
-from marjapussi_env.engine.observation import observe
 
 PROGRAM = """
 from marjapussi_env.engine import randomness, compiler
-print(randomness.pick(0, 0b110), compiler.CACHE_FOLDER is not None, sum(randomness.pick.stats.cache_hits.values()))
+is_cached = compiler.cache_folder(compiler._ENGINE) is not None
+print(randomness.pick(0, 0b110), is_cached, sum(randomness.pick.stats.cache_hits.values()))
 """
 
 
@@ -39,9 +39,10 @@ def test_kernels_compile_when_nothing_is_writable(tmp_path):
 
 
 def test_the_tests_check_bounds():
-    observation = np.empty(len(mp.Game().view(0).observation), np.int8)
+    game = mp.Game()
+    observation = np.empty(len(game.view(0).observation), np.int8)
     with pytest.raises(IndexError):
-        observe(mp.Game()._row, 0, observation, np.empty(46, np.int8))
+        game.spec.kernels.observe(game.row, 0, observation, np.empty(46, np.int8))
 
 
 def test_bit_tricks():

@@ -8,11 +8,10 @@ import pytest
 from helpers import VARIANTS, deal, play, positions, variant_id
 
 import marjapussi_env as mp
-from marjapussi_env.engine.insight_layout import DEAL_INSIGHT, SUIT_INSIGHT
 from marjapussi_env.engine.layout import highs_of
-from marjapussi_env.game.equity import fixed_equity
 from marjapussi_env.game.game import ViewBatch
-from marjapussi_env.game.rows import row_of
+from marjapussi_env.games.marjapussi.equity import fixed_table
+from marjapussi_env.games.marjapussi.kernels.insight_layout import DEAL_INSIGHT, SUIT_INSIGHT
 
 LAYOUT = mp.insight_layout()
 some_variants = pytest.mark.parametrize("variant", VARIANTS[::11], ids=variant_id)
@@ -38,8 +37,8 @@ def test_hidden_cards_cannot_change_it(variant):
     for number, game in enumerate(positions(variant, seed=1, deals=2)):
         seat = number % variant.players
         view = game.view(seat)
-        rows = np.stack([row_of(each) for each in (view, game, view.sample(number))])
-        for array in arrays(ViewBatch(rows, np.full(3, seat))):
+        rows = np.stack([each.row for each in (view, game, view.sample(number))])
+        for array in arrays(ViewBatch(game.spec, rows, np.full(3, seat))):
             assert (array == array[0]).all()
 
 
@@ -93,7 +92,7 @@ def chance_after(view, marrying, last, cards):
     if 12 in scores:
         return (scores[0] == 12) / (scores == 12).sum()
     forehand = (view.forehand + 1 - view.side) % sides
-    return fixed_equity(sides)[(*np.roll(scores, -forehand), 0, -forehand)]
+    return fixed_table(sides)[(*np.roll(scores, -forehand), 0, -forehand)]
 
 
 def test_stakes_are_the_chances_after_each_ending(rules):

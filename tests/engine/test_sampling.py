@@ -7,7 +7,8 @@ import pytest
 from helpers import FOUR, THREE, VARIANTS, positions, splits, talkative, variant_id
 
 import marjapussi_env as mp
-from marjapussi_env.engine.sampling import count_worlds, workspace
+from marjapussi_env.engine.sampling import workspace
+from marjapussi_env.games.marjapussi.kernels import count_worlds
 from marjapussi_env.render.text import position_text
 
 CLUB_ACE = 8
@@ -80,7 +81,7 @@ def test_samples_are_uniform_over_the_enumerated_worlds(rules, unseen, seeds):
     for seed in range(seeds):
         view = endgame(rules, seed, unseen)
         worlds = every_world(view)
-        assert count_worlds(view._row, view.seat, workspace())[0] == len(worlds)
+        assert count_worlds(view.row, view.seat, workspace())[0] == len(worlds)
         draws = 12 * min(len(worlds), 150)
         seen = Counter(world_of(view.sample(1_000_000 * seed + draw)) for draw in range(draws))
         assert seen.keys() <= worlds
@@ -108,7 +109,7 @@ def test_moving_the_hidden_cards_changes_nothing_that_a_seat_gets(rules):
         world = view.sample(number)
         moved += world_of(world) != world_of(game)
         other = world.view(seat)
-        assert pickle.dumps(other._row) == pickle.dumps(view._row)
+        assert pickle.dumps(other.row) == pickle.dumps(view.row)
         assert position_text(other) == position_text(view)
         assert number % 8 or mp.picture(other).svg() == mp.picture(view).svg()
         assert world_of(other.sample(5)) == world_of(view.sample(5))

@@ -25,7 +25,7 @@ def mirror(game, **options):
     """An AEC environment in the same position."""
     env = mp.env(game.rules, history=True, **options)
     env.reset(seed=0)
-    env.game._row[:] = game._row
+    env.game.row[:] = game.row
     env.agent_selection = f"player_{game.turn}"
     return env
 

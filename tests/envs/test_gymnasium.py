@@ -130,8 +130,10 @@ def test_agents_that_were_swapped_out_or_whose_match_is_over_are_let_go(own_agen
             envs.set_opponents("own_agents:Picker")
         observations, *_ = envs.step(random_actions(observations["action_mask"], rng))
     (runner,) = envs._games.opponents._agents.values()
-    assert len(runner._own) <= 4 * 3
-    finished = [agent for agent in sys.modules["own_agents"].made if agent.seen and agent not in runner._own.values()]
+    assert len(runner._instances) <= 4 * 3
+    finished = [
+        agent for agent in sys.modules["own_agents"].made if agent.seen and agent not in runner._instances.values()
+    ]
     assert len(finished) > 60
     for agent in finished:  # each served one seat in one match, and was asked for every card
         assert len({view.seat for view in agent.seen}) == 1

@@ -8,7 +8,7 @@ import pytest
 from helpers import DATA, finish, random_actions, step_randomly
 
 import marjapussi_env as mp
-from marjapussi_env.game.equity import fixed_equity
+from marjapussi_env.games.marjapussi.equity import fixed_table
 
 ONE_SEAT = "marjapussi/Marjapussi-v0"
 RANK_POINTS = {4: 2, 5: 3, 6: 4}
@@ -27,7 +27,7 @@ def chances(game):
     if game.winners:
         return np.array([(side in game.winners) / len(game.winners) for side in range(sides)])
     first = game.forehand % sides
-    return np.roll(fixed_equity(sides)[(*np.roll(game.scores, -first), min(game.carry, 3))], first)
+    return np.roll(fixed_table(sides)[(*np.roll(game.scores, -first), min(game.carry, 3))], first)
 
 
 def last_card(game, rng):

@@ -6,7 +6,7 @@ import pytest
 from helpers import DATA, FOUR, VARIANTS, positions, talkative, variant_id
 
 import marjapussi_env as mp
-from marjapussi_env.game.rows import finished_deal
+from marjapussi_env.game.played import finished_deal
 
 LINE = "v1; players 4; deck 28; scores 8 10; forehand 0; seat 0; hand KC 10C AC KD AD 8H 8S; moves AC 8C 9C JC"
 TALK = " ask whole no ask half D yes"
@@ -14,8 +14,8 @@ TALK = " ask whole no ask half D yes"
 
 def assert_reads_back(game, seed, seat):
     text, view = game.position(), game.view(seat)
-    assert np.array_equal(mp.Game.from_position(text, seed)._row, game._row), text
-    assert np.array_equal(mp.View.from_position(view.position())._row, view._row), view.position()
+    assert np.array_equal(mp.Game.from_position(text, seed).row, game.row), text
+    assert np.array_equal(mp.View.from_position(view.position()).row, view.row), view.position()
 
 
 @pytest.mark.parametrize("rules", VARIANTS, ids=variant_id)

@@ -7,8 +7,10 @@ from helpers import FOUR, THREE, VARIANTS, positions, splits, talkative, texts, 
 from reference import Reference
 
 import marjapussi_env as mp
-from marjapussi_env.engine import state as s
-from marjapussi_env.game.stories import possible_in_widow, possible_moves
+from marjapussi_env.games.marjapussi.kernels import state as s
+from marjapussi_env.games.marjapussi.stories import possible_in_widow, possible_moves
+
+LAST_DEAL = np.r_[*(words for name, words in s.ROW.slices().items() if name.startswith("last_"))]
 
 
 def story_of(game, seat):
@@ -23,9 +25,9 @@ def test_a_seats_story_gives_its_true_view(rules):
         seat = number % rules.players if number % 2 else game.turn
         built, true = mp.View.from_moves(rules, **story_of(game, seat)), game.view(seat)
         if game.deal_number:  # a story does not tell of the deals before it
-            true._row[s.DEAL_NUMBER] = 0
-            true._row[s.LAST_SCORES : s.HANDS] = built._row[s.LAST_SCORES : s.HANDS]
-        assert np.array_equal(built._row, true._row), true.position()
+            true.row[s.DEAL_NUMBER] = 0
+            true.row[LAST_DEAL] = built.row[LAST_DEAL]
+        assert np.array_equal(built.row, true.row), true.position()
 
 
 def replays(rules, story, hands, moves, discards):
@@ -133,13 +135,13 @@ def test_any_run_of_possible_moves_is_a_story_and_no_other_move_is(rules):
         rng, game = random.Random(seed), mp.Game(rules, seed)
         story = story_of(game, 0)
         while (view := mp.View.from_moves(rules, **story)).phase != "over":
-            possible = possible_moves(view._row, 0)
+            possible = possible_moves(view.row, 0)
             for action in rng.sample(sorted(set(range(48)) - set(possible)), 4):
                 with pytest.raises(mp.InputError, match=f"move {len(story['moves']) + 1}, .* cannot be: ."):
                     mp.View.from_moves(rules, **{**story, "moves": [*story["moves"], action]})
             view.legal_actions = lambda possible=possible: possible
             story["moves"].append(action := talkative(view, rng))
-            while len(story["moves"]) == 3 and (cards := possible_in_widow(view._row, 0, action, story["widow"])):
+            while len(story["moves"]) == 3 and (cards := possible_in_widow(view.row, 0, action, story["widow"])):
                 story["widow"].append(rng.choice(cards))
         assert view.last_deal.scores == view.scores
 
@@ -148,7 +150,7 @@ def test_the_true_move_is_always_among_the_possible_ones(rules):
     before = None
     for game in positions(rules, seed=5):
         view = game.view(1)
-        assert before is None or view.moves[-1].action in possible_moves(before._row, 1)
+        assert before is None or view.moves[-1].action in possible_moves(before.row, 1)
         before = view
 
 

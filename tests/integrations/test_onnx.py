@@ -14,7 +14,7 @@ from helpers import DATA, ROOT, some_views
 from onnx import TensorProto, helper, numpy_helper
 
 import marjapussi_env as mp
-from marjapussi_env.game.equity import fixed_equity
+from marjapussi_env.games.marjapussi.equity import fixed_table
 from marjapussi_env.nn import graph_file
 from marjapussi_env.nn.architecture import Architecture
 from marjapussi_env.nn.blueprint import Blueprint
@@ -39,7 +39,7 @@ def saved(factory, rules, **options):
         network = blueprint.build()
         for weight in network.parameters():
             weight.detach().normal_(std=0.1)
-    Model(network, fixed_equity(rules.sides), blueprint, False).save(Path("model.safetensors"))
+    Model(network, fixed_table(rules.sides), blueprint, False).save(Path("model.safetensors"))
     return "model.safetensors" + f",network={factory}" * (":" in factory)
 
 

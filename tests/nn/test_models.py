@@ -11,9 +11,9 @@ from safetensors.torch import save_file
 
 import marjapussi_env as mp
 from marjapussi_env.agents.model import ModelAgent
+from marjapussi_env.games.marjapussi.equity import look_up, table_shape
 from marjapussi_env.nn.architecture import BUILT_IN, Architecture
 from marjapussi_env.nn.blueprint import Blueprint
-from marjapussi_env.nn.chances import look_up, table_shape
 from marjapussi_env.nn.model_file import Model, load_model
 from marjapussi_env.nn.tensor_file import read_tensors, write_tensors
 
@@ -53,7 +53,7 @@ def test_a_model_of_format_1_still_plays_the_same():
 def test_a_model_for_the_other_table_size_is_refused(runs):
     with pytest.raises(mp.InputError, match="model for 3 players, not 4"):
         mp.load_agent(runs[3].model, mp.Rules())
-    with pytest.raises(mp.InputError, match="model for 4 players"):
+    with pytest.raises(mp.InputError, match="is for 4 players"):
         mp.load_agent(runs[4].model).act_batch(some_views(mp.Rules(players=3)))
 
 

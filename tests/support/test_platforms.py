@@ -36,7 +36,7 @@ def test_a_printed_command_suits_the_shell(monkeypatch, platform, line):
 def test_the_import_needs_no_home_folder(tmp_path):
     script = (
         "import pwd; pwd.getpwuid = {}.__getitem__\n"
-        "import marjapussi_env.engine.compiler as compiler; print(compiler.CACHE_FOLDER)"
+        "import marjapussi_env.engine.compiler as compiler; print(compiler.cache_folder(compiler._ENGINE))"
     )
     kept = {name: value for name, value in os.environ.items() if name != "HOME" and "CACHE" not in name}
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=kept).strip() == b"None"

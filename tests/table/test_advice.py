@@ -7,9 +7,9 @@ import pytest
 from helpers import FOUR, THREE, one_suit_each, play, positions, texts
 
 import marjapussi_env as mp
+from marjapussi_env.games.marjapussi.table import follow_steps as steps
 from marjapussi_env.table import advice_page
 from marjapussi_env.table.adviser import Adviser
-from marjapussi_env.table.marjapussi import follow_steps as steps
 
 HAND = "AC 10C KC KD AD 8H 8S"
 EARLY = f"deck 28; scores 8 10; hand {HAND}; moves AC 8C 9H 9C"

@@ -10,10 +10,10 @@ import pytest
 from helpers import DATA, VARIANTS, one_suit_each, play, positions, talkative
 
 import marjapussi_env as mp
+from marjapussi_env.games.marjapussi.table import words
 from marjapussi_env.nn.shipped import shipped_path
 from marjapussi_env.table import limits, scenes
 from marjapussi_env.table.browser_match import Match
-from marjapussi_env.table.marjapussi import words
 from marjapussi_env.table.roster import Roster
 from marjapussi_env.table.session import Session, advance
 from marjapussi_env.table.uploads import Upload
@@ -98,7 +98,7 @@ def test_an_agent_that_fails_undoes_the_persons_move():
 
 
 def test_a_model_is_offered_only_at_its_table_size():
-    path = str(shipped_path("pretrained-v1", 3))
+    path = str(shipped_path("pretrained-v1", mp.Rules(3)))
     roster = Roster([path], path)
     assert (roster.first_size, roster.names(3), roster.names(4)) == (3, {0: path, 1: "pretrained"}, {1: "pretrained"})
     assert [roster.models[players].name for players in (3, 4)] == [path, "pretrained"]

@@ -6,13 +6,13 @@ import torch
 from helpers import TINY, field
 
 import marjapussi_env as mp
-from marjapussi_env.nn.chances import cells, look_up
+from marjapussi_env.games.marjapussi.equity import cells, look_up
+from marjapussi_env.games.marjapussi.networks import MatchEquity
 from marjapussi_training import train
 from marjapussi_training.ppo.advantages import lambda_returns
 from marjapussi_training.ppo.algorithm import _split
 from marjapussi_training.ppo.averaging import Averaging
 from marjapussi_training.ppo.loss import Exploration, loss_of
-from marjapussi_training.ppo.match_equity import MatchEquity
 from marjapussi_training.ppo.muon import orthogonalised
 from marjapussi_training.ppo.seating import LEARNER, OtherAgents
 from marjapussi_training.ppo.segment import Segment

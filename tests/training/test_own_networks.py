@@ -124,7 +124,7 @@ def test_a_network_may_encode_views_itself(home, tmp_path, precision):
 
 def test_muon_takes_only_the_hidden_matrices(own):
     network = mp.load_agent(own.folder, network=FACTORY).model.network
-    by_muon = hidden_matrices(network, sides=2)
+    by_muon = hidden_matrices(network, mp.Rules())
     names = {name for name, weight in network.named_parameters() if weight in by_muon}
     assert names == {"gru.weight_ih_l0", "gru.weight_hh_l0", "body.0.weight", "mix.weight", "unused.weight"}
 

@@ -207,7 +207,7 @@ def test_a_newer_shipped_model_does_not_enter_a_run(runs, monkeypatch, release_1
     first = mp.load_agent("pretrained-v1" if release_1 else "pretrained").sha256
     monkeypatch.setattr(
         "marjapussi_env.agents.loading.shipped_path",
-        lambda name, players: runs[4].model if name == "pretrained" else shipped.shipped_path(name, players),
+        lambda name, rules: runs[4].model if name == "pretrained" else shipped.shipped_path(name, rules),
     )
     resolve, met = trainer.resolve, []
     monkeypatch.setattr(trainer, "resolve", lambda *given: met.append(resolve(*given)) or met[-1])

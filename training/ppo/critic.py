@@ -5,14 +5,11 @@ from torch import Tensor, nn
 
 import marjapussi_env as mp
 from marjapussi_env.engine.cards import RANKS, SUITS
-from marjapussi_env.engine.insight_layout import HIDDEN_SIZE, PILES
-from marjapussi_env.engine.layout import HIDDEN_FIELDS, OBSERVATION_SIZE, size_of
+from marjapussi_env.engine.layout import size_of
+from marjapussi_env.game.rules import GameRules
 from marjapussi_env.nn.inputs import Arrays
-from marjapussi_env.nn.insight_network import InsightTrunk
 from marjapussi_env.nn.interface import InputTensors
 from marjapussi_env.nn.layers import Block, ValueHead, mean_suit
-
-_BY_RANK_SIZE = size_of(HIDDEN_FIELDS) // SUITS
 
 
 class Critic(nn.Module):
@@ -26,24 +23,25 @@ class Critic(nn.Module):
     heads = ("value.out", "guess")
 
     def __init__(
-        self, sides: int, width: int, blocks: int, shares_features: bool, by_place: bool, zero_sum: bool
+        self, rules: GameRules, width: int, blocks: int, shares_features: bool, by_place: bool, zero_sum: bool
     ) -> None:
         super().__init__()
+        game, by_rank_size = rules.spec.part("networks"), size_of(rules.spec.hidden_cards) // SUITS
         self._by_place = by_place or not shares_features
-        self.trunk = None if shares_features else InsightTrunk(width, 1)
+        self.trunk = None if shares_features else game.InsightTrunk(width, 1)
         self.seen = nn.Linear(width, width)
-        self.hidden = nn.Linear(HIDDEN_SIZE if self._by_place else _BY_RANK_SIZE, width, bias=False)
+        self.hidden = nn.Linear(game.HIDDEN_SIZE if self._by_place else by_rank_size, width, bias=False)
         self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
-        self.value = ValueHead(width, sides, zero_sum)
+        self.value = ValueHead(width, rules.sides, zero_sum)
         # Who holds each card, from the view alone, as an auxiliary task.
-        self.guess = nn.Linear(width, PILES * RANKS if self._by_place else _BY_RANK_SIZE)
+        self.guess = nn.Linear(width, game.PILES * RANKS if self._by_place else by_rank_size)
 
     def arrays(self, env: mp.BatchEnv, views: mp.ViewBatch, games: np.ndarray | slice) -> Arrays:
         """The critic's inputs for some of the games, whose `views` these are."""
         if self._by_place:
             hidden = env.hidden_insight()[games]
         else:
-            planes = env.state()[games, OBSERVATION_SIZE:].reshape(len(views), -1, SUITS, RANKS)
+            planes = env.state()[games, views.spec.observation_size :].reshape(len(views), -1, SUITS, RANKS)
             hidden = planes.swapaxes(1, 2).reshape(len(views), SUITS, -1).astype(np.float32)
         return {"hidden": hidden, **{name: getattr(views, name) for name in (self.trunk.inputs if self.trunk else ())}}
 

@@ -8,12 +8,11 @@ import torch
 from torch import Tensor, nn
 
 import marjapussi_env as mp
-from marjapussi_env.game.rows import legal_masks
+from marjapussi_env.game.rules import GameRules
 from marjapussi_env.nn.inputs import arrays_for
 from marjapussi_env.nn.interface import masked, outputs_of
 
 from .critic import Critic
-from .match_equity import MatchEquity
 from .precision import mixed_precision
 
 
@@ -42,25 +41,33 @@ class Judgement(NamedTuple):
 
 
 class Learner(nn.Module):
+    """The policy's network, the critic and the game's `MatchEquity`, on one device."""
+
     def __init__(
-        self, network: nn.Module, critic: Critic, equity: MatchEquity, device: torch.device, dtype: torch.dtype
+        self,
+        rules: GameRules,
+        network: nn.Module,
+        critic: Critic,
+        equity: Any,
+        device: torch.device,
+        dtype: torch.dtype,
     ) -> None:
         super().__init__()
         self.network, self.critic, self.equity = network, critic, equity
-        self.sides, self.device, self.dtype = equity.sides, device, dtype
+        self.rules, self.sides, self.device, self.dtype = rules, rules.sides, device, dtype
         self.to(device)
 
     def look(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> Seen:
         """The inputs for some games. The network's come from views alone, so nothing hidden can reach the policy."""
         views = env.views() if isinstance(games, slice) else env.views().select(games)
-        return Seen(arrays_for(self.network, views), self.critic.arrays(env, views, games), legal_masks(views))
+        return Seen(arrays_for(self.network, views), self.critic.arrays(env, views, games), views.legal_masks())
 
     def tensors(self, arrays: Seen) -> Seen:
         return arrays.map(lambda array: torch.from_numpy(array).to(self.device))
 
     def forward(self, seen: Seen) -> Judgement:
         with mixed_precision(self.network, self.device, self.dtype):
-            logits, view_values, shared = outputs_of(self.network, seen.network, self.sides)
+            logits, view_values, shared = outputs_of(self.network, seen.network, self.rules)
             values, features = self.critic(shared, seen.critic)
         if view_values is not None:
             view_values = view_values.float()

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from marjapussi_env.engine.cards import ACTIONS
+from marjapussi_env.game.rules import GameRules
 
 from ..config import PpoConfig
 from .learner import Learner
@@ -13,19 +13,19 @@ _EQUITY_RATE = 0.003
 _MIXING_LAYERS = (nn.Linear, nn.RNNBase, nn.RNNCellBase, nn.MultiheadAttention)
 
 
-def _heads(module: nn.Module, sides: int) -> list[nn.Module]:
+def _heads(module: nn.Module, rules: GameRules) -> list[nn.Module]:
     """The layers that give outputs: those that the module names, or else those of an output's size."""
     if isinstance(names := getattr(module, "heads", None), tuple) and all(isinstance(name, str) for name in names):
         return [module.get_submodule(name) for name in names]
-    sizes = (1, sides, ACTIONS, ACTIONS + sides)
+    sizes = (1, rules.sides, rules.spec.actions, rules.spec.actions + rules.sides)
     return [layer for layer in module.modules() if isinstance(layer, nn.Linear) and layer.out_features in sizes]
 
 
-def hidden_matrices(module: nn.Module, sides: int) -> set[nn.Parameter]:
+def hidden_matrices(module: nn.Module, rules: GameRules) -> set[nn.Parameter]:
     """The weights that suit Muon, since they mix features. Embeddings, norms, biases and outputs suit Adam."""
     layers = list(module.modules())
     mixing = {each for layer in layers if isinstance(layer, _MIXING_LAYERS) for each in layer.parameters(recurse=False)}
-    others = [*_heads(module, sides), *(layer for layer in layers if isinstance(layer, nn.Embedding))]
+    others = [*_heads(module, rules), *(layer for layer in layers if isinstance(layer, nn.Embedding))]
     return {each for each in mixing if each.ndim == 2} - {each for layer in others for each in layer.parameters()}
 
 
@@ -34,7 +34,7 @@ class Optimisers:
         parts, self._rate = (learner.network, learner.critic), settings.learning_rate
         learner.critic.guess.requires_grad_(settings.hidden_cards_weight > 0)
         self.weights = [each for part in parts for each in part.parameters() if each.requires_grad]
-        by_muon = {each for part in parts for each in hidden_matrices(part, learner.sides)}
+        by_muon = {each for part in parts for each in hidden_matrices(part, learner.rules)}
         self.muon = Muon([each for each in self.weights if each in by_muon], settings.weight_decay, learner.dtype)
         others = [each for each in self.weights if each not in by_muon]
         self.adam = torch.optim.Adam(others, betas=(settings.adam_momentum, 0.999), eps=1e-6, fused=True)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 import marjapussi_env as mp
 from marjapussi_env.agents.runner import AgentRunner, Source
+from marjapussi_env.game.rules import GameRules
 
 from ..config import PlayConfig
 from ..streams import fresh_seed
@@ -39,7 +40,7 @@ def _games_for(games: int, share: float, agents: Sequence[Source]) -> int:
 
 
 class Seating:
-    def __init__(self, play: PlayConfig, rules: mp.Rules, rng: np.random.Generator, agents: OtherAgents) -> None:
+    def __init__(self, play: PlayConfig, rules: GameRules, rng: np.random.Generator, agents: OtherAgents) -> None:
         games, past = play.games, [agents.past] if agents.past else []
         self._sources: list[Source] = []
         self._rng = rng.spawn(1)[0]

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import marjapussi_env as mp
-from marjapussi_env.engine.state import GOAL
-from marjapussi_env.game.rules import variants
+from marjapussi_env.game.rules import GameRules
 
 from ..config import PlayConfig
 from .seating import OtherAgents, Seating
@@ -19,12 +18,12 @@ _START_ROWS = 2048
 
 
 class Segment:
-    def __init__(self, play: PlayConfig, rules: mp.Rules, rng: np.random.Generator, agents: OtherAgents) -> None:
+    def __init__(self, play: PlayConfig, rules: GameRules, rng: np.random.Generator, agents: OtherAgents) -> None:
         games, self._sides = play.games, rules.sides
         self.pays_chances = play.reward == "chance"  # by the learner's own table, and not by the environment's
-        every_variant = variants(rules.players)
+        every_variant = rules.variants(rules.players)
         mixed = [every_variant[i] for i in rng.integers(len(every_variant), size=round(games * play.other_variants))]
-        random_rows = rng.integers(GOAL, size=(_START_ROWS, rules.sides))
+        random_rows = rules.spec.part("equity").random_scores(rng, _START_ROWS, rules.sides)
         random_rows[round(_START_ROWS * play.random_scores) :] = 0
         seed = int(rng.integers(2**63))
         self.seating = Seating(play, rules, rng, agents)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from marjapussi_env.agents.policy import draw
-from marjapussi_env.nn.chances import cells, look_up, rotate
+from marjapussi_env.nn.sides import rotate
 
 from ..errors import DivergedError
 from .advantages import Flags, Floats, lambda_returns
@@ -75,7 +75,7 @@ def _judge(learner: Learner, seen: Seen, watch: Stopwatch) -> tuple[Floats, Floa
 @torch.no_grad()
 def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch) -> Rollout:
     """Play `horizon` moves in each of the segment's games."""
-    env, sides = segment.env, learner.sides
+    env, sides, equity = segment.env, learner.sides, learner.rules.spec.part("equity")
     segment.seating.reseed(rng)
     values, rewards = (
         np.zeros((horizon + 1, len(env), sides), np.float32),
@@ -83,7 +83,7 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
     )
     movers = np.empty((horizon + 1, len(env)), np.int64)
     own, ended, scored = np.empty((3, horizon, len(env)), np.bool_)
-    choices, before, after = [], [], []
+    choices, standings = [], []
 
     for step in range(horizon):
         holders, movers[step] = segment.holder_to_act, segment.side_to_act
@@ -101,18 +101,19 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
         with watch("environment"):
             result = segment.play(actions)
             ended[step], scored[step] = result.terminated | result.truncated, result.deal_ended
-            rewards[step], deals = result.rewards[:, :sides], result.deals
-            before.append((deals.scores_before, deals.carry, deals.forehand % sides))
-            after.append((deals.scores, deals.next_carry, deals.next_forehand % sides))
+            rewards[step] = result.rewards[:, :sides]
+            standings.append(equity.standings(result.deals))
     with watch("acting"):
         movers[horizon], seen = segment.side_to_act, learner.look(env)
         _, values[horizon] = _judge(learner, seen, watch)
     nothing = (seen.map(lambda array: array[:0]), actions[:0], values[0, :0, 0])
 
+    before, after = zip(*standings, strict=True)
     start, end = ([np.concatenate(column) for column in zip(*each, strict=True)] for each in (before, after))
     table = learner.equity.table()
-    chances_after = look_up(table, *end)
+    chances_after = equity.look_up(table, *end)
     if segment.pays_chances:
-        rewards[scored] = chances_after - look_up(table, *start)
-    outcomes = (torch.from_numpy(each).to(learner.device) for each in (cells(*start), rotate(chances_after, start[2])))
+        rewards[scored] = chances_after - equity.look_up(table, *start)
+    from_forehand = rotate(chances_after, start[-1])
+    outcomes = (torch.from_numpy(each).to(learner.device) for each in (equity.cells(*start), from_forehand))
     return Rollout(own, ended, movers, rotate(values, -movers), rewards, [nothing, *choices], Outcomes(*outcomes))

@@ -7,7 +7,7 @@ from marjapussi_env.agents.base import BatchAgent
 from marjapussi_env.agents.factories import Factory
 from marjapussi_env.agents.loading import resolve
 from marjapussi_env.agents.spec import AgentSpec
-from marjapussi_env.game.rules import Rules
+from marjapussi_env.game.rules import GameRules
 from marjapussi_env.nn.shipped import shipped_version
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.validation import Strict
@@ -32,7 +32,7 @@ def model_reference(spec: AgentSpec, sha256: str | None) -> Reference:
     return Reference(spec=str(spec), sha256=sha256)
 
 
-def agent_reference(spec: AgentSpec, rules: Rules, with_behaviour: bool = False) -> Reference:
+def agent_reference(spec: AgentSpec, rules: GameRules, with_behaviour: bool = False) -> Reference:
     """A reference to what the spec means here. It loads the agent, so a faulty one raises."""
     source = resolve(spec, rules, 0, {})
     if isinstance(source, Factory):

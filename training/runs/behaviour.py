@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 import marjapussi_env as mp
 from marjapussi_env.agents.factories import Factory
 from marjapussi_env.agents.spec import AgentSpec
+from marjapussi_env.game.rules import GameRules
 
 Fingerprint = list[float]  # the sum of some values' sizes, and a weighted sum of the values
 _AGENT_DEALS = 8
@@ -38,7 +39,7 @@ def agent_fingerprint(factory: Factory) -> Fingerprint | None:
     return _fingerprint(moves)
 
 
-def reward_fingerprint(reward: str, rules: mp.Rules) -> Fingerprint | None:
+def reward_fingerprint(reward: str, rules: GameRules) -> Fingerprint | None:
     """A fingerprint of what the reward pays in some fixed random games."""
 
     def payments() -> ArrayLike:

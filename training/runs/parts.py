@@ -16,7 +16,6 @@ from ..config import REWARDS, Config
 from ..parallel.devices import pick_dtype
 from ..ppo.critic import Critic
 from ..ppo.learner import Learner
-from ..ppo.match_equity import MatchEquity
 from ..streams import Purpose, fresh_seed, stream
 
 
@@ -41,13 +40,13 @@ def build_learner(config: Config, start: Model | None, device: torch.device) -> 
         network = (blueprint.holding(start.network.state_dict()) if start else blueprint.build()).to(device)
         # This call gives lazy layers their weights, and shows which outputs the critic can build on.
         with blueprint.blaming("its first call"), torch.no_grad():
-            outputs = outputs_of(network, as_tensors(arrays_for(network, probe_views(rules)), device), rules.sides)
+            outputs = outputs_of(network, as_tensors(arrays_for(network, probe_views(rules)), device), rules)
             _close_gaps(network)
         by_place = not encodes(network) and "suit_insight" in input_names(network)
         shared = outputs.features
         width = size.width if shared is None else shared.shape[-1]
         zero_sum = config.play.reward in REWARDS
-        critic = Critic(rules.sides, width, size.critic_blocks, shared is not None, by_place, zero_sum)
-        equity = MatchEquity(rules.sides, start.chances if start else None)
-    learner = Learner(network, critic, equity, device, dtype)
+        critic = Critic(rules, width, size.critic_blocks, shared is not None, by_place, zero_sum)
+        equity = rules.spec.part("networks").MatchEquity(rules.sides, start.chances if start else None)
+    learner = Learner(rules, network, critic, equity, device, dtype)
     return Parts(learner, blueprint, pays_chances and outputs.values is not None)

@@ -10,7 +10,6 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from marjapussi_env.game.rows import legal_masks
 from marjapussi_env.nn.blueprint import Blueprint, misfit
 from marjapussi_env.nn.fingerprint import Fingerprint, are_probabilities, check_consistent
 from marjapussi_env.nn.model_file import Model
@@ -51,8 +50,8 @@ def _awakened(network: nn.Module) -> Tensors:
 
 def _check_outputs(learner: Learner, blueprint: Blueprint) -> None:
     views = probe_views(blueprint.rules)
-    outputs = probed(learner.network, learner.sides, views, learner.device)
-    for name, values in {**outputs, "logits": outputs["logits"][legal_masks(views)]}.items():
+    outputs = probed(learner.network, learner.rules, views, learner.device)
+    for name, values in {**outputs, "logits": outputs["logits"][views.legal_masks()]}.items():
         if not np.isfinite(values).all():
             raise UserCodeError(f"the network must return finite {name}, not {values[~np.isfinite(values)][0]}")
     if are_probabilities(outputs["logits"], views):
@@ -62,7 +61,7 @@ def _check_outputs(learner: Learner, blueprint: Blueprint) -> None:
 def _check_play(network: nn.Module, blueprint: Blueprint) -> None:
     """`network` is on the CPU, like any agent's, where rounding is too fine to hide a fault."""
     tolerance = fingerprint_of(network, blueprint.rules).tolerance
-    check_consistent(partial(probed, network, blueprint.rules.sides), probe_views(blueprint.rules), tolerance)
+    check_consistent(partial(probed, network, blueprint.rules), probe_views(blueprint.rules), tolerance)
 
 
 def _small_segment(config: Config, rng: np.random.Generator) -> Segment:

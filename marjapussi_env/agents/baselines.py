@@ -1,0 +1,42 @@
+"""The baselines `random`, `heuristic` and `rollout`. Each game's are frozen, so that results stay comparable."""
+
+import numpy as np
+
+from ..engine.sampling import workspace
+from ..engine.state import Ints
+from ..game.game import ViewBatch
+from .base import BatchAgent
+
+
+class RandomAgent(BatchAgent):
+    """Every legal action is equally likely."""
+
+    name = "random"
+
+    def _choose(self, views: ViewBatch, key: int) -> Ints:
+        actions = np.empty(len(views), np.int64)
+        views.spec.kernels.random_actions(views.rows, key, actions)
+        return actions
+
+
+class HeuristicAgent(BatchAgent):
+    """A club player's habits, as rules of thumb."""
+
+    name = "heuristic"
+
+    def _choose(self, views: ViewBatch, key: int) -> Ints:
+        actions = np.empty(len(views), np.int64)
+        views.spec.kernels.heuristic_actions(views.rows, actions)
+        return actions
+
+
+class RolloutAgent(BatchAgent):
+    """Flat Monte Carlo: it tries each legal action in the same 64 sampled worlds, with random play after it."""
+
+    name = "rollout"
+
+    def _choose(self, views: ViewBatch, key: int) -> Ints:
+        spec, actions = views.spec, np.empty(len(views), np.int64)
+        scratch = np.empty((2, spec.kernels.ROW_SIZE), np.int64)
+        spec.kernels.rollout_actions(views.rows, key, workspace(), scratch, np.empty(spec.actions), actions)
+        return actions

@@ -1,0 +1,30 @@
+"""Rows in pickles of `Game`, `View` and `Record`. Each holds its rows' layout, so a later version can move fields."""
+
+from typing import Any
+
+import numpy as np
+
+from ..engine.state import RowLayout, Rows
+from .spec import GameSpec
+
+
+def moved(rows: Rows, stored: RowLayout, wanted: RowLayout) -> Rows:
+    """Rows in another layout, copied field by field. A field that was not stored is zero."""
+    result, places = np.zeros((*rows.shape[:-1], wanted.size), np.int64), stored.slices()
+    for name, place in wanted.slices().items():
+        if name in places:
+            result[..., place] = rows[..., places[name]]
+    return result
+
+
+def layout_of(spec: GameSpec) -> dict[str, int]:
+    return spec.kernels.ROW.sizes
+
+
+def loaded_rows(spec: GameSpec, rows: Rows, state: dict[str, Any]) -> Rows:
+    """A pickle's rows in today's layout. Before version 0.2.0, a pickle's state did not name its layout."""
+    if "layout" not in state:
+        return spec.part("old_rows").converted(rows)
+    if [*state["layout"].items()] == [*layout_of(spec).items()]:
+        return rows
+    return moved(rows, RowLayout(**state["layout"]), spec.kernels.ROW)

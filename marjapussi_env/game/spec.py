@@ -1,0 +1,119 @@
+"""`GameSpec`: all that shared code knows of a game. It gets one from the rules, as `rules.spec`.
+
+A game is a folder under `games/` whose `__init__` has a `SPEC`, and whose name is in `GAME_NAMES`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ..engine.layout import Field, size_of
+from ..engine.state import Ints, Row
+from ..support.checks import InputError
+
+if TYPE_CHECKING:
+    from .deals import Deals
+    from .notation import Notation
+    from .position import Position
+    from .rules import GameRules
+
+GAME_NAMES = ("marjapussi",)
+DEFAULT_GAME = GAME_NAMES[0]  # of rules and files that name none
+
+
+class Opening(Protocol):
+    """How a deal's opening is set up, and how positions and records write it. `own` are keywords of the game's own."""
+
+    SETUP_KEYS: tuple[str, ...]  # the `own` of `set_up`
+    STORY_KEYS: tuple[str, ...]  # the `own` of `of_story`
+    RECORD_KEYS: dict[str, Any]  # the `own` of `of_record`, each with its type and default
+
+    def checked_scores(self, rules: Any, scores: object, name: str) -> Ints:
+        """Scores that a deal may start on. `name` is for the error."""
+
+    def set_up(self, rules: Any, key: int, scores: object, hands: object, forehand: object, **own: Any) -> Row:
+        """The row of a new match."""
+
+    def of_story(self, rules: Any, deal: int, scores: object, forehand: object, dealer: object, **own: Any) -> Row:
+        """The row of a match as it stood when a deal was dealt. The story of that deal brings the hands."""
+
+    def of_record(self, rules: Any, scores: object, dealer: int, **own: Any) -> Row:
+        """The row that a record starts from. Its first deal brings the hands."""
+
+    def in_record(self, position: "Position") -> dict[str, object]:
+        """The arguments of `of_record`, in the order of a record's keys."""
+
+    def in_position(self, position: "Position") -> dict[str, object]:
+        """The arguments of `of_story`, in the order of a position's fields."""
+
+
+@dataclass(frozen=True, eq=False)
+class GameSpec:
+    name: str
+    rules: "type[GameRules]"
+    kernels: ModuleType  # `engine/loops` lists them
+    notation: "Notation"
+    phases: tuple[str, ...]  # by the value of the row's PHASE; the last is "over"
+    face_down_phases: tuple[str, ...]  # those in which a card is not played to a trick
+    observation: tuple[Field, ...]
+    observation_version: int
+    hidden_cards: tuple[Field, ...]  # what a state adds to an observation
+    match_reward: str  # the default reward of an episode that is a match
+    opening: Opening
+    fields: Mapping[str, Callable[["Position"], object]]  # what a `Game` and a `View` have beyond every game's fields
+    deals: "type[Deals]"
+    why_illegal: Callable[["Position", int], str]
+    # A view's row, from the rules, the opening, a seat, its hand as dealt, the widow that it saw, and the moves.
+    seat_story: Callable[[Any, Row, int, object, object, Sequence[int]], Row]
+
+    @cached_property
+    def title(self) -> str:
+        return self.name.capitalize()
+
+    @cached_property
+    def actions(self) -> int:
+        """How many there are. In a history, this number is a card that the seat did not see."""
+        return self.kernels.ACTIONS
+
+    @cached_property
+    def max_moves(self) -> int:
+        """The most moves that a deal can have."""
+        return self.kernels.MAX_MOVES
+
+    @cached_property
+    def observation_size(self) -> int:
+        return size_of(self.observation)
+
+    @cached_property
+    def state_size(self) -> int:
+        return size_of(self.observation) + size_of(self.hidden_cards)
+
+    def has(self, part: str) -> bool:
+        return find_spec(f"marjapussi_env.games.{self.name}.{part}") is not None
+
+    @cache  # noqa: B019, since a spec lives as long as the process
+    def part(self, name: str) -> ModuleType:
+        """One of the game's modules, imported on first use. docs/architecture.md lists them, and what each gives."""
+        if not self.has(name):
+            raise InputError(f"that needs a game's {name.replace('_', ' ')}, and {self.title} has none")
+        return import_module(f"marjapussi_env.games.{self.name}.{name}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return spec_named, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"<GameSpec of {self.title}>"
+
+
+@cache
+def spec_named(name: str) -> GameSpec:
+    """The spec of one of `GAME_NAMES`."""
+    return import_module(f"marjapussi_env.games.{name}").SPEC
+
+
+def all_specs() -> list[GameSpec]:
+    return [spec_named(name) for name in GAME_NAMES]

@@ -1,0 +1,41 @@
+"""Marjapussi's insight: inputs for networks that a seat can work out from its view, and the truth for a critic."""
+
+import numpy as np
+
+from marjapussi_env.engine.cards import SUITS
+from marjapussi_env.game.game import ViewBatch
+
+from .equity import fixed_table
+from .kernels import insight_layout as layout
+from .kernels import state as s
+from .kernels.insight import encode_hidden, encode_insights
+
+VERSION = layout.INSIGHT_VERSION
+# The last tricks that `expert` searches by default, by the number of sides. Their 20 or so cards give most of the gain.
+LATE_TRICKS = {2: 5, 3: 7}
+LAYOUTS = {
+    "suit_insight": layout.SUIT_INSIGHT,
+    "deal_insight": layout.DEAL_INSIGHT,
+    "hidden_insight": layout.HIDDEN_INSIGHT,
+}
+
+
+def of_views(views: s.Rows, seats: s.Ints) -> tuple[s.Floats, s.Floats, s.Bytes]:
+    """The arrays `suit_insight`, `deal_insight` and `places`."""
+    suits = np.empty((len(views), SUITS, layout.SUIT_SIZE), np.float32)
+    deals, places = np.empty((len(views), layout.DEAL_SIZE), np.float32), np.empty((len(views), s.ACTIONS), np.int8)
+    encode_insights(views, seats, fixed_table(2).ravel(), fixed_table(3).ravel(), suits, deals, places)
+    return suits, deals, places
+
+
+def hidden(rows: s.Rows, seats: s.Ints) -> s.Floats:
+    """The array `hidden_insight`, from whole games."""
+    result = np.empty((len(rows), SUITS, layout.HIDDEN_SIZE), np.float32)
+    encode_hidden(rows, seats, result)
+    return result
+
+
+def highest_stakes(views: ViewBatch) -> s.Floats:
+    """For each view, the most winning chance that any one of the deal's prizes is worth to its side."""
+    own_worths = views.deal_insight[:, layout.IN_DEAL.worth : layout.IN_DEAL.worth + layout.AIMS]
+    return np.abs(own_worths / 4).max(axis=1)

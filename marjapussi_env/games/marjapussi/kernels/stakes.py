@@ -1,0 +1,129 @@
+"""What each way of ending the deal is worth at this score, by the match equity. Sides count from the viewer's."""
+
+from marjapussi_env.engine.bits import count
+from marjapussi_env.engine.cards import HALVES, JACKS, MATTIS, card_points, court_points
+from marjapussi_env.engine.compiler import kernel
+from marjapussi_env.engine.tricks import unmarried
+
+from . import state as s
+from .equity import Three, chances_at
+from .insight_layout import AIMS, CARDS_POINT, FIRST_TRICK, LAST_TRICK, MARRIAGE
+from .insight_layout import IN_DEAL as AT
+from .scoring import marriage_points, score_after
+from .state import Floats, Row
+from .views import known_discards
+
+_SCALE = 4.0  # a deal seldom moves a chance by more than a quarter
+_SMALL_WORTH = 0.05  # below it, aims fade to zero
+
+
+@kernel
+def _haul(row: Row, cards: int) -> float:
+    """The size of a haul, in mattis or their like in the variant's counting."""
+    if row[s.COUNTING] == s.BY_MATTIS:
+        return count(cards & MATTIS) + court_points(cards) / 40
+    if row[s.COUNTING] == s.BY_POINTS:
+        return card_points(cards) / 12
+    return count(cards & MATTIS) + count(cards & (HALVES | JACKS)) / 2
+
+
+@kernel
+def _won(row: Row, seat: int, place: int) -> int:
+    return row[s.WON + s.wrap(s.side_of(row, seat) + place, row[s.SIDES])] | (0 if place else known_discards(row, seat))
+
+
+@kernel
+def write_hauls(row: Row, seat: int, out: Floats) -> None:
+    sides, total = row[s.SIDES], 0.0
+    rest = row[s.DECK] & ~(row[s.WON] | row[s.WON + 1] | row[s.WON + 2] | known_discards(row, seat))
+    for place in range(sides):
+        own, left = _won(row, seat, place), _won(row, seat, s.wrap(place + 1, sides))
+        right = _won(row, seat, s.wrap(place + sides - 1, sides))
+        lead = _haul(row, own) - max(_haul(row, left), _haul(row, right))
+        out[AT.haul_leads + place] = lead / 2
+        out[AT.court_leads + place] = (court_points(own) - max(court_points(left), court_points(right))) / 12
+        reach = max(lead + _haul(row, rest), 0.0) + 1e-3  # by how much it could still win
+        out[AT.cards_odds + place] = reach * reach * reach
+        total += out[AT.cards_odds + place]
+    for place in range(sides):
+        out[AT.cards_odds + place] /= total
+    for index, cards in enumerate((row[s.TRICK], rest & ~row[s.TRICK])):
+        out[AT.to_win + 2 * index] = count(cards & MATTIS) / 2
+        out[AT.to_win + 2 * index + 1] = court_points(cards) / 12
+
+
+@kernel
+def _score(row: Row, seat: int, place: int, with_marriages: bool) -> int:
+    if place >= row[s.SIDES]:
+        return 0
+    side = s.wrap(s.side_of(row, seat) + place, row[s.SIDES])
+    return row[s.SCORES + side] + (marriage_points(row, side) if with_marriages else 0)
+
+
+@kernel
+def _scores(row: Row, seat: int, with_marriages: bool) -> Three:
+    own, left = _score(row, seat, 0, with_marriages), _score(row, seat, 1, with_marriages)
+    return own, left, _score(row, seat, 2, with_marriages)
+
+
+@kernel
+def _after(totals: Three, last: int, cards: int, prize: int, marrying: int, dowry: int, porvoo: int) -> Three:
+    return (
+        score_after(totals[0] + (last == 0) + prize * (cards == 0) + dowry * (marrying == 0)) * (porvoo != 0),
+        score_after(totals[1] + (last == 1) + prize * (cards == 1) + dowry * (marrying == 1)) * (porvoo != 1),
+        score_after(totals[2] + (last == 2) + prize * (cards == 2) + dowry * (marrying == 2)) * (porvoo != 2),
+    )
+
+
+@kernel
+def _share(side: int, holder: int, sides: int) -> float:
+    """The weight of an outcome in "this side has it, less another side has it"."""
+    return 1.0 if side == holder else -1.0 / (sides - 1)
+
+
+@kernel
+def _add_ending(row: Row, seat: int, equity: Floats, totals: Three, last: int, cards: int, out: Floats) -> None:
+    """Count in the ending where these sides take the last trick and win cards. Each side is as likely to take it."""
+    sides, own = row[s.SIDES], s.side_of(row, seat)
+    forehand = s.relative(s.side_of(row, s.left_of(row, row[s.FOREHAND])), own, sides)
+    prize, dowry = 1 + row[s.CARRY], 0 if unmarried(row) == 0 else 1 if row[s.TRUMPS] else 2
+    odds, stake = out[AT.cards_odds + cards], AT.stakes + s.MAX_SIDES * last + cards
+    plain = chances_at(equity, _after(totals, last, cards, prize, s.NOBODY, 0, s.NOBODY), sides, 0, forehand)
+    out[stake] = _SCALE * plain[0]
+    for side in range(sides):
+        wed = chances_at(equity, _after(totals, last, cards, prize, side, dowry, s.NOBODY), sides, 0, forehand)
+        out[stake + s.MAX_SIDES * s.MAX_SIDES * (side + 1)] = _SCALE * wed[0]
+        chance, worth = _SCALE * plain[side], AT.worth + AIMS * side
+        out[AT.outlook + side] += (chance - _SCALE * out[AT.chances + side]) * odds / sides
+        out[worth + LAST_TRICK] += chance * odds * _share(side, last, sides)
+        out[worth + CARDS_POINT] += chance / sides * _share(side, cards, sides)
+        out[worth + MARRIAGE] += (_SCALE * wed[side] - chance) * odds / sides
+        if side != last and side != cards and row[s.WON + s.wrap(own + side, sides)] == 0:
+            lost = chances_at(equity, _after(totals, last, cards, prize, s.NOBODY, 0, side), sides, 0, forehand)
+            out[worth + FIRST_TRICK] += (chance - _SCALE * lost[side]) / ((sides - 1) * (sides - 1))
+
+
+@kernel
+def write_stakes(row: Row, seat: int, equity: Floats, out: Floats) -> None:
+    """Write the stakes, after `write_hauls`. Changes in a chance are written four times their size."""
+    sides = row[s.SIDES]
+    forehand = s.relative(s.side_of(row, row[s.FOREHAND]), s.side_of(row, seat), sides)
+    before = chances_at(equity, _scores(row, seat, False), sides, row[s.CARRY], forehand)
+    for side in range(sides):
+        out[AT.chances + side] = before[side]
+    if row[s.PHASE] == s.OVER:
+        return
+    totals = _scores(row, seat, True)
+    for last in range(sides):
+        for cards in range(sides):
+            _add_ending(row, seat, equity, totals, last, cards, out)
+    for side in range(sides):
+        worth = AT.worth + AIMS * side
+        size = _SMALL_WORTH + abs(out[worth + LAST_TRICK]) + abs(out[worth + CARDS_POINT]) + abs(out[worth + MARRIAGE])
+        for aim in range(AIMS):
+            out[AT.aims + AIMS * side + aim] = out[worth + aim] / (size + abs(out[worth + aim]) * (aim == FIRST_TRICK))
+    expected = _SCALE * before[0] + out[AT.outlook]
+    for marrying in range(sides + 1):
+        for last in range(sides):
+            for cards in range(sides):
+                out[AT.stakes + s.MAX_SIDES * (s.MAX_SIDES * marrying + last) + cards] -= expected

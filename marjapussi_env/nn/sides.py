@@ -1,0 +1,14 @@
+"""Turning values by side between the table's order and a viewer's, in which its own side is first."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.state import Ints
+
+
+def rotate(values: NDArray[Any], first: Ints) -> NDArray[Any]:
+    """Each row of per-side values, reordered to begin with side `first`."""
+    sides = values.shape[-1]
+    return np.take_along_axis(values, (np.arange(sides) + first[..., None]) % sides, axis=-1)
