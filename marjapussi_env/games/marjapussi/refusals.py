@@ -1,8 +1,9 @@
 """Why an action is illegal, in the words of the rules. The engine decides; this only explains."""
 
-from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, DECKS, MARRY, NO, RANKS
+from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, DECKS, MARRY, NO
 from marjapussi_env.game.notation import SUIT_NAMES
 from marjapussi_env.game.position import Position
+from marjapussi_env.game.refusals import why_not_followed
 
 from .kernels import state as s
 from .kernels.legality import duties
@@ -44,12 +45,8 @@ def _card_reason(position: Position, card: int) -> str:
         if position.tricks:
             return f"after a small marriage its suit, {SUIT_NAMES[position.marriages[-1].suit]}, must be led (rule 4.7)"
         return "the first trick must be led with an ace or, lacking one, a spade (rule 7, ace_spade_lead)"
-    _, led, _, trumps = duties(row)
-    if hand & led and not led >> card & 1:
-        return f"the suit led, {SUIT_NAMES[position.trick[0].action // RANKS]}, must be followed (rule 3.2)"
-    if not hand & led and not trumps >> card & 1:
-        return "a player who lacks the suit led must play a trump (rule 3.3)"
-    return "a card that takes the trick so far must be played (rule 3.4)"
+    *_, trumps = duties(row)
+    return why_not_followed(position, card, trumps, ("3.2", "3.3", "3.4"))
 
 
 def _marriage_reason(position: Position, action: int) -> str:

@@ -1,6 +1,7 @@
 """The `heuristic` baseline: a club player's habits. It is frozen, so that results against it stay comparable."""
 
 from marjapussi_env.engine.bits import count, has, lowest, without_lowest
+from marjapussi_env.engine.card_sense import likely_to_hold, winning_card
 from marjapussi_env.engine.cards import (
     ACES,
     ALL_CARDS,
@@ -71,20 +72,7 @@ def wants_marriage(view: Row) -> bool:
 
 @kernel
 def is_safe(view: Row, card: int) -> bool:
-    """Whether a card that heads the trick is likely to survive the opponents who are still to play."""
-    me = view[s.TURN]
-    led, trumps = view[s.SUIT_LED] or suit_cards(suit_of(card)), view[s.TRUMPS]
-    for place in range(1, view[s.PLAYERS] - count(view[s.TRICK])):
-        seat = s.wrap(me + place, view[s.PLAYERS])
-        if s.side_of(view, seat) == s.side_of(view, me):
-            continue
-        may_hold = unseen_cards(view, me) & ~view[s.LACKS + seat]
-        if has(led, card) and may_hold & above(card):
-            return False
-        likely_void = count(may_hold & led) < 2
-        if likely_void and may_hold & (above(card) if has(trumps, card) else trumps):
-            return False
-    return True
+    return likely_to_hold(view, card, unseen_cards(view, view[s.TURN]))
 
 
 @kernel
@@ -102,11 +90,6 @@ def worth_keeping(view: Row, card: int) -> int:
     if hand & TENS and unseen & ACES and count(hand) == 2 and not has(TENS, card):  # the ten's last guard
         worth += 12
     return worth
-
-
-@kernel
-def winning_card(view: Row) -> int:
-    return lowest(view[s.TRICK] & view[s.PLAYED + view[s.WINNING]])
 
 
 # What each card is worth playing. The highest is chosen.
