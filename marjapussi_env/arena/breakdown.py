@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.state import Ints
-from .intervals import Rate, ratio_interval
+from .intervals import Rate, ratio_interval, ratio_margin
 
 _DEALS = 0
 
@@ -31,10 +31,17 @@ class Moments(NamedTuple):
         """The column's value in an average deal."""
         return self.counts[column] / self.deals
 
+    def _sums(self, column: int) -> tuple[float, float, float, float, float]:
+        return self.counts[column], self.deals, self.squares[column], self.products[column], self.squares[_DEALS]
+
     def rate(self, column: int) -> Rate:
         """The share of the deals that a column counts, with its 95% interval."""
-        sums = (self.counts[column], self.deals, self.squares[column], self.products[column], self.squares[_DEALS])
-        return self.mean(column), *ratio_interval(*sums)
+        return self.mean(column), *ratio_interval(*self._sums(column))
+
+    def mean_with_interval(self, column: int, most: float) -> Rate:
+        """The mean of a column whose value in one deal is at most `most` either way, with its 95% interval."""
+        mean, margin = self.mean(column), ratio_margin(*self._sums(column), most)
+        return mean, mean - margin, mean + margin
 
 
 def moments_of(by_set: Ints) -> NDArray[np.float64]:

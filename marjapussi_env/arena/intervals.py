@@ -29,6 +29,18 @@ def ratio_interval(
     return float(max(rate - half, 0)), float(min(rate + half, 1))
 
 
+def ratio_margin(
+    total: float, trials: float, total_squared: float, products: float, trials_squared: float, most: float
+) -> float:
+    """Half the width of an interval for total / trials, from the same sums as `ratio_interval`, by the delta method.
+
+    `most` bounds one trial's value. Two imagined trials lie so far from the mean, which keeps a width for few samples.
+    """
+    mean = total / trials
+    spread = total_squared - 2 * mean * products + mean**2 * trials_squared
+    return Z * math.sqrt(spread + 2 * most**2) / trials
+
+
 def rate_interval(samples: ArrayLike) -> tuple[float, float]:
     """An interval for the mean of independent samples that lie between 0 and 1."""
     values = np.asarray(samples, np.float64)
