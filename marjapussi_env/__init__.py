@@ -1,4 +1,4 @@
-"""The Finnish card game Marjapussi for reinforcement learning."""
+"""The Finnish card games Marjapussi and Huutopussi for reinforcement learning."""
 
 from .agents.factories import AgentError
 from .agents.loading import load_agent
@@ -20,6 +20,7 @@ from .game.lookups import action_id, action_text, insight_layout, observation_la
 from .game.notation import IllegalActionError
 from .game.record_files import RecordError, read_records, write_records
 from .game.records import Record
+from .games.huutopussi.rules import HuutopussiRules
 from .games.marjapussi.kernels.insight_layout import INSIGHT_VERSION
 from .games.marjapussi.kernels.layout import OBSERVATION_VERSION
 from .games.marjapussi.rules import Rules
@@ -37,6 +38,7 @@ __all__ = [
     "Decision",
     "Evaluation",
     "Game",
+    "HuutopussiRules",
     "IllegalActionError",
     "InputError",
     "PolicyAgent",

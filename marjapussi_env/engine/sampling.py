@@ -8,6 +8,8 @@ Three counters must end exactly full. One counts FIRST, and one SECOND; REST tak
 have a twin, for a game that must tell two kinds of their cards apart, and the third counter counts the twins' cards.
 """
 
+import math
+
 import numpy as np
 
 from .bits import has, lowest, without_lowest
@@ -20,7 +22,8 @@ ALONE = PILES  # in place of the king's pile, when only one half of a suit is un
 
 # The counters are the digits of one index. Each starts at 2, so that taking a pair from it never borrows.
 _MARGIN = 2
-_CELLS = (11 + 1 + _MARGIN) * (3 + 1 + _MARGIN) * (3 + 1 + _MARGIN)
+# Room for a hand of 11 with two piles of 3, or for hands of 13 and 9.
+_CELLS = max(math.prod(size + 1 + _MARGIN for size in sizes) for sizes in ((11, 3, 3), (13, 9, 0)))
 # The columns of a step: its card or two, and its options. An option is a counter change and a pile for each card.
 _CARD, _OTHER_CARD, _OPTION_COUNT, _OPTIONS = 0, 1, 2, 3
 _STEP_SIZE = _OPTIONS + 3 * 9

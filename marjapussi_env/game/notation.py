@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from ..engine.cards import CARDS
 from ..support.checks import InputError, as_integer, sequence, shown, whole_number
@@ -20,6 +21,7 @@ MARRIAGE_TALK = (
     "yes",
 )
 FACE_DOWN = "??"
+_LONGEST_RUN = 5
 # Phones add a variation selector after a suit symbol.
 _PLAIN = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤❤", SUIT_LETTERS * 2 + "H", "\ufe0e\ufe0f")
 
@@ -52,6 +54,16 @@ class Notation:
 
     def joined(self, actions: Iterable[int], separator: str = " ") -> str:
         return separator.join(self.texts[action] for action in actions)
+
+    def listed(self, actions: Sequence[int]) -> str:
+        """Sorted actions for people to read. A long run of calls, such as bids, is given by its ends."""
+        parts = []
+        for _, numbered in groupby(
+            enumerate(actions), lambda pair: (pair[1] - pair[0], self.texts[pair[1]].split()[0])
+        ):
+            run = [action for _, action in numbered]
+            parts.append(self.joined([run[0], run[-1]], " to ") if len(run) > _LONGEST_RUN else self.joined(run, ", "))
+        return ", ".join(parts)
 
     def id(self, action: object) -> int:
         """The id of an action given as an id or as text."""

@@ -183,5 +183,5 @@ def refusal(position: Position, action: int) -> IllegalActionError:
     notation, why = position.spec.notation, position.spec.why_illegal(position, action)
     if position.winners:
         return IllegalActionError(f"{notation.text(action)} is illegal: {why}")
-    legal = notation.joined(position.legal_actions(), ", ")
+    legal = notation.listed(position.legal_actions())
     return IllegalActionError(f"{notation.text(action)} is illegal for seat {position.turn}: {why}. Legal: {legal}")

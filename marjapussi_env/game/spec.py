@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .position import Position
     from .rules import GameRules
 
-GAME_NAMES = ("marjapussi",)
+GAME_NAMES = ("marjapussi", "huutopussi")
 DEFAULT_GAME = GAME_NAMES[0]  # of rules and files that name none
 
 

@@ -40,7 +40,8 @@ def status_text(position: Position) -> str:
 def talk(position: Position) -> list[Move]:
     """The declarations, questions and answers since the last trick was won."""
     moves, tricks = position.moves, position.tricks
-    since = moves[moves.index(tricks[-1][-1]) :] if tricks else []
+    # The last time that the card moved, since it may have changed hands before.
+    since = moves[len(moves) - moves[::-1].index(tricks[-1][-1]) :] if tricks else []
     return [move for move in since if CARDS <= move.action < position.spec.actions]
 
 
