@@ -7,10 +7,10 @@ from marjapussi_env.engine.compiler import kernel
 from . import state as s
 from .layout import AT, OBSERVATION_SIZE, SATURATED
 from .scoring import points_of_marriages
-from .state import Bytes, Row
+from .state import MAX_PLAYERS, Bytes, Row
 from .views import known_discards, known_widow, may_hold, sees_exchange, unseen_cards
 
-_SEATS_BY_SUITS = s.MAX_PLAYERS * SUITS
+_SEATS_BY_SUITS = MAX_PLAYERS * SUITS
 _EACH_NIBBLE, _EACH_SUIT = 0x1111111111111111, 0x0001000100010001
 
 
@@ -19,7 +19,7 @@ def _turned(bits: int, width: int, each: int, seat: int, players: int) -> int:
     """Packed entries by seat, `width` bits each, counted from `seat`. `each` marks where every such group starts."""
     below = ((1 << width * seat) - 1) * each
     others = ((1 << width * (players - seat)) - 1) * each
-    out_of_play = ((1 << width * s.MAX_PLAYERS) - (1 << width * players)) * each
+    out_of_play = ((1 << width * MAX_PLAYERS) - (1 << width * players)) * each
     return bits >> width * seat & others | (bits & below) << width * (players - seat) | bits & out_of_play
 
 
@@ -33,7 +33,7 @@ def _encode_cards(row: Row, seat: int, out: Bytes) -> None:
     spread(out, AT.leads, CARDS, row[s.LEADS])
     spread(out, AT.received, CARDS, known_widow(row) | row[s.GIVEN] * saw_exchange)
     spread(out, AT.laid, CARDS, row[s.LAID] * saw_exchange)
-    for place in range(s.MAX_PLAYERS):
+    for place in range(MAX_PLAYERS):
         present = place < row[s.PLAYERS]
         other = s.wrap(seat + place, row[s.PLAYERS]) if present else place  # an absent seat's words are all zero
         spread(out, AT.played + CARDS * place, CARDS, row[s.PLAYED + other])
@@ -50,11 +50,11 @@ def _encode_talk(row: Row, seat: int, out: Bytes) -> None:
     spread(out, AT.asked_half, _SEATS_BY_SUITS, _turned(row[s.ASKED_HALF], SUITS, 1, seat, players))
     spread(out, AT.said_yes, _SEATS_BY_SUITS, _turned(row[s.SAID_YES], SUITS, 1, seat, players))
     by_king = _turned(row[s.RULED_OUT], 1, _EACH_NIBBLE, seat, players)
-    spread(out, AT.ruled_out, 64, _turned(by_king, s.MAX_PLAYERS, _EACH_SUIT, seat, players))
-    spread(out, AT.asked_whole, s.MAX_PLAYERS, _turned(row[s.ASKED_WHOLE], 1, 1, seat, players))
-    spread(out, AT.denied_whole, s.MAX_PLAYERS, _turned(row[s.DENIED_WHOLE], 1, 1, seat, players))
-    spread(out, AT.may_not_declare, s.MAX_PLAYERS, _turned(row[s.MAY_NOT_DECLARE], 1, 1, seat, players))
-    spread(out, AT.halves_only, s.MAX_PLAYERS, _turned(row[s.HALVES_ONLY], 1, 1, seat, players))
+    spread(out, AT.ruled_out, 64, _turned(by_king, MAX_PLAYERS, _EACH_SUIT, seat, players))
+    spread(out, AT.asked_whole, MAX_PLAYERS, _turned(row[s.ASKED_WHOLE], 1, 1, seat, players))
+    spread(out, AT.denied_whole, MAX_PLAYERS, _turned(row[s.DENIED_WHOLE], 1, 1, seat, players))
+    spread(out, AT.may_not_declare, MAX_PLAYERS, _turned(row[s.MAY_NOT_DECLARE], 1, 1, seat, players))
+    spread(out, AT.halves_only, MAX_PLAYERS, _turned(row[s.HALVES_ONLY], 1, 1, seat, players))
 
 
 @kernel
@@ -68,7 +68,7 @@ def _encode_auction(row: Row, seat: int, out: Bytes) -> None:
             standing = s.LOWEST_BID // s.STEP + action - s.FIRST_BID
             out[AT.bids + s.BIDS * place + action - s.FIRST_BID] = 1
     out[AT.bid], out[AT.contract] = standing, row[s.CONTRACT] // s.STEP
-    spread(out, AT.barred, s.MAX_PLAYERS, _turned(row[s.BARRED], 1, 1, seat, players))
+    spread(out, AT.barred, MAX_PLAYERS, _turned(row[s.BARRED], 1, 1, seat, players))
     out[AT.bidder + s.relative(row[s.BIDDER], seat, players)] = row[s.BIDDER] != s.NOBODY
     out[AT.declarer + s.relative(row[s.DECLARER], seat, players)] = row[s.DECLARER] != s.NOBODY
 
@@ -114,7 +114,7 @@ def encode(row: Row, seat: int, out: Bytes) -> None:
 @kernel
 def encode_hidden_cards(row: Row, seat: int, state: Bytes) -> None:
     """Write the part of a state that follows the observation."""
-    for place in range(1, s.MAX_PLAYERS):
+    for place in range(1, MAX_PLAYERS):
         hand = row[s.HANDS + s.wrap(seat + place, row[s.PLAYERS])] if place < row[s.PLAYERS] else 0
         spread(state, AT.other_hands + CARDS * (place - 1), CARDS, hand)
     spread(state, AT.all_received, CARDS, row[s.GIVEN] | row[s.WIDOW])
