@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
 
 from ..engine import state as s
 from ..engine.loops.batch import drawn_row, match_seed
@@ -37,6 +38,16 @@ class _Scratch(threading.local):
 
 
 _scratch = _Scratch()
+
+
+class _Turns(AECIterable):
+    """PettingZoo's `agent_iter` as a generator, which saves a method call at every move."""
+
+    def __iter__(self) -> Any:
+        env, left = self.env, self.max_iter
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection
 
 
 class AecEnv(StartScores, Unseeded, AECEnv):
@@ -179,7 +190,7 @@ class AecEnv(StartScores, Unseeded, AECEnv):
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if self._game is None:
             raise self._no_episode()
-        return super().agent_iter(max_iter)
+        return _Turns(self, max_iter)
 
     def _no_episode(self) -> RuntimeError:
         return RuntimeError(f"{'the episode is over' if self._game else 'no episode has begun'}; call reset() first")

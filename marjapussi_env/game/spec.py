@@ -4,8 +4,8 @@ A game is a folder under `games/` whose `__init__` has a `SPEC`, and whose name 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -70,27 +70,23 @@ class GameSpec:
     # A view's row, from the rules, the opening, a seat, its hand as dealt, the widow that it saw, and the moves.
     seat_story: Callable[[Any, Row, int, object, object, Sequence[int]], Row]
 
-    @cached_property
-    def title(self) -> str:
-        return self.name.capitalize()
+    # These follow from the others. They are plain attributes, since environments read them at every move.
+    title: str = field(init=False)
+    actions: int = field(init=False)  # how many there are; in a history, this number is a card that was not seen
+    max_moves: int = field(init=False)  # the most that a deal can have
+    observation_size: int = field(init=False)
+    state_size: int = field(init=False)
 
-    @cached_property
-    def actions(self) -> int:
-        """How many there are. In a history, this number is a card that the seat did not see."""
-        return self.kernels.ACTIONS
-
-    @cached_property
-    def max_moves(self) -> int:
-        """The most moves that a deal can have."""
-        return self.kernels.MAX_MOVES
-
-    @cached_property
-    def observation_size(self) -> int:
-        return size_of(self.observation)
-
-    @cached_property
-    def state_size(self) -> int:
-        return size_of(self.observation) + size_of(self.hidden_cards)
+    def __post_init__(self) -> None:
+        derived = {
+            "title": self.name.capitalize(),
+            "actions": self.kernels.ACTIONS,
+            "max_moves": self.kernels.MAX_MOVES,
+            "observation_size": size_of(self.observation),
+            "state_size": size_of(self.observation + self.hidden_cards),
+        }
+        for name, value in derived.items():
+            object.__setattr__(self, name, value)
 
     def has(self, part: str) -> bool:
         return find_spec(f"marjapussi_env.games.{self.name}.{part}") is not None
