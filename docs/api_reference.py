@@ -6,17 +6,26 @@ from pathlib import Path
 
 import griffe
 
+from marjapussi_env.game.spec import GameSpec, all_specs
+
 ROOT = Path(__file__).parents[1]
 PACKAGES = {"marjapussi_env": "marjapussi_env", "training": "marjapussi_training"}  # folder: installed name
-INTERNAL = ("row", "rows", "spec", "of_row", "empty_row")
+# Members that only this package's other modules use. Listing one would promise it to users.
+INTERNAL = {
+    *("row", "rows", "spec", "of_row", "empty_row", "names", "check_names", "variants"),
+    *("check_table", "check_views", "reseeded", "text_of", "a_side", "cell", "ranking"),
+}
+# Types that users cannot import, as the reference writes them. Its introduction explains a spec.
+PLAIN_TYPES = {"GameRules": " | ".join(spec.rules.__name__ for spec in all_specs()), "Spec": "Spec"}
 ENGINE_ROWS = re.compile(r"\bRows?\b")
-SHORT_IMPORTS = re.compile(r"\b(s|mp)\.")
 INTRODUCTION = """# API reference
 
 <!-- Do not edit: `python docs/generate.py` writes this page from the docstrings. -->
 
-Every name that the two packages export, and the classes that those return. The other pages explain their use, and
-[frameworks.md](frameworks.md) has the names in `marjapussi_env.integrations`.
+What the two packages export, the classes that those return, and each game's own fields. A name that is neither here nor
+on another page is internal. [frameworks.md](frameworks.md) has the names in `marjapussi_env.integrations`.
+
+A `Spec` is an [agent's name or path](agents.md), or an `Agent`. Three floats are a rate and the ends of its 95% interval.
 """
 
 
@@ -43,14 +52,27 @@ def bases(thing: griffe.Object) -> list[str]:
     return [str(base) for base in thing.bases] if thing.is_class else []
 
 
-def written(annotation: object) -> str:
-    return SHORT_IMPORTS.sub("", str(annotation))
+def written(annotation: object, owner: griffe.Object) -> str:
+    """An annotation without module names, and with this project's type aliases spelt out."""
+    text = re.sub(r"\b(s|mp)\.", "", str(annotation))
+    meanings = {each.name: each for each in named_in(annotation, owner) if each.is_attribute}
+
+    def spelt_out(word: re.Match[str]) -> str:
+        if word[0] in PLAIN_TYPES:
+            return PLAIN_TYPES[word[0]]
+        return written(meanings[word[0]].value, meanings[word[0]]) if word[0] in meanings else word[0]
+
+    return re.sub(r"\w+", spelt_out, text)
 
 
-def default_of(parameter: griffe.Parameter, function: griffe.Function) -> object:
-    """A named constant is shown as its value."""
-    named = named_in(parameter.default, function) if isinstance(parameter.default, griffe.ExprName) else ()
-    return next((found.value for found in named if found.is_attribute), parameter.default)
+def plain_value(value: object, owner: griffe.Object) -> object:
+    """A default as a user would write it: a constant as its value, and an agent as its name."""
+    if isinstance(value, griffe.ExprCall) and str(value.function) == "AgentSpec":
+        return plain_value(value.arguments[0], owner)
+    for found in named_in(value, owner) if isinstance(value, griffe.ExprName) else ():
+        if found.is_attribute:
+            return plain_value(found.value, found)
+    return value
 
 
 def summary(thing: griffe.Object) -> str:
@@ -71,9 +93,9 @@ def call(name: str, function: griffe.Function) -> str:
     for each in parameters(function):
         if each.kind is griffe.ParameterKind.keyword_only and not any(word.startswith("*") for word in words):
             words.append("*")
-        default = "" if each.default is None or each.kind in stars else f" = {default_of(each, function)}"
-        words.append(f"{stars.get(each.kind, '')}{each.name}: {written(each.annotation)}{default}")
-    returns = "" if function.name == "__init__" else f" -> {written(function.returns)}"
+        default = "" if each.default is None or each.kind in stars else f" = {plain_value(each.default, function)}"
+        words.append(f"{stars.get(each.kind, '')}{each.name}: {written(each.annotation, function)}{default}")
+    returns = "" if function.name == "__init__" else f" -> {written(function.returns, function)}"
     return f"{name}({', '.join(words)}){returns}"
 
 
@@ -103,25 +125,34 @@ def constructor(cls: griffe.Class) -> griffe.Function | None:
     return None if any(ENGINE_ROWS.search(str(each.annotation)) for each in parameters(init)) else init
 
 
+def field_default(member: griffe.Attribute) -> object:
+    """The default of a dataclass's field, also inside `field(...)`, or None."""
+    if not str(member.value).startswith("field("):
+        return member.value
+    return next((each.value for each in member.value.arguments if each.name == "default"), None)
+
+
 def member_line(name: str, member: griffe.Object) -> str:
     if member.is_function:
         text = call(name, member)
     else:
-        text = name + (f": {written(member.annotation)}" if member.annotation else "")
+        text = name + (f": {written(member.annotation, member)}" if member.annotation else "")
         is_field = "dataclass" in member.parent.labels and member.value is not None
-        text += f" = {member.value}" if is_field and not str(member.value).startswith("field(") else ""
+        if is_field and (default := field_default(member)) is not None:
+            text += f" = {default}"
     return f"- `{text}`" + (f" — {said}" if (said := summary(member)) else "")
 
 
-def entry(name: str, thing: griffe.Object, exported: bool) -> str:
-    parts = [f"### `{name}`"]
+def description(name: str, thing: griffe.Object, exported: bool) -> str:
+    parts = []
     function = thing if thing.is_function else constructor(thing) if thing.is_class and exported else None
     if function:
         parts.append(f"`{call(name, function)}`")
     if thing.is_attribute:
         parts.append(f"`{name} = {thing.value}`")
     if thing.is_class and name.endswith("Error"):
-        parts.append(f"A kind of `{thing.bases[0]}`.")
+        public = [base.name for base in thing.mro() if base.name in thing.package.exports]
+        parts.append(f"A kind of `{(public or thing.bases)[0]}`.")
     parts.append(thing.docstring.value if thing.docstring else summary(thing))
     if thing.is_class:
         parts.append(summary(function) if function else "")
@@ -130,33 +161,54 @@ def entry(name: str, thing: griffe.Object, exported: bool) -> str:
 
 
 def mentioned(thing: griffe.Object, exported: bool) -> Iterator[griffe.Object]:
-    """The classes that a user gets from it, and the type aliases and protocols that it takes."""
-    parts = [*members(thing, exported).values(), exported and constructor(thing)] if thing.is_class else [thing]
-    for part in (part for part in parts if part):
-        yield from named_in(part.returns if part.is_function else part.annotation, part)
-        taken = [each.annotation for each in parameters(part)] if part.is_function else []
-        if part is thing and part.is_attribute and not exported:
-            taken.append(part.value)
-        for annotation in taken:
-            yield from (each for each in named_in(annotation, part) if each.is_attribute or "Protocol" in bases(each))
+    """The classes that a user gets from it."""
+    for part in members(thing, exported).values() if thing.is_class else [thing]:
+        for found in named_in(part.returns if part.is_function else part.annotation, part):
+            if found.is_class and found.name not in PLAIN_TYPES:
+                yield found
+
+
+def own_fields(spec: GameSpec, package: griffe.Module) -> list[str]:
+    """The section on what one game adds to `Game`, `View`, `Deals` and the arena's results."""
+    game, title = package[f"games.{spec.name}"], f"{spec.title}'s"
+    fields = [game["fields"][name] for name in spec.fields]
+    deals = game["deals"][spec.deals.__name__].members
+    sections = [
+        f"## {title} own fields",
+        f"### {title} `Game` and `View`",
+        "\n".join(f"- `{each.name}: {written(each.returns, each)}` — {summary(each)}" for each in fields),
+        f"### {title} `Deals`",
+        "\n".join(member_line(name, member) for name, member in deals.items() if not name.startswith("_")),
+    ]
+    for source, use in [
+        ("fields.last_deal", "`last_deal`"),
+        ("tally.per_deal", "`a_per_deal`, `b_per_deal` and a line-up's `per_deal`"),
+        ("tally.breakdown", "each row of `a_by_{0}` and `b_by_{0}`".format(spec.part("tally").BY)),
+    ]:
+        (result,) = mentioned(game[source], exported=False)
+        sections += [f"### {title} `{result.name}`", f"The class of {use}.", description(result.name, result, False)]
+    return sections
 
 
 def api_page() -> str:
     loader = griffe.GriffeLoader(search_paths=[ROOT], allow_inspection=False)
     packages = {name: loader.load(folder, try_relative_path=False) for folder, name in PACKAGES.items()}
-    sections, exported = [INTRODUCTION.rstrip()], []
+    sections, exported, main = [INTRODUCTION.rstrip()], [], packages["marjapussi_env"]
     for title, package in packages.items():
-        things = {name: final(package[name]) for name in sorted(map(str, package.exports), key=str.lower)}
-        sections += [f"## {title}", *(entry(name, thing, True) for name, thing in things.items())]
-        exported += things.values()
+        sections.append(f"## {title}")
+        for name in sorted(map(str, package.exports), key=str.lower):
+            exported.append(final(package[name]))
+            sections += [f"### `{name}`", description(name, exported[-1], True)]
 
-    reached = list(exported)
+    # Signatures take the first, and the games' own fields give the second.
+    reached = [*exported, main["agents.base.Agent"], main["game.position.Marriage"]]
     for thing in reached:  # it grows on the way
         for found in mentioned(thing, thing in exported):
             if found not in reached:
                 reached.append(found)
-    others = sorted(reached[len(exported) :], key=lambda thing: thing.name)
     sections += ["## Other classes", "These are not exported. The functions and methods above return or take them."]
-    sections += [entry(thing.name, thing, False) for thing in others if thing.is_class]
-    aliases = [f"- `{thing.name} = {written(thing.value)}`" for thing in others if thing.is_attribute]
-    return "\n\n".join([*sections, "## Type aliases", "\n".join(aliases)]) + "\n"
+    for thing in sorted(reached[len(exported) :], key=lambda thing: thing.name):
+        sections += [f"### `{thing.name}`", description(thing.name, thing, False)]
+    for spec in all_specs():
+        sections += own_fields(spec, main)
+    return "\n\n".join(sections) + "\n"

@@ -1,7 +1,6 @@
 """Rewrites the parts of the docs that come from the code: the API reference and the tables of fields."""
 
 import argparse
-import re
 from pathlib import Path
 
 import numpy as np
@@ -9,34 +8,50 @@ from api_reference import api_page
 from PIL import Image
 
 import marjapussi_env as mp
-from marjapussi_env.games.marjapussi.kernels.insight_layout import DEAL_INSIGHT, HIDDEN_INSIGHT, SUIT_INSIGHT
-from marjapussi_env.games.marjapussi.kernels.layout import HIDDEN_FIELDS, OBSERVATION_FIELDS
+from marjapussi_env.engine.layout import Field, starts_of
+from marjapussi_env.game.spec import GameSpec, all_specs
 
 DOCS = Path(__file__).parent
 SEED = 204  # a deal with a half question, trumps and a small marriage
 
 
-def layout_table() -> str:
+def shape_text(field: Field) -> str:
+    return " × ".join(map(str, field.shape))
+
+
+def layout_table(spec: GameSpec) -> list[str]:
     rows = ["| field | start | shape | maximum | meaning |", "| --- | --- | --- | --- | --- |"]
-    for field in OBSERVATION_FIELDS + HIDDEN_FIELDS:
-        start, shape = mp.state_layout()[field.name].start, " × ".join(map(str, field.shape))
-        meaning = "in `state()` only: " * (field in HIDDEN_FIELDS) + field.meaning
-        rows.append(f"| `{field.name}` | {start} | {shape} | {field.high} | {meaning} |")
-    return "\n".join(["<!-- layout -->", *rows, "<!-- /layout -->"])
+    starts = starts_of(spec.observation + spec.hidden_cards)
+    for field in spec.observation + spec.hidden_cards:
+        meaning = f"in `state()` only: {field.meaning}" if field in spec.hidden_cards else field.meaning
+        rows.append(f"| `{field.name}` | {starts[field.name]} | {shape_text(field)} | {field.high} | {meaning} |")
+    return rows
 
 
-def insight_tables() -> str:
+def insight_tables(spec: GameSpec) -> list[str]:
     rows = []
-    for name, fields in zip(mp.insight_layout(), (SUIT_INSIGHT, DEAL_INSIGHT, HIDDEN_INSIGHT), strict=True):
+    for name, fields in spec.part("insight").LAYOUTS.items():
         rows += ["", f"| `{name}` | start | shape | meaning |", "| --- | --- | --- | --- |"]
-        for field, place in zip(fields, mp.insight_layout()[name].values(), strict=True):
-            rows.append(f"| `{field.name}` | {place.start} | {' × '.join(map(str, field.shape))} | {field.meaning} |")
-    return "\n".join(["<!-- insight -->", *rows, "", "<!-- /insight -->"])
+        starts = starts_of(fields)
+        rows += [f"| `{each.name}` | {starts[each.name]} | {shape_text(each)} | {each.meaning} |" for each in fields]
+    return [*rows, ""]
 
 
-def rewrite(page: Path, mark: str, text: str) -> None:
-    old = page.read_text(encoding="utf-8")
-    page.write_text(re.sub(f"<!-- {mark} -->.*<!-- /{mark} -->", text, old, flags=re.DOTALL), encoding="utf-8")
+def with_rows(page: str, mark: str, rows: list[str]) -> str:
+    """The page with these rows between its comments `<!-- mark -->` and `<!-- /mark -->`."""
+    opening, closing = f"<!-- {mark} -->", f"<!-- /{mark} -->"
+    return "\n".join([page[: page.index(opening)] + opening, *rows, page[page.index(closing) :]])
+
+
+def generated_pages() -> dict[Path, str]:
+    """The text that each page with a generated part should have."""
+    pages = {DOCS / "api.md": api_page()}
+    for spec in all_specs():
+        path = DOCS / "games" / f"{spec.name}.md"
+        pages[path] = with_rows(path.read_text(encoding="utf-8"), "layout", layout_table(spec))
+        if spec.has("insight"):
+            pages[path] = with_rows(pages[path], "insight", insight_tables(spec))
+    return pages
 
 
 def write_animation(path: Path) -> None:
@@ -59,8 +74,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--animation", action="store_true", help="draw images/deal.gif again too")
     arguments = parser.parse_args()
-    (DOCS / "api.md").write_text(api_page(), encoding="utf-8")
-    rewrite(DOCS / "environment.md", "layout", layout_table())
-    rewrite(DOCS / "insight.md", "insight", insight_tables())
+    for path, text in generated_pages().items():
+        path.write_text(text, encoding="utf-8")
     if arguments.animation:
         write_animation(DOCS / "images" / "deal.gif")

@@ -10,10 +10,12 @@ from helpers import ROOT, blocks, run_examples, write_named_files
 
 import marjapussi_env as mp
 import marjapussi_training
+from marjapussi_env.game.spec import all_specs
 from marjapussi_training import Config
 
-PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "models" / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RUN_ELSEWHERE = ("recipes.md", "frameworks.md")  # by test_recipes.py and in integrations/
+PAGES_OF_COMMANDS = [ROOT / "README.md", ROOT / "docs" / "records.md", *sorted(ROOT.glob("docs/games/*.md"))]
 SHORT = {
     "replay": "",
     "analyze": "--worlds 1 --seat 0",
@@ -38,7 +40,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
     run_examples(page)
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "records.md"], ids=page_id)
+@pytest.mark.parametrize("page", PAGES_OF_COMMANDS, ids=page_id)
 def test_commands_run(page, marjapussi, tmp_path, monkeypatch):
     """With a smaller budget: the last of two equal flags counts."""
     write_named_files(page, tmp_path, monkeypatch)
@@ -54,7 +56,7 @@ def test_commands_run(page, marjapussi, tmp_path, monkeypatch):
 @pytest.mark.skipif(not shutil.which("bash"), reason="it needs a shell")
 def test_the_ablation_runs(marjapussi):
     """The shell expands the page's lines, and the commands then run in this process with a smaller budget."""
-    (script,) = blocks(ROOT / "docs" / "ablation.md", "sh")
+    (script,) = [block for block in blocks(ROOT / "docs" / "evaluation.md", "sh") if "ablation.csv" in block]
     assert len(script.splitlines()) < 10
     echo = 'marjapussi() { printf "%s\\t" "$@"; echo; }'
     for line in subprocess.check_output(["bash", "-ec", f"{echo}\n{script}"], encoding="utf-8").splitlines():
@@ -76,29 +78,40 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.fixture
-def generate(monkeypatch):
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_pictures_exist(page):
+    for source in re.findall(r'<img src="(.*?)"', page.read_text(encoding="utf-8")):
+        assert (page.parent / source).exists(), source
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page for page in map(page_id, PAGES) if f"]({page})" not in readme] == ["README.md"]
+
+
+def test_the_generated_parts_are_current(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "docs")
-    return runpy.run_path(str(ROOT / "docs" / "generate.py"))
+    for page, text in runpy.run_path(str(ROOT / "docs" / "generate.py"))["generated_pages"]().items():
+        assert page.read_text(encoding="utf-8").splitlines() == text.splitlines(), "run `python docs/generate.py`"
 
 
-def test_the_api_reference_is_current_and_whole(generate):
+def test_the_api_reference_has_every_export_and_no_internal_type():
     page = text_of("api.md")
-    assert page.splitlines() == generate["api_page"]().splitlines(), "run `python docs/generate.py`"
     for name in (*mp.__all__, *marjapussi_training.__all__):
         assert f"### `{name}`" in page
+    assert re.findall(r"\b(?:engine|kernels|Rows?|GameSpec|GameRules|AgentSpec|UserCodeError)\b", page) == []
 
 
 def test_the_citation_names_this_version():
     assert f"\nversion: {mp.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
 
 
-def test_the_observation_table_and_sizes_are_current(generate):
-    page = text_of("environment.md")
-    assert generate["layout_table"]() in page
-    assert generate["insight_tables"]() in text_of("insight.md")
-    for layout in (mp.observation_layout(), mp.state_layout()):
-        assert f"Box({list(layout.values())[-1].stop})" in page
+@pytest.mark.parametrize("spec", all_specs(), ids=lambda spec: spec.name)
+def test_a_games_page_has_its_sizes_and_phases(spec):
+    page = text_of(f"games/{spec.name}.md")
+    spaces = f"`Discrete({spec.actions})`, observation `Box({spec.observation_size})`, state `Box({spec.state_size})`"
+    assert f"{spaces} and history ({spec.max_moves}, 2)" in page
+    assert [phase for phase in spec.phases if f"`{phase}`" not in page] == []
 
 
 def test_every_config_key_is_documented_with_its_default():

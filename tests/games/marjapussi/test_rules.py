@@ -1,4 +1,4 @@
-"""An example for each numbered rule and ruling of docs/rules.md, except scoring, which has its own file."""
+"""An example for each rule and ruling of docs/games/marjapussi.md, except scoring, which has its own file."""
 
 from dataclasses import replace
 
