@@ -25,7 +25,7 @@ INTRODUCTION = """# API reference
 What the two packages export, the classes that those return, and each game's own fields. A name that is neither here nor
 on another page is internal. [frameworks.md](frameworks.md) has the names in `marjapussi_env.integrations`.
 
-A `Spec` is an [agent's name or path](agents.md), or an `Agent`. Three floats are a rate and the ends of its 95% interval.
+A `Spec` is an [agent's name or path](agents.md), or an `Agent`. Three floats are a rate and its 95% interval.
 """
 
 
