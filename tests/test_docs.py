@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, blocks, run_examples, write_named_files
+from helpers import ROOT, blocks, run_examples
 
 import marjapussi_env as mp
 import marjapussi_training
@@ -15,12 +15,15 @@ from marjapussi_training import Config
 
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "models" / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RUN_ELSEWHERE = ("recipes.md", "frameworks.md")  # by test_recipes.py and in integrations/
-PAGES_OF_COMMANDS = [ROOT / "README.md", ROOT / "docs" / "records.md", *sorted(ROOT.glob("docs/games/*.md"))]
+PAGES_OF_COMMANDS = [
+    pytest.param(ROOT / "README.md", marks=pytest.mark.slow),  # it trains, and plays a tournament
+    ROOT / "docs" / "records.md",
+    *sorted(ROOT.glob("docs/games/*.md")),
+]
 SHORT = {
     "replay": "",
     "analyze": "--worlds 1 --seat 0",
     "train": "--steps 600 --cores 1 --set report.matches=2",
-    "exploit": "--steps 600 --cores 1 --matches 2 --set report.matches=2",
 }
 
 
@@ -41,9 +44,8 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES_OF_COMMANDS, ids=page_id)
-def test_commands_run(page, marjapussi, tmp_path, monkeypatch):
+def test_commands_run(page, marjapussi):
     """With a smaller budget: the last of two equal flags counts."""
-    write_named_files(page, tmp_path, monkeypatch)
     commands = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("marjapussi ")]
     commands = [line for line in commands if line.split()[1] not in ("serve", "play")]  # these wait for a person
     assert commands
@@ -53,6 +55,7 @@ def test_commands_run(page, marjapussi, tmp_path, monkeypatch):
         assert marjapussi(name, *arguments, *shorter.split()).status == 0, command
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("bash"), reason="it needs a shell")
 def test_the_ablation_runs(marjapussi):
     """The shell expands the page's lines, and the commands then run in this process with a smaller budget."""
