@@ -14,7 +14,7 @@ import marjapussi_env as mp
 from marjapussi_env.nn.probes import probe_views
 from marjapussi_training import train
 from marjapussi_training.runs.checkpoint import read_checkpoint
-from marjapussi_training.runs.parts import build_learner
+from marjapussi_training.runs.learner_setup import build_learner
 from marjapussi_training.runs.rehearsal import check_same_on_all_ranks
 
 NETWORK = """

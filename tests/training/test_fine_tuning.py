@@ -9,7 +9,8 @@ from helpers import TINY, TINY_TUNE
 import marjapussi_env as mp
 from marjapussi_env.nn.model_file import load_model
 from marjapussi_training import load_config, train
-from marjapussi_training.runs.plan import plan_new_run, requested_config
+from marjapussi_training.runs.launch import requested_config
+from marjapussi_training.runs.plan import plan_new_run
 
 pytestmark = pytest.mark.usefixtures("no_plots", "own_agents")
 

@@ -19,7 +19,7 @@ from marjapussi_training.ppo.segment import Segment
 from marjapussi_training.ppo.selfplay import collect
 from marjapussi_training.ppo.stopwatch import Stopwatch
 from marjapussi_training.ppo.thinning import thin
-from marjapussi_training.runs.parts import build_learner
+from marjapussi_training.runs.learner_setup import build_learner
 
 
 def one_game(*rows):

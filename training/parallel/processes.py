@@ -15,6 +15,7 @@ from typing import NamedTuple
 import torch
 import torch.distributed as dist
 
+from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.cores import usable_cores
 
 from ..errors import RankLostError, first_line
@@ -152,6 +153,11 @@ def joined(hardware: Hardware | None) -> Iterator[Ranks]:
                 ranks = join_locally(stack, meeting, 0, size)
             else:
                 ranks = Ranks(device, joined=False)
+        if hardware.processes not in (None, ranks.size):
+            raise InputError(
+                f"processes = {hardware.processes} cannot apply here, where the run has {ranks.size}: it needs a CPU "
+                f"on Linux or macOS, and no torchrun; leave it out, or set it to {ranks.size}"
+            )
         stack.enter_context(computing_on(ranks.device))
         torch.set_num_threads(max(cores // size, 1))
         try:

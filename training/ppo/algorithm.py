@@ -50,8 +50,9 @@ def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
 
 
 class Ppo:
-    def __init__(self, learner: Learner, settings: PpoConfig, peers: Peers, reward_scale: RewardScale | None) -> None:
-        self.learner, self.settings, self._peers, self.reward_scale = learner, settings, peers, reward_scale
+    def __init__(self, learner: Learner, settings: PpoConfig, peers: Peers, normalise_rewards: bool) -> None:
+        self.learner, self.settings, self._peers = learner, settings, peers
+        self.reward_scale = RewardScale() if normalise_rewards else None
         self.optimisers = Optimisers(learner, settings)
         peers.copy_from_first(list(learner.network.state_dict().values()))  # a factory may have drawn from any source
         self.averaging = Averaging(self.optimisers.weights, settings.averaging)

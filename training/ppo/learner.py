@@ -57,6 +57,11 @@ class Learner(nn.Module):
         self.rules, self.sides, self.device, self.dtype = rules, rules.sides, device, dtype
         self.to(device)
 
+    @property
+    def precision(self) -> str:
+        """The name of `dtype`, as a config writes it."""
+        return str(self.dtype).removeprefix("torch.")
+
     def look(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> Seen:
         """The inputs for some games. The network's come from views alone, so nothing hidden can reach the policy."""
         views = env.views() if isinstance(games, slice) else env.views().select(games)

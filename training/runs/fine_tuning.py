@@ -23,7 +23,7 @@ GENTLE: dict[str, dict[str, Any]] = {
 _MAX_FINE_TUNING_RATE = 0.002
 
 
-def check_suits_fine_tuning(config: Config, changes: dict[str, Any]) -> None:
+def _check_suits_fine_tuning(config: Config, changes: dict[str, Any]) -> None:
     """Refuse a config that was written for a new network, such as a run's `config.toml` or a strong preset.
 
     Its high learning rate counts as deliberate if `changes` sets it, or if the config itself names `start_from` and
@@ -43,6 +43,7 @@ def check_suits_fine_tuning(config: Config, changes: dict[str, Any]) -> None:
 
 def fine_tuning_config(config: Config, architecture: Architecture, changes: dict[str, Any]) -> Config:
     """The config with the model's `architecture`, and with gentle values for the keys that it leaves unset."""
+    _check_suits_fine_tuning(config, changes)
     size = architecture.options if architecture.factory in BUILT_IN else {}
     network = {"factory": architecture.factory, "options": {} if size else architecture.options, **size}
     asked = config.network.model_dump(exclude_unset=True)

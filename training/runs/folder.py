@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import BaseFileLock, FileLock, SoftFileLease, Timeout
 
@@ -16,13 +15,8 @@ from marjapussi_env.support.files import open_text, partials_in, write_atomicall
 from marjapussi_env.support.validation import validated
 
 from ..config import Config, load_config
-from .checkpoint import Counters, write_checkpoint
 from .origin import ORIGIN_KIND, Origin
 from .upgrades import is_whole_config, rebuilt_origin, upgraded_origin
-
-if TYPE_CHECKING:
-    from marjapussi_env.nn.model_file import Model
-    from marjapussi_env.nn.tensor_file import Tensors
 
 _LOCK_FILE, _LEASE_FILE = ".lock", ".trainer-lease"
 _LEASE_SECONDS = 60
@@ -148,11 +142,8 @@ class RunFolder:
         for leftover in [*partials, *self._snapshots_after(steps)]:
             leftover.unlink()
 
-    def save(self, counters: Counters, tensors: "Tensors", model: "Model") -> None:
-        write_checkpoint(self.checkpoint_path, counters, tensors)
-        model.save(self.model_path)
-
-    def save_snapshot(self, counters: Counters, model: "Model") -> None:
-        path = layout.snapshot_path(self.path, counters.steps)
+    def place_for_snapshot(self, steps: int) -> Path:
+        """The path of the snapshot at `steps`, in a folder that exists."""
+        path = layout.snapshot_path(self.path, steps)
         path.parent.mkdir(exist_ok=True)
-        model.save(path)
+        return path

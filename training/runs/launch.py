@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from marjapussi_env.nn.architecture import BUILT_IN
-from marjapussi_env.support.checks import InputError
+from marjapussi_env.support.checks import InputError, shown
 from marjapussi_env.support.run_folder import MODEL_FILE, Metrics, read_metrics, win_rates_in
 from marjapussi_env.support.shell import command_line
 
-from ..config import Config, NetworkConfig
+from ..config import Config, NetworkConfig, read_config
 from ..parallel.torchrun import is_leader
 from .folder import RunFolder, new_folder
-from .plan import plan_new_run, plan_resumed_run, requested_config
 from .signals import held_back
 
 if TYPE_CHECKING:
@@ -47,6 +46,18 @@ class Run:
         return command_line("marjapussi", "train", "--resume", "--out", self.folder)
 
 
+def requested_config(given: object, changes: dict[str, Any], folder: RunFolder | None) -> Config:
+    """The given config with the `changes`. Without one, it is the config of the run in `folder`, or the defaults."""
+    if given is None:
+        given = (folder.stored_config() or folder.origin().config) if folder and folder.holds_run else Config()
+    elif isinstance(given, str | os.PathLike):
+        # The defaults of an older config version depend on whether the run starts from a model.
+        given = read_config(given, {key: changes[key] for key in changes.keys() & {"start_from"}})
+    if not isinstance(given, Config):
+        raise InputError(f"a config is a Config, a TOML file or a preset's name, not {shown(given)}")
+    return given.changed(**changes)
+
+
 def _follow() -> None:
     """Take part as a further rank. It reads no config and no folder, since it may be on another machine."""
     from ..parallel.devices import torch_defaults
@@ -57,15 +68,21 @@ def _follow() -> None:
         follow(ranks)
 
 
-def _check_width_applies(trainer: "Trainer", changes: dict[str, Any]) -> None:
-    """Refuse a `network.width` that was meant for the critic, if the critic takes the width of the user's features."""
-    network, actual = trainer.config.network, trainer.learner.critic.seen.in_features
-    changed = dict(changes.get("network", {}))
+def _check_settings_apply(trainer: "Trainer", changes: dict[str, Any]) -> None:
+    """Refuse settings of a new run that its network, now that it is built, would leave without effect."""
+    network, critic = trainer.config.network, trainer.learner.critic
+    if trainer.config.ppo.hidden_cards_weight and critic.trunk is not None:
+        raise InputError(
+            f"ppo.hidden_cards_weight trains a network's features, and {network.factory} returns none; "
+            "return (logits, values, features), or leave that key out"
+        )
+    changed, width = dict(changes.get("network", {})), critic.seen.in_features
+    # A width that the config has for a network that `changes` replaces was not meant for this one.
     network_replaced = "factory" in changed or "start_from" in changes
     asked = "width" in changed or (not network_replaced and network.width != NetworkConfig().width)
-    if network.factory not in BUILT_IN and asked and network.width != actual:
+    if network.factory not in BUILT_IN and asked and network.width != width:
         raise InputError(
-            f"the critic is as wide as the features of {network.factory}, {actual}; leave out network.width"
+            f"the critic is as wide as the features of {network.factory}, {width}; leave out network.width"
         )
 
 
@@ -79,7 +96,9 @@ def _lead(
     """Plan the run, join the ranks and build the trainer. Only when all that has worked is the folder written."""
     from ..parallel.devices import device_text, torch_defaults
     from ..parallel.processes import Hardware, joined
-    from .loop import lead, run
+    from .loop import run
+    from .plan import plan_new_run, plan_resumed_run
+    from .trainer import Trainer
 
     with ExitStack() as stack:
         stack.enter_context(torch_defaults())
@@ -90,18 +109,19 @@ def _lead(
             plan = plan_new_run(config, changes)
         config = plan.config
         ranks = stack.enter_context(joined(Hardware(config.device, config.cores, config.processes)))
-        trainer = lead(ranks, plan)
+        trainer = Trainer(ranks.from_leader(plan), ranks)
 
         if not (folder and folder.holds_run):
-            _check_width_applies(trainer, changes)
+            _check_settings_apply(trainer, changes)
             folder = folder or RunFolder(new_folder(config.variant.players), resume=False)
             stack.enter_context(folder.locked())
             if resume:
                 _log.warning("There is no run in %s to resume, so a new one begins.", folder.name)
-        folder.begin(plan.origin.with_modules(config), config, plan.counters.steps)
-        precision = str(trainer.learner.dtype).removeprefix("torch.")
+        plan.origin.note_modules(config)
+        folder.begin(plan.origin, config, plan.counters.steps)
+        device, precision = device_text(ranks.device), trainer.learner.precision
         processes = "1 process" if ranks.size == 1 else f"{ranks.size} processes"
-        _log.info("Training %s on %s in %s, with %s.", folder.name, device_text(ranks.device), precision, processes)
+        _log.info("Training %s on %s in %s, with %s.", folder.name, device, precision, processes)
         stopped_by = run(trainer, folder, progress)
 
     done, last = trainer.counters, deque(read_metrics(folder.path), maxlen=1)

@@ -5,7 +5,6 @@ import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.importing import users_code
@@ -15,8 +14,6 @@ from ..errors import DivergedError
 from ..parallel.ranks import Ranks
 from .folder import RunFolder
 from .metrics_log import MetricsLog
-from .origin import Origin
-from .plan import Plan
 from .signals import stop_requests
 from .trainer import Trainer
 
@@ -24,30 +21,9 @@ Report = Callable[[Metrics], object]
 _log = logging.getLogger(__name__)
 
 
-def _check_processes(processes: int | None, ranks: Ranks) -> None:
-    if processes not in (None, ranks.size):
-        raise InputError(
-            f"processes = {processes} cannot apply here, where the run has {ranks.size}: it needs a CPU on Linux or "
-            f"macOS, and no torchrun; leave it out, or set it to {ranks.size}"
-        )
-
-
-def lead(ranks: Ranks, plan: Plan) -> Trainer:
-    """Build the leader's trainer, in step with the other ranks, which call `follow`."""
-    ranks.from_leader(plan.origin)
-    ranks.from_each(lambda: _check_processes(plan.config.processes, ranks))
-    ranks.from_leader(plan)
-    ranks.from_each(lambda: plan.origin)
-    return Trainer(plan, ranks)
-
-
 def follow(ranks: Ranks) -> None:
-    """Take part in the leader's run. This may be another machine, so it finds the run's code and agents for itself."""
-    origin: Origin = ranks.from_leader(None)
-    ranks.from_each(origin.import_modules)  # before the plan, which may hold a user's network
-    plan: Plan = ranks.from_leader(None)
-    origin = ranks.from_each(lambda: origin.located(plan.config))[ranks.rank]
-    run(Trainer(replace(plan, origin=origin), ranks), None)
+    """Take part in a run as any rank but the leader, which sends the plan."""
+    run(Trainer(ranks.from_leader(None), ranks), None)
 
 
 def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None) -> int | None:
@@ -104,7 +80,7 @@ def _loop(
             except InputError as error:  # a baseline's fault must not cost the training
                 failure = error
             if folder:
-                folder.save_snapshot(counters, trainer.model())
+                trainer.model().save(folder.place_for_snapshot(counters.steps))
         place = {"updates": counters.updates, "steps": counters.steps, "seconds": counters.seconds}
         metrics = {**place, "progress": trainer.progress, **metrics}
         if log:

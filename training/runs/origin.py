@@ -2,9 +2,8 @@
 
 import secrets
 from functools import partial
-from typing import Self
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from marjapussi_env.agents.spec import AgentSpec
 from marjapussi_env.support.checks import InputError
@@ -19,7 +18,13 @@ ORIGIN_VERSION = 2
 ORIGIN_KIND = "marjapussi run"
 
 
+def agent_names(config: Config) -> list[str]:
+    """The config's opponents, partners and baselines, without repeats."""
+    return list(dict.fromkeys([*config.play.opponents, *config.play.partners, *config.report.baselines]))
+
+
 class Origin(Strict):
+    model_config = ConfigDict(frozen=False)
     kind: str = ORIGIN_KIND
     version: int = ORIGIN_VERSION
     id: str = Field(default_factory=lambda: secrets.token_hex(8))  # the run's checkpoints carry it
@@ -32,28 +37,23 @@ class Origin(Strict):
         for name, folder in self.modules.items():
             import_from(folder, name)
 
-    def with_agents(self, references: dict[str, Reference]) -> Self:
-        return self.model_copy(update={"agents": self.agents | references})
+    def note_modules(self, config: Config) -> None:
+        """Record the folders from which the config's `module:function` names have been imported."""
+        self.modules |= module_folders(config.model_dump_json())
 
-    def with_modules(self, config: Config) -> Self:
-        """A copy that notes where the config's modules were imported from."""
-        return self.model_copy(update={"modules": self.modules | module_folders(config.model_dump_json())})
-
-    def located(self, config: Config) -> Self:
-        """A copy with the config's agents and reward as this process finds them. Only a baseline may have changed."""
+    def locate(self, config: Config) -> None:
+        """Find the config's agents and reward in this process, and refuse any that has changed but a baseline."""
         players = [*config.play.opponents, *config.play.partners]
-        found = {}
-        for name in dict.fromkeys([*players, *config.report.baselines]):
+        for name in agent_names(config):
             refer = partial(agent_reference, rules=config.variant, with_behaviour=name in players)
             if name in self.agents:
-                found[name] = find_again(name, self.agents[name], refer, may_change=name not in players)
+                self.agents[name] = find_again(name, self.agents[name], refer, may_change=name not in players)
             else:
                 written_by_user = name in players or "baselines" in config.report.model_fields_set
-                found[name] = refer(AgentSpec.parse(name, check_ambiguity=written_by_user))
+                self.agents[name] = refer(AgentSpec.parse(name, check_ambiguity=written_by_user))
         reward = config.play.reward
         if self.reward and not behaves_as(reward_fingerprint(reward, config.variant), self.reward):
             raise InputError(
                 f"{reward} is not the reward that the run began with, which paid other amounts; "
                 "put that back, or begin a new run with --start-from"
             )
-        return self.with_agents(found)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from marjapussi_env.render.figures import plain_label, save_figure
-from marjapussi_env.support.run_folder import PLOT_FILE, read_metrics
+from marjapussi_env.support.run_folder import PLOT_FILE, read_metrics, win_rates_in
 
 _POINTS = 300
 _PANELS = {
@@ -26,15 +26,11 @@ def plot_run(folder: Path, updates: int, par: float) -> None:
     strength = defaultdict(list)
     for metrics in read_metrics(folder):
         minutes = metrics["seconds"] / 60
-        for name, value in metrics.items():
-            kind, _, baseline = name.partition("/")
-            if kind == "win_rate":
-                strength[baseline].append(
-                    (minutes, value, metrics[f"ci_low/{baseline}"], metrics[f"ci_high/{baseline}"])
-                )
-            elif name in _PANELS:
-                span = sums[name][int(metrics["updates"]) * _POINTS // max(updates, 1)]
-                span[:] = span[0] + minutes, span[1] + value, span[2] + 1
+        for baseline, rate_and_interval in win_rates_in(metrics).items():
+            strength[baseline].append((minutes, *rate_and_interval))
+        for name in metrics.keys() & _PANELS.keys():
+            span = sums[name][int(metrics["updates"]) * _POINTS // max(updates, 1)]
+            span[:] = span[0] + minutes, span[1] + metrics[name], span[2] + 1
 
     figure = Figure(figsize=(13, 5.2), layout="constrained")
     names = list(_PANELS)

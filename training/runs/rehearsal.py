@@ -12,7 +12,6 @@ from torch import nn
 
 from marjapussi_env.nn.blueprint import Blueprint, misfit
 from marjapussi_env.nn.fingerprint import Fingerprint, are_probabilities, check_consistent
-from marjapussi_env.nn.model_file import Model
 from marjapussi_env.nn.probes import probe_views
 from marjapussi_env.nn.probing import fingerprint_of, probed, seeded
 from marjapussi_env.nn.tensor_file import Tensors, storable
@@ -24,10 +23,9 @@ from ..errors import DivergedError
 from ..parallel.ranks import Ranks
 from ..ppo.algorithm import Ppo
 from ..ppo.learner import Learner
-from ..ppo.reward_scale import RewardScale
 from ..ppo.seating import OtherAgents
 from ..ppo.segment import Segment
-from .parts import Parts, build_learner
+from .learner_setup import BuiltLearner, StartingWeights, build_learner
 
 _GAMES, _HORIZON, _MINIBATCH = 16, 4, 32
 _OPENING_MOVES = 45  # so that the update sees the games at all stages of a deal
@@ -77,11 +75,9 @@ def _learn(learner: Learner, config: Config, segment: Segment, rng: np.random.Ge
     with torch.no_grad():
         learner(learner.tensors(learner.look(segment.env, np.array([0]))))
     settings = config.ppo.model_copy(update={"minibatch": _MINIBATCH, "epochs": 1, "kept_share": 1.0})
-    scale = None if segment.pays_chances else RewardScale()
-    ppo = Ppo(learner, settings, Ranks(learner.device, joined=False), scale)
-    schedule = ppo.schedule(
-        updates=0, progress=1
-    )  # the smallest rate, since too high a rate is no fault of the network
+    ppo = Ppo(learner, settings, Ranks(learner.device, joined=False), normalise_rewards=not segment.pays_chances)
+    # The smallest rate, since too high a rate is no fault of the network.
+    schedule = ppo.schedule(updates=0, progress=1)
     try:
         ppo.update(segment, _HORIZON, schedule, rng)
     except DivergedError as error:
@@ -100,11 +96,11 @@ def _check_saving(learner: Learner, blueprint: Blueprint) -> None:
         )
 
 
-def rehearse(config: Config, start: Model | None, parts: Parts) -> None:
-    """Refuse a network that cannot be trained soundly. `parts` and the run's random streams are left as they are."""
-    rng, device = np.random.default_rng(0), parts.learner.device
+def rehearse(config: Config, start: StartingWeights | None, built: BuiltLearner) -> None:
+    """Refuse a network that cannot be trained soundly. `built` and the run's random streams are left as they are."""
+    rng, device = np.random.default_rng(0), built.learner.device
     learner, blueprint, _ = build_learner(config, start, device)
-    if {each for each in learner.network.parameters() if each.requires_grad} & set(parts.learner.parameters()):
+    if {each for each in learner.network.parameters() if each.requires_grad} & set(built.learner.parameters()):
         raise UserCodeError(f"{blueprint.architecture.factory} must make a new network, with new weights, at each call")
     segment = _small_segment(config, rng)
     with seeded(0, device):
@@ -118,11 +114,11 @@ def rehearse(config: Config, start: Model | None, parts: Parts) -> None:
             _check_saving(learner, blueprint)
 
 
-def check_same_on_all_ranks(parts: Parts, ranks: Ranks) -> None:
+def check_same_on_all_ranks(built: BuiltLearner, ranks: Ranks) -> None:
     """Refuse, on every rank, a network whose code computes something else on one rank than on the leader."""
     if ranks.size == 1:
         return
-    learner, blueprint, _ = parts
+    learner, blueprint, _ = built
     layout = [(name, tuple(each.shape), each.requires_grad) for name, each in learner.named_parameters()]
     weights = ranks.from_leader(_awakened(learner.network) if ranks.leads else None)
 

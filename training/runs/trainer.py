@@ -20,15 +20,14 @@ from ..errors import DivergedError
 from ..parallel.ranks import Ranks
 from ..ppo.algorithm import Ppo
 from ..ppo.pool import POOL_SIZE, Pool
-from ..ppo.reward_scale import RewardScale
 from ..ppo.seating import OtherAgents
 from ..ppo.segment import UPDATES_PER_SEGMENT, Segment
 from ..streams import Purpose, fresh_seed, stream
+from .checkpoint import network_weights, restore_training_state, training_state, write_checkpoint
 from .folder import RunFolder
-from .parts import build_learner
+from .learner_setup import build_learner
 from .plan import Plan
 from .rehearsal import check_same_on_all_ranks, rehearse
-from .stored_tensors import network_weights, restore, stored
 
 
 class Trainer:
@@ -43,9 +42,9 @@ class Trainer:
         self.ranks, self.counters = ranks, plan.counters.model_copy()
         self.rules, play = config.variant, config.play
         ranks.from_each(partial(self._prepare, plan))
-        self.learner, self._blueprint, self._values_are_chances = self._parts
-        check_same_on_all_ranks(self._parts, ranks)
-        self.ppo = Ppo(self.learner, config.ppo, ranks, None if play.reward == "chance" else RewardScale())
+        self.learner, self._blueprint, self._values_are_chances = self._built
+        check_same_on_all_ranks(self._built, ranks)
+        self.ppo = Ppo(self.learner, config.ppo, ranks, normalise_rewards=play.reward != "chance")
         self.pool = Pool(self._frozen_network() for _ in range(POOL_SIZE if play.past_snapshots else 0))
         opponents, partners = ([self._agents[name] for name in role] for role in (play.opponents, play.partners))
         self._fixed = OtherAgents(opponents, partners)
@@ -55,21 +54,17 @@ class Trainer:
 
     def _prepare(self, plan: Plan) -> None:
         """The part of the set-up that runs a user's code, and so may fail on one rank alone."""
+        if not self.ranks.leads:  # it may be on another machine
+            plan.origin.import_modules()
+            plan.origin.locate(self.config)
         self._agents = {name: resolve(each, self.rules, 0, {}) for name, each in plan.agents.items()}
-        self._parts = build_learner(self.config, plan.model, self.ranks.device)
-        has_features = self._parts.learner.critic.trunk is None
-        # A run that has begun cannot change its settings, so it may finish.
-        if self.config.ppo.hidden_cards_weight and not has_features and plan.tensors is None:
-            raise InputError(
-                f"ppo.hidden_cards_weight trains a network's features, and {self.config.network.factory} returns none; "
-                "return (logits, values, features), or leave that key out"
-            )
-        rehearse(self.config, plan.model, self._parts)
+        self._built = build_learner(self.config, plan.start, self.ranks.device)
+        rehearse(self.config, plan.start, self._built)
 
     def _resume(self, tensors: Tensors) -> None:
         try:
             self._blueprint.check(network_weights(tensors), self.counters.fingerprint)
-            restore(self.ppo, self.pool, tensors)
+            restore_training_state(self.ppo, self.pool, tensors)
         except InputError as error:
             raise InputError(f"the run cannot resume from its checkpoint: {error}") from error.__cause__
         moves, segment = tensors["moves"].numpy(), self._new_segment()
@@ -130,7 +125,7 @@ class Trainer:
             "config": self.config.model_dump(exclude_none=True, exclude={"report"}),
             "steps": self.counters.steps,
             "ranks": self.ranks.size,
-            "precision": str(self.learner.dtype).removeprefix("torch."),
+            "precision": self.learner.precision,
             "started_from": self.counters.started_from,
         }
         if not all(each.isfinite().all() for each in self.learner.parameters()):
@@ -150,7 +145,7 @@ class Trainer:
         return metrics
 
     def tensors(self) -> Tensors:
-        return stored(self.ppo, self.pool)
+        return training_state(self.ppo, self.pool)
 
     def save(self, folder: RunFolder | None) -> None:
         """Write the checkpoint and the model. All ranks call this, and only the leader has the folder."""
@@ -160,4 +155,5 @@ class Trainer:
             tensors = {**self.tensors(), "moves": torch.from_numpy(np.array(moves, np.int8))}
             self.counters.fingerprint = self._blueprint.fingerprint(model.network.state_dict())
             self.counters.skips_forced = self._segment is None or self._segment.skips_forced
-            folder.save(self.counters, tensors, model)
+            write_checkpoint(folder.checkpoint_path, self.counters, tensors)
+            model.save(folder.model_path)

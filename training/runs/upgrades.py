@@ -11,7 +11,7 @@ from marjapussi_env.support.validation import validated
 
 from ..config import Config, load_config
 from .agent_references import agent_reference
-from .origin import ORIGIN_VERSION, Origin
+from .origin import ORIGIN_VERSION, Origin, agent_names
 
 
 def upgraded_origin(data: Any) -> Any:
@@ -46,8 +46,7 @@ def rebuilt_origin(folder: Path) -> Origin:
         if trained["version"] > 1:
             return Origin(config=config)
     # Release 1 shipped one model, so `pretrained` and `expert` meant that one.
-    names = [*config.play.opponents, *config.play.partners, *config.report.baselines, config.start_from]
-    specs = {name: AgentSpec.parse(name) for name in names if name}
+    specs = {name: AgentSpec.parse(name) for name in [*agent_names(config), config.start_from] if name}
     agents = {
         name: agent_reference(spec.with_model("pretrained-v1"), config.variant)
         for name, spec in specs.items()
