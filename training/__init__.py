@@ -1,4 +1,4 @@
-"""PPO self-play for Marjapussi."""
+"""Training by PPO self-play: `train`, `exploit` and their `Config`."""
 
 from .config import Config, load_config
 from .runs.exploiter import exploit

@@ -30,7 +30,7 @@ _EXACT_FLOATS = 2**53  # up to here, a float holds every whole number
 
 
 def _as_int_if_whole(value: Any) -> Any:
-    """People write a million as 1e6, which is a float in Python and in TOML."""
+    """A whole float as an int, and any other value unchanged. People write a million as 1e6."""
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= _EXACT_FLOATS else value
 
 
@@ -56,7 +56,7 @@ def _plain(value: Any) -> Any:
 
 
 def merge(data: dict[str, Any], key: str, value: Any) -> None:
-    """Set a key. A table keeps the entries that `value` does not mention."""
+    """Set `data[key]`, merging nested dicts: a table keeps the entries that `value` does not mention."""
     if isinstance(value, dict) and isinstance(data.get(key), dict):
         data[key] = dict(data[key])
         for name, entry in value.items():
@@ -66,6 +66,8 @@ def merge(data: dict[str, Any], key: str, value: Any) -> None:
 
 
 class NetworkConfig(Architecture):
+    """The `[network]` table: the policy's network, and the size of the critic."""
+
     width: Annotated[Width, _WHOLE] = 64
     blocks: Annotated[Blocks, _WHOLE] = 3
     critic_blocks: Annotated[Blocks, _WHOLE] = 1
@@ -86,6 +88,7 @@ class NetworkConfig(Architecture):
 
     @property
     def architecture(self) -> Architecture:
+        """The factory and its options. For a built-in network, the options are `width` and `blocks`."""
         size = {"width": self.width, "blocks": self.blocks}
         return Architecture(factory=self.factory, options=size if self.factory in BUILT_IN else self.options)
 
@@ -95,6 +98,8 @@ class NetworkConfig(Architecture):
 
 
 class PlayConfig(Strict):
+    """The `[play]` table: the games that the learner plays, against whom, and for what reward."""
+
     games: Annotated[int, Field(ge=16, le=65_536), _WHOLE] = 1024
     horizon: Annotated[int, Field(ge=1, le=1024), _WHOLE] = 16
     random_scores: Share = 0.9
@@ -115,6 +120,8 @@ class PlayConfig(Strict):
 
 
 class PpoConfig(Strict):
+    """The `[ppo]` table: the hyperparameters of the loss and the optimisers."""
+
     minibatch: Annotated[int, Field(ge=16, le=MAX_BATCH), _WHOLE] = 2048
     epochs: Annotated[int, Field(ge=1, le=100), _WHOLE] = 1
     kept_share: Rate = 0.5
@@ -133,6 +140,8 @@ class PpoConfig(Strict):
 
 
 class ReportConfig(Strict):
+    """The `[report]` table: how often the run is saved, and how its snapshots are evaluated."""
+
     checkpoint_seconds: Annotated[float, Field(ge=0, le=86_400)] = 30.0
     snapshots: Annotated[int, Field(ge=1, le=1000), _WHOLE] = 4
     baselines: list[str] = Field(default_factory=lambda: ["random", "heuristic"], max_length=10)
@@ -161,6 +170,7 @@ class Config(Strict):
     @model_validator(mode="before")
     @classmethod
     def _prepare(cls, data: Any) -> Any:
+        """The input as plain data of the current version, with the default budget if it has none."""
         if isinstance(data, dict):
             data = _plain(data)
             if isinstance(version := data.get("version"), int) and version > CONFIG_VERSION:
@@ -204,7 +214,7 @@ class Config(Strict):
 
         `minutes` or `steps` replaces the whole budget, and your own `network.factory` replaces `network.blocks`.
         """
-        data = self.model_dump(exclude_unset=True)  # a run that starts from a model has other defaults
+        data = self.model_dump(exclude_unset=True)  # unset keys stay unset, for a fine-tune's defaults
         if changes.keys() & {"minutes", "steps"}:
             data["minutes"] = data["steps"] = None
         if isinstance(network := changes.get("network"), dict) and names_function(network.get("factory")):
@@ -229,7 +239,7 @@ def load_config(source: str | os.PathLike[str]) -> Config:
 
 
 def read_config(source: str | os.PathLike[str], replaced: dict[str, Any]) -> Config:
-    """`load_config`, as if the file had the `replaced` top-level keys."""
+    """The config in a file or preset, read as if it had the top-level keys `replaced`."""
     path, presets = Path(source), _presets()
     if not path.is_file():
         if str(source) not in presets:

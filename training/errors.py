@@ -1,4 +1,4 @@
-"""How a run can fail through no mistake in its input."""
+"""The errors of a run that fails through no mistake in its input."""
 
 
 class TrainingError(RuntimeError):

@@ -1,1 +1,1 @@
-"""Networks, the table of winning chances, and the files of models and ONNX graphs."""
+"""What all games' networks share: their interface, layers and checks, and the files of models and ONNX graphs."""

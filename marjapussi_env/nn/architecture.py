@@ -23,6 +23,8 @@ class Size(Strict):
 
 
 class Architecture(Strict):
+    """A network's factory, which is a built-in name or `module:function`, and the options to call it with."""
+
     factory: str = "insight"
     options: dict[str, Any] = Field(default_factory=dict)
 

@@ -18,7 +18,7 @@ from .probing import fingerprint_of, seeded
 from .tensor_file import Tensors
 
 
-def misfit(weights: Tensors, wanted: Tensors) -> str | None:
+def mismatch(weights: Tensors, wanted: Tensors) -> str | None:
     """The first difference in names or shapes between some weights and a module's `state_dict`, or None."""
     for name in sorted(wanted.keys() | weights.keys()):
         if name not in wanted or name not in weights:
@@ -38,7 +38,7 @@ class Blueprint:
 
     @contextmanager
     def blaming(self, doing: str) -> Iterator[None]:
-        """Turn any error in the block into one line that names the factory and what it was `doing`."""
+        """Turn any error in the block into a `UserCodeError` that names the factory and what it was `doing`."""
         try:
             yield
         except UserCodeError as error:
@@ -67,25 +67,25 @@ class Blueprint:
                     )
         return network.cpu().float().eval()
 
-    @one_torch_thread()  # which is safe after a fork
-    def holding(self, weights: Tensors) -> nn.Module:
+    @one_torch_thread()  # after a fork, torch's thread pool would hang
+    def build_with(self, weights: Tensors) -> nn.Module:
         """A new network with a copy of these weights."""
         with seeded(0), torch.inference_mode(False):
             network = self.build()
-            if problem := misfit(weights, network.state_dict()):
+            if problem := mismatch(weights, network.state_dict()):
                 raise InputError(f"its weights do not fit the network {self.architecture.factory}: {problem}")
             with self.blaming("load_state_dict"):
                 network.load_state_dict(weights)
         return network
 
     def fingerprint(self, weights: Tensors) -> Fingerprint:
-        """What the factory's code computes with these weights, on the CPU and in eval mode."""
-        network = self.holding(weights)
+        """The fingerprint of a new network with these weights, on the CPU and in eval mode."""
+        network = self.build_with(weights)
         with self.blaming("its first call"):
             return fingerprint_of(network, self.rules)
 
     def check(self, weights: Tensors, expected: Fingerprint | None) -> None:
-        """Refuse code that does not compute, with these weights, what it did when `expected` was taken."""
+        """Refuse the factory's code if, with these weights, it does not give the `expected` fingerprint."""
         if expected and not expected.is_matched_by(self.fingerprint(weights)):
             raise InputError(
                 f"the network {self.architecture.factory} computes something else than it did when these weights were "

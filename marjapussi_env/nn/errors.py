@@ -6,7 +6,7 @@ from ..support.checks import InputError
 
 
 class NotGrantedError(InputError):
-    """A model's network is a user's own code, and the user has not named it."""
+    """A model's network is a user's own code, and the user has not allowed its import by naming it."""
 
     def __init__(self, path: Path, factory: str) -> None:
         super().__init__(path, factory)

@@ -1,4 +1,8 @@
-"""Writing a model as an ONNX graph with a free batch size. No exporter suits every network, so each result is tried."""
+"""Exporting a model as an ONNX graph with a dynamic batch size.
+
+No one exporter suits every network, so three are tried in turn, and the first graph that agrees with the model is
+written.
+"""
 
 import io
 import logging
@@ -36,13 +40,15 @@ _REASON_LENGTH = 240
 
 
 class Agreement(NamedTuple):
+    """How closely an exported graph plays like its model."""
+
     positions: int
     same_move: float  # a share of the positions
     difference: float  # the largest between two probabilities of a move
 
 
 class _Policy(nn.Module):
-    """The network as exporters want it: tensors by position, and only the logits."""
+    """A wrapper that gives exporters what they need: positional tensors in, and only the logits out."""
 
     def __init__(self, model: Model, names: Sequence[str]) -> None:
         super().__init__()
@@ -84,7 +90,7 @@ def _compiled(policy: _Policy, example: InputTensors) -> onnx.ModelProto:
 
 
 def _row_by_row(policy: _Policy, example: InputTensors) -> onnx.ModelProto:
-    """A traced graph for one row, in a loop over the batch. It suits code whose `len(x)` fixes the batch size."""
+    """A graph traced on one row, inside a `Scan` over the batch. It suits code whose `len(x)` fixes the batch size."""
     model = _traced(policy, {name: tensor[:1] for name, tensor in example.items()})
     body, inputs = onnx.compose.add_prefix_graph(model.graph, "row/"), list(model.graph.input)
     rows = [f"rows/{each.name}" for each in inputs]
@@ -123,7 +129,7 @@ def _silenced() -> Iterator[None]:
 
 @contextmanager
 def _unfused_attention() -> Iterator[None]:
-    """The fused transformer layers have no ONNX form."""
+    """Turn off torch's fused transformer layers in the block, since they have no ONNX form."""
     fused = torch.backends.mha.get_fastpath_enabled()
     torch.backends.mha.set_fastpath_enabled(False)
     try:
@@ -141,9 +147,10 @@ def _reason(error: BaseException) -> str:
 
 
 def _example(network: nn.Module, views: ViewBatch) -> InputTensors:
+    """The inputs to trace the network with."""
     example = dict(typed(network, as_tensors(arrays_for(network, views.select(slice(3))))))
     if "history" in example and not encodes(network):
-        example["history"] = example["history"].clamp(min=0)  # a trace may keep the length of the longest
+        example["history"] = example["history"].clamp(min=0)  # no padding, since a trace may fix the length
     return example
 
 
@@ -156,6 +163,7 @@ def _agreement(graph: Graph, positions: Sequence[ViewBatch], expected: Tensor) -
 
 
 def _contents(proto: onnx.ModelProto, header: Header) -> bytes:
+    """The bytes of the file: the graph with the header as its only metadata."""
     del proto.metadata_props[:]
     proto.metadata_props.add(key=HEADER_KEY, value=header.model_dump_json())
     if proto.ByteSize() > MAX_GRAPH_BYTES:
@@ -165,7 +173,10 @@ def _contents(proto: onnx.ModelProto, header: Header) -> bytes:
 
 @torch.no_grad()
 def export(model: Model, positions: Sequence[ViewBatch], path: Path) -> Agreement:
-    """Write the graph only if it plays the `positions` as the model does. Their batches should differ in size."""
+    """Write the model as a graph, if that plays the `positions` as the model does, and return how closely.
+
+    The batches of `positions` should differ in size, to show that the batch axis is dynamic.
+    """
     network, architecture = model.network, model.blueprint.architecture
     encoder = architecture if encodes(network) else None
     header = Header(**versions_of(model.rules), rules=asdict(model.rules), encoder=encoder, model_sha256=model.sha256)

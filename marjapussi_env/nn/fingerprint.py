@@ -18,18 +18,22 @@ from ..support.validation import Strict
 # How far rounding may move an output, relative to its size: in float32, and in any type of fewer bits.
 FULL_PRECISION, LOW_PRECISION = 1e-3, 5e-2
 _NEGLIGIBLE, _HUGE = 1e-6, 1e30
-_ALONE_EVERY = 4  # rows
+_ALONE_EVERY = 4  # every fourth view is also played in a batch of its own
 Play = Callable[[ViewBatch], Mapping[str, NDArray[Any]]]  # outputs by name, with a row a view and "logits" among them
 
 
 def _without_illegal(outputs: Mapping[str, NDArray[Any]], views: ViewBatch) -> dict[str, NDArray[Any]]:
-    """Each output as a flat array of finite numbers, without the logits that nothing reads."""
+    """Each output as a flat array of finite numbers, without the logits of illegal actions."""
     kept = {**outputs, "logits": outputs["logits"][views.legal_masks()]}
     return {name: np.nan_to_num(each, posinf=_HUGE, neginf=-_HUGE).ravel() for name, each in kept.items()}
 
 
 def _close(found: ArrayLike, expected: ArrayLike, tolerance: float) -> bool:
-    """An output near zero is rounded like the larger terms that cancel in it, so the typical size counts too."""
+    """Whether two arrays agree up to rounding.
+
+    An output near zero has the rounding error of the larger terms that cancel in it, so the absolute tolerance scales
+    with the median output.
+    """
     if np.shape(found) != np.shape(expected):
         return False
     typical = np.median(np.abs(expected))
@@ -37,11 +41,14 @@ def _close(found: ArrayLike, expected: ArrayLike, tolerance: float) -> bool:
 
 
 class Fingerprint(Strict):
+    """A policy's outputs on the probe positions, and the relative tolerance to compare them with."""
+
     outputs: dict[str, Annotated[list[float], Field(min_length=1, fail_fast=True)]] = Field(max_length=8)
     tolerance: float
 
     @classmethod
     def of(cls, outputs: Mapping[str, NDArray[Any]], views: ViewBatch, tolerance: float) -> Self:
+        """The fingerprint of the outputs that a policy gave for these views."""
         flat = _without_illegal(outputs, views).items()
         return cls(outputs={name: [float(f"{x:.7g}") for x in each] for name, each in flat}, tolerance=tolerance)
 
@@ -51,7 +58,7 @@ class Fingerprint(Strict):
 
 
 def are_probabilities(logits: NDArray[Any], views: ViewBatch) -> bool:
-    """Whether each row is a distribution, over all the actions or over the legal ones, and so no logits at all."""
+    """Whether supposed logits are probabilities: each row sums to 1 over all actions, or over the legal ones."""
     candidates = (logits, np.where(views.legal_masks(), logits, 0))
     return any((each >= 0).all() and np.allclose(each.sum(axis=1), 1, atol=0.01) for each in candidates)
 

@@ -38,7 +38,7 @@ GRAPH_VERSION = 2
 MAX_GRAPH_BYTES = 2**30
 HEADER_KEY, OUTPUT = "marjapussi", "logits"
 _VIEW_ARRAYS = (*INPUT_TYPES, "seat")
-_ROWS_A_RUN = 512  # bounds the memory that a graph takes
+_MAX_ROWS = 512  # bounds the memory that a graph takes
 _FEW_BITS = tuple(getattr(onnx.TensorProto, name) for name in ("FLOAT16", "BFLOAT16", "INT8", "UINT8"))
 _LEAST_PROBABILITY = np.finfo(np.float32).smallest_subnormal
 _FATAL = 4  # a log level: errors come back as exceptions, and need not be printed too
@@ -63,23 +63,24 @@ def versions_of(rules: GameRules) -> dict[str, Any]:
     return {"version": GRAPH_VERSION, "observation_version": spec.observation_version, "insight_version": insight}
 
 
-def _parts(message: Message) -> Iterator[Message]:
+def _messages_in(message: Message) -> Iterator[Message]:
     """The message and all those inside it. Tensors and nodes may lie in attributes, subgraphs and functions."""
     yield message
     for field, value in message.ListFields():
         if field.message_type is not None:
             for part in [value] if isinstance(value, Message) else value:
-                yield from _parts(part)
+                yield from _messages_in(part)
 
 
 def _parsed(contents: bytes) -> onnx.ModelProto:
+    """The ONNX model in these bytes. One that is damaged or refers to other files is refused."""
     try:
         model = onnx.ModelProto.FromString(contents)
     except DecodeError:
         model = onnx.ModelProto()
     if not model.graph.output:
         raise InputError("it is damaged, or is not an ONNX graph; copy or export it again")
-    for part in _parts(model):
+    for part in _messages_in(model):
         is_outside = isinstance(part, onnx.TensorProto) and part.data_location == onnx.TensorProto.EXTERNAL
         if is_outside or (isinstance(part, onnx.NodeProto) and part.op_type == "EPContext"):
             raise InputError(
@@ -89,18 +90,19 @@ def _parsed(contents: bytes) -> onnx.ModelProto:
 
 
 def _tolerance_of(model: onnx.ModelProto) -> float:
-    """How far rounding may move the graph's outputs. A quantised graph rounds differently in each batch."""
-    types = (part.data_type for part in _parts(model) if isinstance(part, onnx.TensorProto))
+    """The relative rounding error to allow in the graph's outputs. A quantised graph rounds differently by batch."""
+    types = (part.data_type for part in _messages_in(model) if isinstance(part, onnx.TensorProto))
     return LOW_PRECISION if any(each in _FEW_BITS for each in types) else FULL_PRECISION
 
 
 def _header_of(model: onnx.ModelProto) -> Header | None:
+    """The metadata that `export` wrote, or None for another graph. A newer version is refused."""
     text = next((entry.value for entry in model.metadata_props if entry.key == HEADER_KEY), None)
     if text is None:
         return None
     try:
         stored = dict(json.loads(text))
-        is_readable = stored.get("version", 1) <= GRAPH_VERSION  # or its rules may not be
+        is_readable = stored.get("version", 1) <= GRAPH_VERSION  # a newer file's rules may be unknown here
         newest = versions_of(rules_from(dict(stored.get("rules", {}))) if is_readable else rules_from({}))
         newer = [name for name, version in newest.items() if stored.get(name, 1) > version]
         if not newer:
@@ -183,16 +185,17 @@ class Graph:
         return encoder
 
     def _fingerprint_with(self, encoder: Any) -> Fingerprint:
+        """The fingerprint of the graph on the inputs that this encoder makes."""
         assert self.rules is not None
         views = probe_views(self.rules)
         return Fingerprint.of({OUTPUT: self._run(views, encoder)}, views, self._tolerance)
 
     def fingerprint(self) -> Fingerprint | None:
-        """What the graph and its encoder compute together, or None if it needs no code of a user's."""
+        """The fingerprint of the graph and its encoder together, or None if it has no encoder."""
         return self._fingerprint_with(self._encoder) if self._blueprint else None
 
     def rehearse(self, rules: GameRules) -> None:
-        """Play the probe positions, to refuse an inconsistent graph and to see whether it gives probabilities."""
+        """Play the probe positions, to refuse an inconsistent graph and to detect one that gives probabilities."""
         views = probe_views(rules)
         is_exported = self.rules is not None  # and so gives what its model was trained to use as logits
         if not is_exported and are_probabilities(self.logits(views), views):
@@ -227,14 +230,15 @@ class Graph:
     def logits(self, views: ViewBatch) -> NDArray[np.float32]:
         """The unmasked logits, as (n, actions)."""
         encoder = self._blueprint and self._encoder
-        starts = range(0, len(views), _ROWS_A_RUN)
-        slices = [views] if len(starts) == 1 else (views.select(slice(at, at + _ROWS_A_RUN)) for at in starts)
+        starts = range(0, len(views), _MAX_ROWS)
+        slices = [views] if len(starts) == 1 else (views.select(slice(at, at + _MAX_ROWS)) for at in starts)
         return np.concatenate(
             [np.empty((0, views.spec.actions), np.float32), *(self._run(each, encoder) for each in slices)]
         )
 
 
 def load_graph(path: Path, network: str | None = None) -> Graph:
+    """The graph in a file. `network` allows the import of a factory, as in `Graph`."""
     with open_bytes(path) as file:
         if os.fstat(file.fileno()).st_size > MAX_GRAPH_BYTES:
             raise InputError(f"{path} is larger than the 1 GiB that a graph may be")

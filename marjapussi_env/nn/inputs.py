@@ -1,4 +1,4 @@
-"""What a network can ask to be given: the public arrays of a view, or its own encoding of views."""
+"""A network's inputs: the arrays of a `ViewBatch` that it names, or those that its own `encode` makes."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,6 +24,7 @@ DEFAULT_INPUTS = ("observation",)
 
 
 def encodes(network: object) -> bool:
+    """Whether the network makes its own inputs, with a method `encode(views)`."""
     return callable(getattr(network, "encode", None))
 
 
@@ -46,6 +47,7 @@ def arrays_for(network: Any, views: ViewBatch) -> Arrays:
 
 
 def _checked(name: str, value: Any, rows: int) -> NDArray[Any]:
+    """A copy of one array from `encode`, which must have a row of numbers for each view."""
     array = np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
     if array.dtype.kind not in "biuf" or array.shape[:1] != (rows,):
         found = f"{array.dtype} of shape {array.shape}"

@@ -1,4 +1,4 @@
-"""Calling any network, ours or a user's, and holding it to what a network must return."""
+"""Calling any network, built-in or a user's, and checking the types and shapes that it returns."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,12 +19,15 @@ _MASKED = -1e9
 
 
 class Outputs(NamedTuple):
+    """What a network returns. Only the logits are required."""
+
     logits: Tensor  # (n, actions), unmasked
     values: Tensor | None = None  # (n, sides), the viewer's side first
     features: Tensor | None = None  # (n, 4 suits, any width), for the critic to build on
 
 
 def masked(logits: Tensor, masks: Tensor) -> Tensor:
+    """The logits in float32, with those of illegal actions set to a large negative number (invalid action masking)."""
     return logits.float().masked_fill(masks == 0, _MASKED)
 
 
@@ -39,7 +42,10 @@ def _is_pure(network: nn.Module) -> bool:
 
 @contextmanager
 def playing(network: nn.Module) -> Iterator[None]:
-    """No gradients in the block. Inference mode is quicker, but a tensor cached in it would block later training."""
+    """Turn off gradients in the block, to play with this network.
+
+    Only a pure network gets inference mode, which is quicker: a tensor cached in that mode would block later training.
+    """
     with torch.inference_mode(_is_pure(network)), torch.no_grad():
         yield
 

@@ -1,4 +1,7 @@
-"""The layers of the built-in networks. Each has a row of units per suit, and shares its weights across the four."""
+"""The layers of the built-in networks. They are equivariant to the order of the suits, as in Deep Sets.
+
+Activations have the shape (n, 4 suits, width), and all four suits share their weights.
+"""
 
 from typing import Any
 
@@ -8,8 +11,8 @@ from torch.autograd import Function
 from ..engine.cards import SUITS
 
 
-# Torch's own sum over so short an axis takes longer on a CPU than the layer's matrix product. Pooling and spreading are
-# each other's gradients, so these two keep that sum out of both passes.
+# On a CPU, torch's own sum over so short an axis takes longer than the layer's matrix product. So pooling and its
+# gradient, broadcasting, are autograd functions that add the suits by hand in both passes.
 def _summed(suits: Tensor) -> Tensor:
     pairs = suits[:, :2] + suits[:, 2:]
     return pairs[:, 0] + pairs[:, 1]
@@ -71,7 +74,7 @@ class Block(nn.Module):
 
 
 class ValueHead(nn.Module):
-    """What each side will be paid for the deal, the viewer's side first."""
+    """A head that estimates each side's return, the viewer's side first. With `zero_sum` they add up to 0."""
 
     def __init__(self, width: int, sides: int, zero_sum: bool = True) -> None:
         super().__init__()

@@ -41,11 +41,13 @@ def _all_finite(chances: torch.Tensor, network: nn.Module) -> bool:
 
 @dataclass
 class Model:
+    """A trained policy: its network, its match equity, and how to build the network again."""
+
     network: nn.Module
     chances: Floats  # the table of match equity, which its game's `equity` describes
     blueprint: Blueprint
     values_are_chances: bool  # the network gives values, and they are changes in the chance of winning the match
-    provenance: dict[str, Any] = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict)  # how it was trained
     sha256: str | None = None  # of the file that it was read from
 
     @property
@@ -72,30 +74,33 @@ class Model:
         write_tensors(path, "model", MODEL_VERSION, tensors, header.model_dump())
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy gets the weights and builds its own network, so pickle need not be able to find a user's class."""
+        """The state to pickle, with weights in place of the network, since pickle may not find a user's class."""
         weights = dict(self.network.state_dict())
         is_built_in = self.blueprint.architecture.factory in BUILT_IN  # and so the same code in every worker
         return {**vars(self), "network": (weights, None if is_built_in else self.blueprint.fingerprint(weights))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A refusal waits for the network's first use: raised here, it would end a worker and not reach its parent."""
+        """Rebuild the network. An error is deferred to its first use, since here it would kill a worker process."""
         weights, fingerprint = state.pop("network")
         vars(self).update(state)
         try:
             self.blueprint.check(weights, fingerprint)
-            self.network = self.blueprint.holding(weights)
+            self.network = self.blueprint.build_with(weights)
         except InputError as error:
             self._refusal = error
 
     def __getattr__(self, name: str) -> NoReturn:
+        """Raise the error that `__setstate__` deferred, if the missing attribute is the network."""
         raise self._refusal if name == "network" else AttributeError(f"a Model has no attribute {name!r}")
 
 
 def _read(path: Path, table: GameRules | None) -> tuple[Tensors, _Header, GameRules]:
+    """A model file's tensors, header and rules, checked against this version and against `table`, if it is given."""
     tensors, raw = read_tensors(path, "model", MODEL_VERSION, UPGRADES)
     try:
         header = validated(_Header, raw)
-        rules, _ = rules_from(header.rules), header.architecture.size
+        rules = rules_from(header.rules)
+        _ = header.architecture.size  # raises if a built-in network's options are wrong
     except InputError as error:
         raise InputError(f"{path} is damaged: in its metadata, {error}") from None
     if table is not None:
@@ -136,7 +141,7 @@ def load_model(path: Path, table: GameRules | None = None, network: str | None =
     blueprint = Blueprint(architecture, rules)
     weights = {name.removeprefix(_NETWORK): each for name, each in tensors.items()}
     try:
-        built = blueprint.holding(weights)
+        built = blueprint.build_with(weights)
         if not _all_finite(chances, built):
             raise InputError("its weights are not all finite numbers")
         blueprint.check(weights, header.fingerprint)

@@ -1,4 +1,4 @@
-"""The fixed positions on which networks and graphs are checked."""
+"""The probe positions: a few fixed views on which networks and graphs are checked and fingerprinted."""
 
 from functools import cache
 
@@ -21,7 +21,7 @@ def _probes(rules: GameRules) -> tuple[View, ...]:
 
 
 def probe_views(rules: GameRules) -> ViewBatch:
-    """A new batch of views that are on turn, from a deal's first move to its last tricks, and at various scores.
+    """A new batch of the probe positions, which run from a deal's first move to its last tricks, at various scores.
 
     Stored fingerprints are outputs on these very positions, so they must never change.
     """

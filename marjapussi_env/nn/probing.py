@@ -22,7 +22,7 @@ CPU = torch.device("cpu")
 
 @contextmanager
 def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
-    """Torch's random draws in the block follow the seed, and the user's own stream is left as it was."""
+    """Seed torch's random generator for the block, and restore the caller's state afterwards."""
     cuda = [device] if device is not None and device.type == "cuda" else []
     with torch.random.fork_rng(devices=cuda):
         torch.default_generator.manual_seed(seed)
@@ -32,7 +32,7 @@ def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
 
 
 class _PrecisionWatch(TorchFunctionMode):
-    """Finds the tolerance that a network needs, since it may compute in bfloat16 of its own accord."""
+    """A mode that notices 16-bit tensors, for a network that casts by itself and so needs a wider tolerance."""
 
     tolerance = FULL_PRECISION
 
@@ -45,7 +45,10 @@ class _PrecisionWatch(TorchFunctionMode):
 
 @contextmanager
 def _full_precision(device: torch.device) -> Iterator[None]:
-    """After `torch.set_float32_matmul_precision("medium")`, oneDNN would multiply float32 matrices in bfloat16."""
+    """Compute in true float32 in the block, without autocast or oneDNN.
+
+    After `torch.set_float32_matmul_precision("medium")`, oneDNN would multiply float32 matrices in bfloat16.
+    """
     was_enabled = torch.backends.mkldnn.enabled
     torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     try:
@@ -56,10 +59,10 @@ def _full_precision(device: torch.device) -> Iterator[None]:
             torch.backends.mkldnn.enabled = was_enabled
 
 
-def probed(
+def probe_outputs(
     network: nn.Module, rules: GameRules, views: ViewBatch, device: torch.device = CPU
 ) -> dict[str, NDArray[Any]]:
-    """A network's outputs by name. Of the features, which are many, it gives the mean size of each vector's entries."""
+    """A network's outputs for these views, by name. The features are reduced to the mean magnitude of each vector."""
     with one_torch_thread(), _full_precision(device), playing(network):
         outputs = outputs_of(network, as_tensors(arrays_for(network, views), device), rules)
         if outputs.features is not None:
@@ -74,5 +77,5 @@ def fingerprint_of(network: nn.Module, rules: GameRules, device: torch.device = 
     """The fingerprint of a network that is in eval mode, and on `device`."""
     views = probe_views(rules)
     with seeded(0, device), _PrecisionWatch() as watch:
-        outputs = probed(network, rules, views, device)
+        outputs = probe_outputs(network, rules, views, device)
     return Fingerprint.of(outputs, views, watch.tolerance if device == CPU else LOW_PRECISION)  # a GPU may use TF32

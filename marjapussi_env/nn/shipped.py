@@ -7,7 +7,7 @@ from ..game.rules import GameRules
 from ..game.spec import all_specs
 from ..support.checks import InputError
 
-PRETRAINED = "pretrained"  # the last of a game's versions
+PRETRAINED = "pretrained"  # an alias for a game's newest version
 
 
 def _versions() -> list[tuple[str, str, str]]:
@@ -33,6 +33,7 @@ def shipped_path(name: str, rules: GameRules) -> Path:
 
 
 def shipped_paths() -> list[Path]:
+    """The files of all the shipped models."""
     return [_path_of(file) for _, file, _ in _versions()]
 
 

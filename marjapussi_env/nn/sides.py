@@ -1,4 +1,4 @@
-"""Turning values by side between the table's order and a viewer's, in which its own side is first."""
+"""Reordering values by side, between the table's order and a viewer's, in which its own side is first."""
 
 from typing import Any
 

@@ -31,6 +31,7 @@ def storable(tensors: Tensors) -> Tensors:
 
 
 def write_tensors(path: Path, kind: str, version: int, tensors: Tensors, header: dict[str, Any]) -> None:
+    """Write a file atomically. `kind` is "model" or "checkpoint", and `header` must suit JSON."""
     plain = storable(tensors)
     stamp = {"kind": kind, "version": version, "package": __version__, "sha256": _digest(plain)}
     # One key, because safetensors writes several in no fixed order, and equal models should be equal files.

@@ -31,7 +31,7 @@ class InputError(ValueError):
 
 
 class UnknownKeyError(InputError, TypeError):
-    """An unknown name. As a keyword argument it is a TypeError too, like any other in Python."""
+    """An unknown name. It is also a TypeError, which is what Python raises for an unknown keyword argument."""
 
 
 def shown(value: object) -> str:
@@ -53,6 +53,7 @@ def as_integer(value: Any) -> int | None:
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """The value as an int from `low` to `high`, inclusive. Here and below, `name` is for the error message."""
     number = value if type(value) is int else as_integer(value)
     if number is None or not low <= number <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}")
@@ -60,18 +61,21 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def real_number(name: str, value: object, low: float, high: float) -> float:
+    """The value as a float from `low` to `high`, inclusive."""
     if isinstance(value, bool) or not isinstance(value, int | float | np.floating) or not low <= value <= high:
         raise InputError(f"{name} must be a number from {low} to {high}, not {shown(value)}")
     return float(value)
 
 
 def flag(name: str, value: object) -> bool:
+    """The value as a bool. Only Python's and numpy's booleans are accepted."""
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be True or False, not {shown(value)}")
     return bool(value)
 
 
 def one_of(name: str, value: object, choices: Collection[T]) -> T:
+    """The one of `choices` that equals the value, which may be text, an integer or None."""
     plain = value if value is None or isinstance(value, str) else as_integer(value)
     for choice in choices:
         if choice == plain and (plain is not None or value is None):
@@ -81,7 +85,7 @@ def one_of(name: str, value: object, choices: Collection[T]) -> T:
 
 
 def sequence(name: str, value: Any, length: int | None = None, each: str = "") -> list[Any]:
-    """The items of a list, tuple or array."""
+    """The items of a list, tuple or array, which must have `length` of them: one for `each` seat, say."""
     if isinstance(value, str | bytes | Mapping) or getattr(value, "ndim", 1) == 0 or not isinstance(value, Collection):
         raise InputError(f"{name} must be a list, not {shown(value)}")
     if length is not None and len(value) != length:
@@ -90,7 +94,7 @@ def sequence(name: str, value: Any, length: int | None = None, each: str = "") -
 
 
 def integer_array(name: str, values: Any, length: int) -> NDArray[np.int64]:
-    """One integer per game, in the form that kernels take."""
+    """The values as a contiguous, writable int64 array with one entry per game, as kernels take it."""
     try:
         array = np.asarray(values)
     except (TypeError, ValueError, RuntimeError) as error:
@@ -103,7 +107,7 @@ def integer_array(name: str, values: Any, length: int) -> NDArray[np.int64]:
 
 
 def seed_key(seed: object) -> int:
-    """A seed as the signed word that kernels take. None draws a fresh one."""
+    """A seed as the signed 64-bit integer that kernels take. For None, a fresh random one."""
     number = secrets.randbits(64) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     return number - 2**64 if number >= 2**63 else number
 
@@ -117,13 +121,14 @@ def nearest(name: object, known: Iterable[str]) -> str | None:
 
 
 def unknown(kind: str, name: object, known: Collection[str]) -> UnknownKeyError:
-    """The error for a name that is not among the known ones, with the nearest or else all of them."""
+    """The error for an unknown name, which suggests the nearest known name or else lists them all."""
     near = nearest(name, known)
     fix = f"did you mean {near!r}?" if near else f"choose from {', '.join(known)}" if known else "there are none"
     return UnknownKeyError(f"unknown {kind} {shown(name)}; {fix}")
 
 
 def known_keys(kind: str, given: Iterable[object], known: Collection[str]) -> None:
+    """Refuse any of the `given` names that is not `known`."""
     for name in given:
         if name not in known:
             raise unknown(kind, name, known)

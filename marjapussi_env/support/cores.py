@@ -2,7 +2,7 @@
 
 
 def usable_cores() -> int:
-    """It heeds the process's affinity and a container's CPU limit."""
+    """The number of cores that this process may use, given its affinity and any container's CPU limit."""
     from joblib import cpu_count  # slow to import
 
     return cpu_count()

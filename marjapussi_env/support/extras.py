@@ -12,7 +12,7 @@ class MissingExtraError(InputError, ImportError):
 
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
-    """For a block of imports."""
+    """Wrap imports of optional packages: a missing one raises an error that names the `extra` to install."""
     try:
         yield
     except ModuleNotFoundError as error:

@@ -58,7 +58,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -
 
 
 def holds_data(path: Path) -> bool:
-    """Whether replacing the file would lose anything. An empty one, as `mktemp` makes, would not."""
+    """Whether the path is a file that is not empty. An empty one, as `mktemp` makes, is safe to replace."""
     return path.is_file() and path.stat().st_size > 0
 
 
@@ -96,9 +96,10 @@ def _replace(partial: Path, path: Path) -> None:
 
 @contextmanager
 def atomic_file(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends without an error.
+    """A temporary file that atomically replaces `path` if the block ends without an error.
 
-    Without `overwrite`, a file that is there by then stays: ours gets a free name, which an `InputError` gives.
+    Without `overwrite`, a file that has appeared at `path` meanwhile is kept. The new one then gets a free name, and an
+    `InputError` says which.
     """
     check_writable(path)
     target = Path(os.path.realpath(path))  # through a link, and not over it
@@ -129,20 +130,22 @@ def slow_atomic_file(path: Path, overwrite: bool = True) -> Iterator[BinaryIO]:
 
 
 def write_atomically(path: Path, contents: bytes | str) -> None:
+    """Replace the file with these contents, so that a crash leaves either the old ones or the new."""
     with atomic_file(path) as file:
         file.write(contents.encode() if isinstance(contents, str) else contents)
 
 
 def as_text(raw: io.BufferedReader | gzip.GzipFile) -> TextIO:
-    """Text as editors save it: UTF-8, or UTF-16 with its mark, and any line ending.
+    """A text stream over bytes in UTF-8, or in UTF-16 with a byte-order mark, with any line ending.
 
-    Other bytes do not raise, so that the lines before them can be read. `is_undecoded` finds them.
+    Invalid bytes do not raise, so that the lines before them can be read. `is_undecoded` finds them.
     """
     wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return io.TextIOWrapper(raw, "utf-16" if wide else "utf-8-sig", "replace" if wide else "surrogateescape")
 
 
 def open_bytes(path: Path) -> io.BufferedReader:
+    """Open a user's file for reading. A failure is an `InputError`."""
     try:
         return path.open("rb")
     except OSError as error:
@@ -150,8 +153,10 @@ def open_bytes(path: Path) -> io.BufferedReader:
 
 
 def open_text(path: Path) -> TextIO:
+    """Open a user's text file for reading, decoded as by `as_text`."""
     return as_text(open_bytes(path))
 
 
 def is_undecoded(text: str) -> bool:
+    """Whether text from `as_text` holds bytes that were not valid UTF-8."""
     return not text.isascii() and re.search("[\udc80-\udcff]", text) is not None

@@ -15,7 +15,7 @@ def is_forked() -> bool:
 
 
 def after_fork(repair: Callable[[], None]) -> None:
-    """Have every forked child call `repair` first, for example to replace a lock that a lost thread holds."""
+    """Register `repair` to run in every forked child, for example to replace a lock that another thread held."""
     _repairs.append(repair)
 
 

@@ -28,7 +28,7 @@ def describe(error: BaseException) -> str:
 
 
 def _comes_from_signal(error: BaseException) -> bool:
-    """Whether a signal's handler raised it. A handler runs inside the code that it interrupts, which is blameless."""
+    """Whether a signal handler raised the error. A handler runs inside whatever code it interrupts."""
     handlers = [getattr(signal.getsignal(number), "__code__", None) for number in signal.valid_signals()]
     return any(frame.f_code in handlers for frame, _ in traceback.walk_tb(error.__traceback__))
 

@@ -17,5 +17,8 @@ def _wait_for_parent_and_exit(parent: int) -> None:
 
 
 def exit_with_parent(parent: int) -> None:
-    """Call this in a worker as it starts. It takes the parent's own `os.getpid()`, since that may have died already."""
+    """Make this worker process exit when its parent does.
+
+    `parent` is the parent's own `os.getpid()`, since `os.getppid()` is wrong if the parent has died already.
+    """
     threading.Thread(target=_wait_for_parent_and_exit, args=(parent,), daemon=True).start()

@@ -22,6 +22,7 @@ def snapshots_of(folder: str | os.PathLike[str]) -> list[Path]:
 
 
 def snapshot_path(folder: Path, steps: int) -> Path:
+    """The path of the snapshot that a run takes after so many decisions."""
     return folder / SNAPSHOTS / f"step-{steps:012}.safetensors"
 
 
@@ -50,5 +51,6 @@ def parse_metrics(line: bytes) -> Metrics | None:
 
 
 def read_metrics(folder: Path) -> Iterator[Metrics]:
+    """The metrics of each update that a run has logged, without any unreadable lines."""
     with (folder / METRICS_FILE).open("rb") as file:
         yield from filter(None, map(parse_metrics, file))

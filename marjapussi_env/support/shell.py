@@ -6,6 +6,7 @@ import sys
 
 
 def command_line(*words: object) -> str:
+    """The words as one command line, quoted for this platform's shell."""
     if sys.platform != "win32":
         return shlex.join(map(str, words))
     # cmd.exe keeps single quotes, and `subprocess.list2cmdline` leaves & and ^ bare. No path there has a double quote.

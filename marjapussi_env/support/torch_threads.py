@@ -33,7 +33,7 @@ def one_torch_thread() -> Iterator[None]:
         yield
         return
     with _lock:
-        # A new thread starts with the count that was set last, which may be another thread's passing 1.
+        # A new thread starts with the count that was set last, which may be another thread's temporary 1.
         _counts[me] = max([torch.get_num_threads(), *_counts.values()])
         torch.set_num_threads(1)
     try:

@@ -50,6 +50,7 @@ class Strict(BaseModel):
 
 
 def _model_in(annotation: Any) -> Any:
+    """The pydantic model in a type annotation, such as `list[Model] | None`, or None."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(_model_in, get_args(annotation))), None)
@@ -61,6 +62,7 @@ def _tables_of(model: type[BaseModel]) -> dict[str, Any]:
 
 
 def _unknown_key(model: type[BaseModel], place: tuple[int | str, ...]) -> InputError:
+    """The error for an unknown key, which suggests a similar key or the table that it belongs in."""
     *path, key = place
     for part in path:
         model = _tables_of(model).get(str(part)) or model  # a list's index or a dict's key is no field
@@ -76,6 +78,7 @@ def _dotted(place: tuple[int | str, ...]) -> str:
 
 
 def _refusal(model: type[BaseModel], problem: ErrorDetails) -> InputError:
+    """One of pydantic's errors as a line for users."""
     kind, name = problem["type"], _dotted(problem["loc"]) or "the whole"
     if kind in _UNKNOWN_KEY:
         return _unknown_key(model, problem["loc"])

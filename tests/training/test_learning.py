@@ -77,8 +77,8 @@ def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
             waiting[index] = []
     assert (row, row < 70 * 32) == (len(seen.actions), against_others)
     assert paid_on_anothers_move > 300
-    assert (seen.seen.masks.sum(1) > 1).all()
-    assert seen.seen.masks.gather(1, seen.actions[:, None]).all()
+    assert (seen.inputs.masks.sum(1) > 1).all()
+    assert seen.inputs.masks.gather(1, seen.actions[:, None]).all()
 
 
 @pytest.mark.parametrize("factory", ["insight", "observation"])
@@ -87,7 +87,7 @@ def test_only_the_critic_sees_the_hidden_cards(players, factory):
     torch.manual_seed(0)
     for weight in learner.parameters():
         torch.nn.init.normal_(weight, std=0.2)
-    seen = learner.tensors(learner.look(new_segment().env))
+    seen = learner.tensors(learner.observe(new_segment().env))
     ours, theirs = learner(seen), learner(seen._replace(critic={"hidden": torch.zeros_like(seen.critic["hidden"])}))
     assert torch.equal(ours.logits, theirs.logits)
     assert torch.equal(ours.view_values, theirs.view_values)
@@ -124,11 +124,11 @@ def test_muon_evens_out_an_update_and_keeps_its_direction(shape):
 
 def test_the_learner_rests_on_the_average_and_learns_from_where_it_left_off():
     weight = torch.zeros(1, requires_grad=True)
-    averaging, seen = Averaging([weight], kept=0.75), []
+    averaging, seen = Averaging([weight], decay=0.75), []
     for _ in range(2):
-        with averaging.set_aside():
+        with averaging.raw_weights():
             weight.data += 4
-            averaging.follow()
+            averaging.update()
             seen.append(weight.item())
         seen.append(weight.item())
     assert seen == [4, 1, 8, 2.75]

@@ -13,7 +13,7 @@ from ..errors import first_line
 
 
 def pick_device(name: str) -> torch.device:
-    """The device of this name, if it works. Under torchrun, a machine's ranks take a GPU each, from cuda:N on."""
+    """The device of this name, checked to work. Under torchrun, a machine's ranks take a GPU each, from cuda:N on."""
     kind, _, index = name.partition(":")
     if name not in ("auto", "cpu", "cuda") and not (kind == "cuda" and index.isdecimal()):
         raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
@@ -37,12 +37,13 @@ def _try_out(device: torch.device) -> None:
 
 
 def device_text(device: torch.device) -> str:
+    """A device's name for people, with the model of a GPU."""
     return f"{device} ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else str(device)
 
 
 @contextmanager
 def torch_defaults() -> Iterator[None]:
-    """Turn on gradients, float32, the CPU and no autocast, and restore the caller's settings afterwards."""
+    """Use torch's defaults in the block (gradients, float32, the CPU, no autocast), whatever the caller has set."""
     with ExitStack() as stack:
         stack.enter_context(torch.inference_mode(False))
         stack.enter_context(torch.enable_grad())
@@ -107,5 +108,6 @@ def _onednn_has_bfloat16() -> bool:
 
 
 def pick_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """The type to compute in. The precision "auto" is bfloat16 where the device has it natively."""
     fast = precision == "bfloat16" or (precision == "auto" and _has_fast_bfloat16(device))
     return torch.bfloat16 if fast else torch.float32

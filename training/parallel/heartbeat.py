@@ -33,6 +33,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class _Peer:
+    """The connection to another rank."""
+
     name: str
     connection: socket.socket
     missed_beats: int = 0
@@ -48,7 +50,7 @@ def _rank_name(rank: int) -> str:
 
 
 def _joining_limit(store: dist.Store) -> float:
-    """The seconds that a rank waits for the others to join, which are those that it waits for a key of the store."""
+    """How many seconds a rank waits for the others to join: the store's timeout."""
     return store.timeout.total_seconds()  # type: ignore[attr-defined]
 
 
@@ -59,7 +61,10 @@ def _read_line(connection: socket.socket) -> str:
 
 @contextmanager
 def _warning_if_slow(awaited: Callable[[], str]) -> Iterator[None]:
-    """Name a rank that is late to join. That is no error, since the user's script may do other work first."""
+    """Log a warning that names the `awaited` ranks if the block takes long.
+
+    Being late is no error, since the user's script may do other work first.
+    """
     message = "Still waiting for %s to join. If it has failed, stop this job and start it again."
     timer = threading.Timer(SILENCE_SECONDS, lambda: _log.warning(message, awaited()))
     timer.start()
@@ -70,7 +75,7 @@ def _warning_if_slow(awaited: Callable[[], str]) -> Iterator[None]:
 
 
 def _accept_followers(store: dist.Store, size: int, host: str) -> tuple[list[_Peer], str]:
-    """The leader's connections, and the token that each had to show. It listens only until all have come."""
+    """Wait for all the other ranks to connect. Return the connections, and the token that each had to show."""
     peers: dict[str, _Peer] = {}
     token = secrets.token_hex(16)
     dual = host != LOOPBACK and socket.has_dualstack_ipv6()
@@ -100,6 +105,7 @@ def _accept_followers(store: dist.Store, size: int, host: str) -> tuple[list[_Pe
 
 
 def _connect_to_leader(store: dist.Store, rank: int, host: str) -> tuple[list[_Peer], str]:
+    """Connect to the leader, and wait until all ranks have. Return the connection and the leader's token."""
     with _warning_if_slow(lambda: "rank 0"):
         port, token, name = store.get(_INVITATION).decode().split(" ", 2)
     leader = _Peer(name, socket.create_connection((host, int(port)), SILENCE_SECONDS))
@@ -110,7 +116,7 @@ def _connect_to_leader(store: dist.Store, rank: int, host: str) -> tuple[list[_P
 
 
 class Heartbeat:
-    """This rank's watch on the others, as a context manager. The ranks meet through `store`, at the leader's `host`.
+    """A context manager that monitors the other ranks. They meet through `store`, at the leader's `host`.
 
     With `patient`, a peer is lost only when its connection closes, however long it is silent.
     """
@@ -140,7 +146,10 @@ class Heartbeat:
                 peer.connection.shutdown(socket.SHUT_RDWR)
 
     def call(self, function: Callable[[], T], timeout: float = float("inf")) -> T:
-        """The result of a function that waits for other ranks. It runs in a thread, so that we can give up on it."""
+        """Call a function that waits for other ranks, and raise `RankLostError` if one is lost meanwhile.
+
+        The function runs in a thread, since a collective operation cannot be interrupted.
+        """
         result: Future[T] = Future()
         self._calls.put((function, result))
         deadline = time.monotonic() + timeout
@@ -173,6 +182,7 @@ class Heartbeat:
                 result.set_exception(error)
 
     def _beat(self) -> None:
+        """The background thread: send a beat every second and read the peers', until one is lost or the run ends."""
         with selectors.DefaultSelector() as selector:
             for peer in self._peers:
                 peer.connection.setblocking(False)

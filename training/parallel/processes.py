@@ -26,7 +26,7 @@ from .ranks import Ranks
 from .torchrun import under_torchrun
 
 _LOOPBACK_INTERFACES = {"linux": "lo", "darwin": "lo0"}
-_PATIENCE = timedelta(hours=2)  # for a rank that is alive but busy, as with a snapshot
+_COLLECTIVE_TIMEOUT = timedelta(hours=2)  # for a rank that is alive but busy, as with a snapshot
 _WORKER = "marjapussi_training.runs.worker"
 READY = b"ready\n"
 
@@ -40,9 +40,14 @@ class Hardware(NamedTuple):
 
 
 def _join_group(stack: ExitStack, store: dist.Store, rank: int, size: int, pulse: Heartbeat) -> Ranks:
-    """Connect by gloo. The heartbeat has shown that every rank is there, so a long wait is a fault of the network."""
+    """Join gloo's process group, until `stack` closes.
+
+    The heartbeat has shown that every rank is there, so a long wait is a fault of the network.
+    """
     store = dist.PrefixStore(pulse.token, store)  # an earlier run's addresses may still be in torchrun's store
-    connect = partial(dist.init_process_group, "gloo", store=store, rank=rank, world_size=size, timeout=_PATIENCE)
+    connect = partial(
+        dist.init_process_group, "gloo", store=store, rank=rank, world_size=size, timeout=_COLLECTIVE_TIMEOUT
+    )
     with ExitStack() as watching:
         watching.enter_context(pulse)
         try:
@@ -78,7 +83,10 @@ def join_locally(stack: ExitStack, meeting: str, rank: int, size: int) -> Ranks:
 
 
 def process_count(processes: int | None, cores: int) -> int:
-    """The number of local processes: by default at most three, to save memory, and leaving the fewest cores over."""
+    """The number of local processes.
+
+    The default is at most three, to save memory, and among those the one that leaves the fewest cores idle.
+    """
     return processes or (cores if cores <= 3 else min((3, 2), key=lambda count: cores % count))
 
 
@@ -112,11 +120,14 @@ def _worker_error(workers: list[subprocess.Popen[bytes]]) -> Exception | None:
 
 
 def _join_torchrun(stack: ExitStack, hardware: Hardware | None) -> tuple[Ranks, Hardware]:
-    """Join torchrun's ranks. They meet on the CPU, so that all pick devices by the leader's config, and one backend."""
+    """Join the ranks that torchrun started, and return them with the leader's hardware settings.
+
+    They meet on the CPU first, so that all choose their devices by the leader's config and agree on a backend.
+    """
     one_machine = os.environ["LOCAL_WORLD_SIZE"] == os.environ["WORLD_SIZE"]
     host = heartbeat.LOOPBACK if one_machine else os.environ["MASTER_ADDR"]
     try:
-        store, rank, size = next(dist.rendezvous("env://", timeout=_PATIENCE))
+        store, rank, size = next(dist.rendezvous("env://", timeout=_COLLECTIVE_TIMEOUT))
         pulse = Heartbeat(store, rank, size, host)
     except (RuntimeError, OSError) as error:
         raise RankLostError(
@@ -127,7 +138,7 @@ def _join_torchrun(stack: ExitStack, hardware: Hardware | None) -> tuple[Ranks, 
     shared: Hardware = ranks.from_leader(hardware)
     ranks.device = ranks.from_each(lambda: pick_device(shared.device))[ranks.rank]
     if set(ranks.from_all(ranks.device.type)) == {"cuda"} and dist.is_nccl_available():
-        ranks.gradient_group = dist.new_group(backend="nccl", timeout=_PATIENCE)
+        ranks.gradient_group = dist.new_group(backend="nccl", timeout=_COLLECTIVE_TIMEOUT)
     return ranks, shared
 
 
@@ -135,7 +146,7 @@ def _join_torchrun(stack: ExitStack, hardware: Hardware | None) -> tuple[Ranks, 
 def joined(hardware: Hardware | None) -> Iterator[Ranks]:
     """Start or join the run's processes, and set this one's device and threads. Only the leader gives `hardware`.
 
-    Processes scale better than torch's threads on so small a network.
+    Cores are shared out to processes, which scale better than torch's threads on so small a network.
     """
     workers: list[subprocess.Popen[bytes]] = []
     with ExitStack() as stack:

@@ -17,7 +17,10 @@ T = TypeVar("T")
 
 
 def _sum_on_gpu(tensor: Tensor, group: dist.ProcessGroup | None, stream: torch.cuda.Stream) -> None:
-    """NCCL returns at once, so wait here, where the heartbeat can end the wait, and not at the tensor's next use."""
+    """All-reduce a CUDA tensor, and wait for the result.
+
+    NCCL returns at once. Waiting here, and not at the tensor's next use, lets the heartbeat end the wait.
+    """
     with torch.cuda.device(tensor.device), torch.cuda.stream(stream):
         dist.all_reduce(tensor, group=group)
         stream.synchronize()
@@ -48,12 +51,13 @@ class Ranks:
             raise TrainingError(f"rank {self.rank} could not exchange data: {first_line(error)}") from error
 
     def total(self, numbers: Sequence[float]) -> list[float]:
-        """Each number, summed over the ranks."""
+        """Each number, summed over the ranks (all-reduce)."""
         totals = torch.tensor(numbers, dtype=torch.float64)
         self._exchange(dist.all_reduce, totals)
         return totals.tolist()
 
     def average_gradients(self, parameters: Sequence[Tensor]) -> None:
+        """Replace each gradient with its mean over the ranks, in one all-reduce."""
         if self.size == 1:
             return
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
@@ -65,21 +69,21 @@ class Ranks:
         for gradient, mean in zip(gradients, flat.div_(self.size).split([g.numel() for g in gradients]), strict=True):
             gradient.copy_(mean.view_as(gradient))
 
-    def copy_from_first(self, tensors: Sequence[Tensor]) -> None:
-        """Overwrite the tensors with the leader's."""
+    def copy_from_leader(self, tensors: Sequence[Tensor]) -> None:
+        """Overwrite the tensors with the leader's (broadcast)."""
         for tensor in tensors if self.size > 1 else ():
             shared = tensor.detach().cpu().contiguous()
             self._exchange(dist.broadcast, shared, 0)
             tensor.copy_(shared)
 
     def from_leader(self, value: Any) -> Any:
-        """The leader's value, on every rank."""
+        """The leader's value, on every rank (broadcast)."""
         box = [value]
         self._exchange(dist.broadcast_object_list, box, 0)
         return box[0]
 
     def from_all(self, value: Any) -> list[Any]:
-        """Every rank's value, in the order of the ranks."""
+        """Every rank's value, in the order of the ranks (all-gather)."""
         values = [value] * self.size
         self._exchange(dist.all_gather_object, values, value)
         return values

@@ -8,4 +8,5 @@ def under_torchrun() -> bool:
 
 
 def is_leader() -> bool:
+    """Whether this process is rank 0, as any process is without torchrun."""
     return not under_torchrun() or os.environ["RANK"] == "0"

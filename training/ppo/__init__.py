@@ -1,1 +1,1 @@
-"""The algorithm and nothing else. `algorithm.py` is the top: it plays a batch, and then learns from it."""
+"""PPO self-play, without files or processes. Start with `algorithm.py`, which plays a batch and learns from it."""

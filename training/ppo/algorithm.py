@@ -11,11 +11,11 @@ from ..config import PpoConfig
 from ..errors import DivergedError
 from .averaging import Averaging
 from .learner import Learner
-from .loss import HEALTH, Exploration, loss_of
+from .loss import DIAGNOSTICS, Exploration, loss_of
 from .optimisers import Optimisers
 from .reward_scale import RewardScale
 from .segment import Segment
-from .selfplay import Decisions, Outcomes, Rollout, collect
+from .selfplay import Decisions, EquityTargets, Rollout, collect
 from .stopwatch import Stopwatch
 from .thinning import thin
 
@@ -28,16 +28,18 @@ _LEAST_MINIBATCH = 2  # batch norm needs it
 
 
 class Peers(Protocol):
-    """The copies of the learner that share a batch, this one among them."""
+    """The data-parallel copies of the learner, this one among them. `parallel.ranks.Ranks` implements it."""
 
     size: int
 
     def total(self, numbers: Sequence[float]) -> list[float]: ...
     def average_gradients(self, parameters: Sequence[Tensor]) -> None: ...
-    def copy_from_first(self, tensors: Sequence[Tensor]) -> None: ...
+    def copy_from_leader(self, tensors: Sequence[Tensor]) -> None: ...
 
 
 class Schedule(NamedTuple):
+    """The annealed hyperparameters of one update."""
+
     lr_scale: float
     exploration: Exploration
 
@@ -50,66 +52,77 @@ def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
 
 
 class Ppo:
+    """The PPO algorithm for one learner, with its optimisers and its moving average of the weights."""
+
     def __init__(self, learner: Learner, settings: PpoConfig, peers: Peers, normalise_rewards: bool) -> None:
         self.learner, self.settings, self._peers = learner, settings, peers
         self.reward_scale = RewardScale() if normalise_rewards else None
         self.optimisers = Optimisers(learner, settings)
-        peers.copy_from_first(list(learner.network.state_dict().values()))  # a factory may have drawn from any source
+        peers.copy_from_leader(list(learner.network.state_dict().values()))  # a factory may have drawn from any source
         self.averaging = Averaging(self.optimisers.weights, settings.averaging)
 
     def schedule(self, updates: int, progress: float) -> Schedule:
-        ppo, warmth = self.settings, min((updates + 1) / _WARM_UP_UPDATES, 1)
+        """The learning rate, with warm-up and linear decay, and the linearly annealed exploration weights."""
+        ppo, warm_up = self.settings, min((updates + 1) / _WARM_UP_UPDATES, 1)
         entropy = ppo.entropy_start + (ppo.entropy_end - ppo.entropy_start) * progress
         barrier = ppo.barrier_start + (ppo.barrier_end - ppo.barrier_start) * progress
-        return Schedule(warmth * max(1 - progress, _LEAST_LR_SCALE), Exploration(entropy, barrier))
+        return Schedule(warm_up * max(1 - progress, _LEAST_LR_SCALE), Exploration(entropy, barrier))
 
     def update(
         self, games: Segment, horizon: int, schedule: Schedule, rng: np.random.Generator
     ) -> tuple[int, dict[str, float]]:
-        """Returns the number of decisions that were made, and the update's metrics."""
+        """Play `horizon` moves in each game and learn from them. Return the number of decisions and the metrics.
+
+        Decisions are counted over all the peers, and forced moves are none.
+        """
         watch = Stopwatch()
         rollout = collect(self.learner.eval(), games, horizon, rng, watch)
         with watch("learning"):
             batch = rollout.decisions(self.learner, self._scale_for(rollout), self.settings.gae_lambda)
-            unforced = (batch.seen.masks.sum(1) > 1).sum().item()
+            unforced = (batch.inputs.masks.sum(1) > 1).sum().item()
             moves, decisions = map(round, self._peers.total([len(batch.actions), unforced]))
             self.optimisers.scale_rates(schedule.lr_scale)
             self.learner.train()
-            with self.averaging.set_aside():
-                health = self._learn_to_play(batch, moves, schedule.exploration, rng, watch)
+            with self.averaging.raw_weights():
+                diagnostics = self._learn_to_play(batch, moves, schedule.exploration, rng, watch)
             with watch("torch"):
-                self._learn_equity(rollout.outcomes)
-            self._peers.copy_from_first(self._changing_buffers())
+                self._learn_equity(rollout.equity_targets)
+            self._peers.copy_from_leader(self._changing_buffers())
         return decisions, {
-            **{f"ppo/{name}": value for name, value in health.items()},
+            **{f"ppo/{name}": value for name, value in diagnostics.items()},
             "ppo/learning_rate": schedule.lr_scale * self.settings.learning_rate,
             "time/decisions_per_second": decisions / watch.seconds,
             **watch.shares(),
         }
 
     def _scale_for(self, rollout: Rollout) -> float:
+        """The factor that normalises the rollout's rewards."""
         if self.reward_scale is None:
             return 1.0
         paid = rollout.rewards[rollout.ended].astype(np.float64)
         return self.reward_scale.updated(*self._peers.total([np.square(paid).sum(), paid.size]))
 
     def _changing_buffers(self) -> list[Tensor]:
-        """The network's stored buffers, such as batch norm's statistics, which each peer has moved its own way."""
+        """The network's persistent buffers, such as batch norm's statistics, which drift apart between peers."""
         state = self.learner.network.state_dict(keep_vars=True).values()
         return [each for each in state if not isinstance(each, torch.nn.Parameter)]
 
     def _learn_to_play(
         self, batch: Decisions, moves: int, bonus: Exploration, rng: np.random.Generator, watch: Stopwatch
     ) -> dict[str, float]:
-        """Take the gradient steps. `moves` counts the rows of all the peers, which must take as many steps each."""
+        """Take the gradient steps on the policy and the critic, and return their mean diagnostics.
+
+        `moves` counts the rows of all the peers, which must take as many steps each.
+        """
         learner, ppo, advantages = self.learner, self.settings, batch.advantages
-        squares, spread = self._peers.total(
+        squared_advantages, squared_returns = self._peers.total(
             [advantages.square().sum().item(), batch.returns[:, 0].square().sum().item()]
         )
-        advantages = advantages / ((squares / max(moves, 1)) ** 0.5 + 1e-8)
+        advantages = advantages / ((squared_advantages / max(moves, 1)) ** 0.5 + 1e-8)
         minibatches = max(round(ppo.kept_share * moves / self._peers.size / ppo.minibatch), 1)
+        # Roughly the size of each decision's policy gradient.
         importance = (advantages.abs() * (1 - batch.log_probabilities.exp())).cpu().numpy()
-        health = torch.zeros(len(HEALTH), device=learner.device)
+        diagnostics = torch.zeros(len(DIAGNOSTICS), device=learner.device)
 
         for _ in range(ppo.epochs):
             kept, weights = (
@@ -123,26 +136,28 @@ class Ppo:
                     with watch("torch"):
                         loss, metrics = loss_of(learner, ppo, minibatch, advantages[rows], weights[rows], bonus)
                         loss.backward()
-                    health += metrics
-                self._step(health, watch)
+                    diagnostics += metrics
+                self._step(diagnostics, watch)
 
-        means = dict(zip(HEALTH, (health / (minibatches * ppo.epochs)).tolist(), strict=True))
-        return {**means, "explained_variance": 1 - squares / (spread + 1e-12)}
+        means = dict(zip(DIAGNOSTICS, (diagnostics / (minibatches * ppo.epochs)).tolist(), strict=True))
+        return {**means, "explained_variance": 1 - squared_advantages / (squared_returns + 1e-12)}
 
-    def _step(self, health: Tensor, watch: Stopwatch) -> None:
+    def _step(self, diagnostics: Tensor, watch: Stopwatch) -> None:
+        """Average the gradients over the peers, clip them, step the optimisers and update the EMA."""
         self.optimisers.complete_gradients()
         self._peers.average_gradients(self.optimisers.weights)
         with watch("torch"):
             norm = torch.nn.utils.clip_grad_norm_(self.optimisers.weights, _MAX_GRADIENT_NORM, foreach=True)
-            if not (norm + health.sum()).isfinite():
+            if not (norm + diagnostics.sum()).isfinite():
                 raise DivergedError("the loss is no longer finite")
             self.optimisers.muon.step()
             self.optimisers.adam.step()
-            self.averaging.follow()
+            self.averaging.update()
 
-    def _learn_equity(self, outcomes: Outcomes) -> None:
+    def _learn_equity(self, equity_targets: EquityTargets) -> None:
+        """Fit the match equity to the deals that ended in the rollout."""
         for _ in range(_EQUITY_STEPS):
             self.optimisers.equity.zero_grad()
-            self.learner.equity.loss(outcomes.cells, outcomes.chances_after).backward()
+            self.learner.equity.loss(equity_targets.cells, equity_targets.chances_after).backward()
             self._peers.average_gradients(list(self.learner.equity.parameters()))
             self.optimisers.equity.step()

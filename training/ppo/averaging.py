@@ -12,10 +12,12 @@ from torch import Tensor, nn
 
 
 class Averaging(nn.Module):
-    def __init__(self, weights: Sequence[Tensor], kept: float) -> None:
-        """`kept` is the share of the average that each step keeps. With 0 there is no averaging."""
+    """The EMA of some weights. Its buffers hold the raw weights or the average, whichever the learner does not."""
+
+    def __init__(self, weights: Sequence[Tensor], decay: float) -> None:
+        """`decay` is the share of the average that each step keeps. With 0 there is no averaging."""
         super().__init__()
-        self._weights, self._kept = weights if kept else (), kept
+        self._weights, self._decay = weights if decay else (), decay
         for index, weight in enumerate(self._weights):
             self.register_buffer(str(index), weight.detach().clone())
 
@@ -27,8 +29,8 @@ class Averaging(nn.Module):
             waiting.copy_(held)
 
     @contextmanager
-    def set_aside(self) -> Iterator[None]:
-        """Give the learner the optimisers' weights for a while."""
+    def raw_weights(self) -> Iterator[None]:
+        """Give the learner its raw weights in the block, for gradient steps, and the average again afterwards."""
         self._swap()
         try:
             yield
@@ -36,7 +38,7 @@ class Averaging(nn.Module):
             self._swap()
 
     @torch.no_grad()
-    def follow(self) -> None:
-        """Move the average, which is set aside, towards the weights after a step."""
+    def update(self) -> None:
+        """Move the average towards the raw weights. Call it inside `raw_weights`, after each step."""
         for weight, average in zip(self._weights, self.buffers(), strict=True):
-            average.lerp_(weight, 1 - self._kept)
+            average.lerp_(weight, 1 - self._decay)

@@ -13,11 +13,13 @@ from marjapussi_env.nn.layers import Block, ValueHead, mean_suit
 
 
 class Critic(nn.Module):
-    """How much the hidden cards add to the network's own value of a view, if it has one.
+    """A residual value function: what the hidden cards add to the network's own value of a view, if it has one.
 
-    As a correction that starts at zero, it is already a fair baseline when a run starts from a trained model. It builds
-    on the network's features, if `shares_features`, and otherwise reads the view's insight for itself. The hidden cards
-    come in the order of those features: by place if they are made from insight, and else by rank.
+    The correction starts at zero, so it is a fair baseline at once when a run starts from a trained model. With
+    `shares_features` it builds on the network's features, and otherwise it has a trunk of its own over the view's
+    insight.
+
+    The hidden cards come in the order of those features: by place in the suit, as insight orders them, or else by rank.
     """
 
     heads = ("value.out", "guess")
@@ -33,7 +35,7 @@ class Critic(nn.Module):
         self.hidden = nn.Linear(game.HIDDEN_SIZE if self._by_place else by_rank_size, width, bias=False)
         self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
         self.value = ValueHead(width, rules.sides, zero_sum)
-        # Who holds each card, from the view alone, as an auxiliary task.
+        # An auxiliary task: predict from the view alone who holds each card.
         self.guess = nn.Linear(width, game.PILES * RANKS if self._by_place else by_rank_size)
 
     def arrays(self, env: mp.BatchEnv, views: mp.ViewBatch, games: np.ndarray | slice) -> Arrays:
@@ -46,7 +48,7 @@ class Critic(nn.Module):
         return {"hidden": hidden, **{name: getattr(views, name) for name in (self.trunk.inputs if self.trunk else ())}}
 
     def forward(self, features: Tensor | None, inputs: InputTensors) -> tuple[Tensor, Tensor]:
-        """The correction, and the features of the view that it rests on."""
+        """The correction to each side's value, and the features of the view that it was computed from."""
         seen = self.trunk(*(inputs[name] for name in self.trunk.inputs)) if self.trunk else features
         assert seen is not None
         return self.value(mean_suit(self.blocks(self.hidden(inputs["hidden"]).add_(self.seen(seen)).relu_()))), seen

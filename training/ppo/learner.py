@@ -16,27 +16,29 @@ from .critic import Critic
 from .precision import mixed_precision
 
 
-class Seen(NamedTuple):
-    """What the learner is given for some decisions, as arrays or as tensors."""
+class LearnerInputs(NamedTuple):
+    """The learner's inputs for a batch of decisions, as arrays or as tensors."""
 
     network: dict[str, Any]
     critic: dict[str, Any]
     masks: Any
 
-    def map(self, change: Callable[..., Any], *others: Self) -> "Seen":
-        """Apply a function to each array, with the same array of each of `others`."""
+    def map(self, change: Callable[..., Any], *others: Self) -> "LearnerInputs":
+        """Apply a function to each array, with the matching array of each of `others` as further arguments."""
         every = (self, *others)
-        return Seen(
+        return LearnerInputs(
             {name: change(*(each.network[name] for each in every)) for name in self.network},
             {name: change(*(each.critic[name] for each in every)) for name in self.critic},
             change(*(each.masks for each in every)),
         )
 
 
-class Judgement(NamedTuple):
-    logits: Tensor
-    view_values: Tensor | None  # the network's
-    values: Tensor  # the critic's
+class Prediction(NamedTuple):
+    """The learner's outputs for a batch of decisions. Values have a column per side, the mover's first."""
+
+    logits: Tensor  # masked
+    view_values: Tensor | None  # the network's own, from the view alone
+    values: Tensor  # the critic's, which knows the hidden cards
     features: Tensor
 
 
@@ -62,19 +64,22 @@ class Learner(nn.Module):
         """The name of `dtype`, as a config writes it."""
         return str(self.dtype).removeprefix("torch.")
 
-    def look(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> Seen:
+    def observe(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> LearnerInputs:
         """The inputs for some games. The network's come from views alone, so nothing hidden can reach the policy."""
         views = env.views() if isinstance(games, slice) else env.views().select(games)
-        return Seen(arrays_for(self.network, views), self.critic.arrays(env, views, games), views.legal_masks())
+        return LearnerInputs(
+            arrays_for(self.network, views), self.critic.arrays(env, views, games), views.legal_masks()
+        )
 
-    def tensors(self, arrays: Seen) -> Seen:
+    def tensors(self, arrays: LearnerInputs) -> LearnerInputs:
+        """The inputs as tensors on the learner's device."""
         return arrays.map(lambda array: torch.from_numpy(array).to(self.device))
 
-    def forward(self, seen: Seen) -> Judgement:
+    def forward(self, inputs: LearnerInputs) -> Prediction:
         with mixed_precision(self.network, self.device, self.dtype):
-            logits, view_values, shared = outputs_of(self.network, seen.network, self.rules)
-            values, features = self.critic(shared, seen.critic)
+            logits, view_values, shared = outputs_of(self.network, inputs.network, self.rules)
+            values, features = self.critic(shared, inputs.critic)
         if view_values is not None:
             view_values = view_values.float()
             values = values + view_values.detach()
-        return Judgement(masked(logits, seen.masks), view_values, values, features)
+        return Prediction(masked(logits, inputs.masks), view_values, values, features)

@@ -16,6 +16,7 @@ _A, _B, _C = 3.4445, -4.775, 2.0315
 
 
 def orthogonalised(matrices: Tensor, dtype: torch.dtype) -> Tensor:
+    """The nearest semi-orthogonal matrix to each of a stack, approximately, by Newton-Schulz iteration."""
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalised(matrices.mT.contiguous(), dtype).mT
     x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(dtype)
@@ -26,6 +27,8 @@ def orthogonalised(matrices: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
+    """The Muon optimiser for weight matrices, with Nesterov momentum and decoupled weight decay."""
+
     def __init__(self, matrices: Iterable[Tensor], weight_decay: float, dtype: torch.dtype) -> None:
         by_shape = defaultdict(list)
         for matrix in matrices:

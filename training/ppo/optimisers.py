@@ -1,4 +1,4 @@
-"""Which optimiser moves which weights, for any network."""
+"""The optimisers: Muon for the hidden matrices of any network, and Adam for all other weights."""
 
 import torch
 from torch import nn
@@ -14,7 +14,7 @@ _MIXING_LAYERS = (nn.Linear, nn.RNNBase, nn.RNNCellBase, nn.MultiheadAttention)
 
 
 def _heads(module: nn.Module, rules: GameRules) -> list[nn.Module]:
-    """The layers that give outputs: those that the module names, or else those of an output's size."""
+    """The output layers: those that the module names in `heads`, or else the linear layers of an output's size."""
     if isinstance(names := getattr(module, "heads", None), tuple) and all(isinstance(name, str) for name in names):
         return [module.get_submodule(name) for name in names]
     sizes = (1, rules.sides, rules.spec.actions, rules.spec.actions + rules.sides)
@@ -30,6 +30,8 @@ def hidden_matrices(module: nn.Module, rules: GameRules) -> set[nn.Parameter]:
 
 
 class Optimisers:
+    """Muon and Adam for the network and the critic, and another Adam for the match equity."""
+
     def __init__(self, learner: Learner, settings: PpoConfig) -> None:
         parts, self._rate = (learner.network, learner.critic), settings.learning_rate
         learner.critic.guess.requires_grad_(settings.hidden_cards_weight > 0)

@@ -18,6 +18,8 @@ def _in_float32(value: Any) -> Any:
 
 
 class _RecurrenceInFloat32(TorchFunctionMode):
+    """A mode that runs torch's recurrent functions outside autocast."""
+
     def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func not in _RECURRENT:
             return func(*args, **(kwargs or {}))

@@ -1,4 +1,4 @@
-"""Bringing any reward to the size of a change in winning chance, so that one set of weights in the loss suits all."""
+"""Reward normalisation to the size of a change in winning chance, so that one set of loss weights suits any reward."""
 
 import torch
 from torch import Tensor, nn
@@ -7,7 +7,7 @@ _USUAL_SIZE = 0.2
 
 
 class RewardScale(nn.Module):
-    """Reward normalisation by the root mean square of all episodes' rewards so far."""
+    """The running root mean square of all episodes' rewards so far."""
 
     moments: Tensor
 

@@ -27,7 +27,7 @@ class OtherAgents(NamedTuple):
 
 
 class _Role(NamedTuple):
-    """Some seats, and the list of agents that share them."""
+    """A role (opponent, past snapshot or partner): its seats, and the list of agents that share them."""
 
     agents: Ints  # their numbers, with repeats as listed
     places: Ints  # for each game, its place among those that have this role, or _NO_PLACE
@@ -36,10 +36,13 @@ class _Role(NamedTuple):
 
 
 def _games_for(games: int, share: float, agents: Sequence[Source]) -> int:
+    """The number of games that a role gets: its share, but at least one if it has any agents."""
     return max(round(games * share), 1) if agents else 0
 
 
 class Seating:
+    """The assignment of seats to agents in a batch of games. It also asks the other agents for their moves."""
+
     def __init__(self, play: PlayConfig, rules: GameRules, rng: np.random.Generator, agents: OtherAgents) -> None:
         games, past = play.games, [agents.past] if agents.past else []
         self._sources: list[Source] = []
@@ -109,7 +112,7 @@ class Seating:
         self._ask(range(len(self._runners)), env, holders, actions)
 
     def remind(self, env: mp.BatchEnv, holders: Ints) -> None:
-        """Ask only the agents with memory, and ignore their moves."""
+        """Show the agents with memory their views, and ignore their moves. A resume rebuilds their memory so."""
         self._ask(self._remembering, env, holders, np.empty_like(holders))
 
     def end_matches(self, step: mp.BatchStep) -> None:

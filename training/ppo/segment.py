@@ -1,7 +1,7 @@
-"""One process's games for a segment of the run: their variants, their starting scores and who sits against the learner.
+"""One process's games for a segment of the run: their variants, starting scores and seating.
 
-A segment is a fixed number of updates, and its games depend only on the seed and the moves made. So a checkpoint needs
-only those moves, and resuming replays them through the public interface.
+A segment is a fixed number of updates, after which new games are dealt. Its games depend only on the seed and the moves
+made, so a checkpoint stores those moves and no environment, and a resume replays them.
 """
 
 import numpy as np
@@ -18,9 +18,11 @@ _START_ROWS = 2048
 
 
 class Segment:
+    """A batch of games with its seating, and every move made in it so far."""
+
     def __init__(self, play: PlayConfig, rules: GameRules, rng: np.random.Generator, agents: OtherAgents) -> None:
         games, self._sides = play.games, rules.sides
-        self.pays_chances = play.reward == "chance"  # by the learner's own table, and not by the environment's
+        self.pays_chances = play.reward == "chance"  # from the learner's own match equity, in `collect`
         every_variant = rules.variants(rules.players)
         mixed = [every_variant[i] for i in rng.integers(len(every_variant), size=round(games * play.other_variants))]
         random_rows = rules.spec.part("equity").random_scores(rng, _START_ROWS, rules.sides)
@@ -42,14 +44,16 @@ class Segment:
 
     @property
     def side_to_act(self) -> NDArray[np.int64]:
+        """For each game, the side whose turn it is."""
         return self.step.seat % self._sides
 
     @property
     def holder_to_act(self) -> NDArray[np.int64]:
-        """For each game, LEARNER or the number of another agent."""
+        """For each game, who holds the seat to act: `LEARNER`, or the number of another agent."""
         return self.seating.holders[np.arange(len(self.env)), self.step.seat]
 
     def play(self, actions: NDArray[np.integer]) -> mp.BatchStep:
+        """Make one move in each game."""
         self.step = self.env.step(actions)
         self.moves.append(actions.astype(np.int8))
         self.seating.end_matches(self.step)

@@ -1,4 +1,4 @@
-"""Playing the games for one update, and turning them into advantages."""
+"""Collecting the rollout for one update, and turning it into returns and advantages."""
 
 from typing import NamedTuple
 
@@ -11,16 +11,16 @@ from marjapussi_env.nn.sides import rotate
 
 from ..errors import DivergedError
 from .advantages import Flags, Floats, lambda_returns
-from .learner import Learner, Seen
+from .learner import Learner, LearnerInputs
 from .seating import LEARNER
 from .segment import Segment
 from .stopwatch import Stopwatch
 
 
 class Decisions(NamedTuple):
-    """A row per decision of the learner. Values and returns have a column per side, the mover's first."""
+    """The training batch, with a row per move of the learner. Values and returns are by side, the mover's first."""
 
-    seen: Seen
+    inputs: LearnerInputs
     actions: Tensor
     log_probabilities: Tensor
     values: Tensor
@@ -28,45 +28,52 @@ class Decisions(NamedTuple):
 
     @property
     def advantages(self) -> Tensor:
+        """The GAE advantage of each move, for the side that made it."""
         return (self.returns - self.values)[:, 0]
 
     def select(self, rows: Tensor) -> "Decisions":
-        return Decisions(self.seen.map(lambda each: each.index_select(0, rows)), *(each[rows] for each in self[1:]))
+        return Decisions(self.inputs.map(lambda each: each.index_select(0, rows)), *(each[rows] for each in self[1:]))
 
 
-class Outcomes(NamedTuple):
-    """A row per finished deal: its cell in the table of match equity, and the chances that it led to."""
+class EquityTargets(NamedTuple):
+    """The match equity's training data: for each finished deal, its cell of the table and the chances after it."""
 
     cells: Tensor
     chances_after: Tensor
 
 
 class Rollout(NamedTuple):
-    """One update's play, as (steps, games) and by side in the table's order. `values` and `movers` have a step more."""
+    """One update's play, in arrays of shape (steps, games) or (steps, games, sides), with sides in the table's order.
+
+    `values` and `movers` have one step more, to bootstrap from.
+    """
 
     own: Flags  # the learner moved
     ended: Flags  # an episode ended
-    movers: np.ndarray
+    movers: np.ndarray  # the side to act
     values: Floats
     rewards: Floats
-    choices: list[tuple[Seen, np.ndarray, np.ndarray]]  # what the learner saw, its actions and their log probabilities
-    outcomes: Outcomes
+    choices: list[
+        tuple[LearnerInputs, np.ndarray, np.ndarray]
+    ]  # what the learner saw, its actions and their log probabilities
+    equity_targets: EquityTargets
 
     def decisions(self, learner: Learner, reward_scale: float, gae_lambda: float) -> Decisions:
+        """The learner's own moves as a training batch, with their lambda returns."""
         returns = lambda_returns(self.rewards * reward_scale, self.ended, self.values, self.own, gae_lambda)
-        seen, actions, log_probabilities = zip(*self.choices, strict=True)
+        inputs, actions, log_probabilities = zip(*self.choices, strict=True)
         from_mover = (rotate(each, self.movers[:-1])[self.own] for each in (self.values[:-1], returns))
         columns = (np.concatenate(actions), np.concatenate(log_probabilities), *from_mover)
-        joined = learner.tensors(seen[0].map(lambda *parts: np.concatenate(parts), *seen[1:]))
+        joined = learner.tensors(inputs[0].map(lambda *parts: np.concatenate(parts), *inputs[1:]))
         return Decisions(joined, *(torch.from_numpy(each).to(learner.device) for each in columns))
 
 
-def _judge(learner: Learner, seen: Seen, watch: Stopwatch) -> tuple[Floats, Floats]:
+def _policy_and_values(learner: Learner, inputs: LearnerInputs, watch: Stopwatch) -> tuple[Floats, Floats]:
     """The policy's probabilities and the critic's values."""
     with watch("torch"):
-        judgement = learner(learner.tensors(seen))
-        probabilities, values = judgement.logits.softmax(1).cpu().numpy(), judgement.values.cpu().numpy()
-    probabilities *= seen.masks
+        prediction = learner(learner.tensors(inputs))
+        probabilities, values = prediction.logits.softmax(1).cpu().numpy(), prediction.values.cpu().numpy()
+    probabilities *= inputs.masks
     if not (probabilities.sum(axis=1) > 0.5).all():
         raise DivergedError("the policy is no longer finite")
     return probabilities, values
@@ -91,11 +98,11 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
         actions = np.empty(len(env), np.int64)
         if mine.any():
             with watch("environment"):
-                seen = learner.look(env, slice(None) if mine.all() else mine)
+                inputs = learner.observe(env, slice(None) if mine.all() else mine)
             with watch("acting"):
-                probabilities, values[step, mine] = _judge(learner, seen, watch)
+                probabilities, values[step, mine] = _policy_and_values(learner, inputs, watch)
                 actions[mine] = chosen = draw(probabilities, rng)
-                choices.append((seen, chosen, np.log(probabilities[np.arange(len(chosen)), chosen])))
+                choices.append((inputs, chosen, np.log(probabilities[np.arange(len(chosen)), chosen])))
         with watch("acting"):
             segment.seating.choose(env, holders, actions)
         with watch("environment"):
@@ -104,10 +111,12 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
             rewards[step] = result.rewards[:, :sides]
             standings.append(equity.standings(result.deals))
     with watch("acting"):
-        movers[horizon], seen = segment.side_to_act, learner.look(env)
-        _, values[horizon] = _judge(learner, seen, watch)
-    nothing = (seen.map(lambda array: array[:0]), actions[:0], values[0, :0, 0])
+        movers[horizon], inputs = segment.side_to_act, learner.observe(env)
+        _, values[horizon] = _policy_and_values(learner, inputs, watch)
+    # Zero rows of each array, so that they can be concatenated even if the learner never moved.
+    no_choices = (inputs.map(lambda array: array[:0]), actions[:0], values[0, :0, 0])
 
+    # The `chance` reward is a deal's change in match equity: potential-based shaping of the match's result.
     before, after = zip(*standings, strict=True)
     start, end = ([np.concatenate(column) for column in zip(*each, strict=True)] for each in (before, after))
     table = learner.equity.table()
@@ -115,5 +124,7 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
     if segment.pays_chances:
         rewards[scored] = chances_after - equity.look_up(table, *start)
     from_forehand = rotate(chances_after, start[-1])
-    outcomes = (torch.from_numpy(each).to(learner.device) for each in (equity.cells(*start), from_forehand))
-    return Rollout(own, ended, movers, rotate(values, -movers), rewards, [nothing, *choices], Outcomes(*outcomes))
+    equity_targets = (torch.from_numpy(each).to(learner.device) for each in (equity.cells(*start), from_forehand))
+    return Rollout(
+        own, ended, movers, rotate(values, -movers), rewards, [no_choices, *choices], EquityTargets(*equity_targets)
+    )

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 
 class Stopwatch:
+    """A timer for named parts, which may overlap: `with watch("acting"): ...`."""
+
     def __init__(self) -> None:
         self._began = time.perf_counter()
         self._parts: dict[str, float] = defaultdict(float)
@@ -22,4 +24,5 @@ class Stopwatch:
         return time.perf_counter() - self._began
 
     def shares(self) -> dict[str, float]:
+        """Each part's share of the time so far, as metrics."""
         return {f"time/{part}": seconds / self.seconds for part, seconds in self._parts.items()}

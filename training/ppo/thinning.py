@@ -9,7 +9,7 @@ _EVEN_PART = 0.4  # of the share, spread over all decisions alike, because the c
 def thin(
     importance: NDArray[np.float32], share: float, rng: np.random.Generator
 ) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """About `share` of the rows, shuffled and favouring those of high `importance`, and each row's weight.
+    """The indices of about `share` of the rows, shuffled and favouring high `importance`, and every row's weight.
 
     A weight is inverse to its row's chance of being kept, so the weighted mean of the kept rows estimates that of all.
     """

@@ -1,1 +1,5 @@
-"""A run from start to end: its folder, checkpoints, figures and signals, and the loop that drives PPO."""
+"""A run from start to end: all that surrounds PPO.
+
+`launch.py` is the top. It resolves the request into a `Plan` (`plan.py`), from which every rank builds a `Trainer`
+(`trainer.py`). Only then is the folder written (`folder.py`), and `loop.py` trains until the budget is spent.
+"""

@@ -12,13 +12,15 @@ from marjapussi_env.nn.shipped import shipped_version
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.validation import Strict
 
-from .behaviour import Fingerprint, agent_fingerprint, behaves_as
+from .behaviour import Checksums, agent_fingerprint, behaves_as
 
 
 class Reference(Strict):
+    """An agent's spec, with the hash or fingerprint by which a resume recognises the agent."""
+
     spec: str  # its model is an absolute path or a versioned name
     sha256: str | None = None  # of its model file
-    behaviour: Fingerprint | None = None  # of a user's own agent
+    behaviour: Checksums | None = None  # of a user's own agent
 
     @property
     def parsed(self) -> AgentSpec:
@@ -26,14 +28,14 @@ class Reference(Strict):
 
 
 def model_reference(spec: AgentSpec, sha256: str | None) -> Reference:
-    """A reference to the agent whose model file, if it has one, has this hash."""
+    """A reference to a named agent. `sha256` is the hash of its model file, or None if it has none."""
     if spec.model is not None:
         spec = spec.with_model(shipped_version(sha256) or os.path.abspath(os.path.expanduser(spec.model)))
     return Reference(spec=str(spec), sha256=sha256)
 
 
 def agent_reference(spec: AgentSpec, rules: GameRules, with_behaviour: bool = False) -> Reference:
-    """A reference to what the spec means here. It loads the agent, so a faulty one raises."""
+    """A reference to the agent that the spec names in this process. The agent is loaded, so a faulty one raises."""
     source = resolve(spec, rules, 0, {})
     if isinstance(source, Factory):
         source(0)
@@ -44,7 +46,11 @@ def agent_reference(spec: AgentSpec, rules: GameRules, with_behaviour: bool = Fa
 def find_again(
     written: str, known: Reference, refer: Callable[[AgentSpec], Reference], may_change: bool = False
 ) -> Reference:
-    """The `known` agent, at its old place or, in a project that has moved, by the name `written` in the config."""
+    """A reference to the `known` agent where it is now: at its recorded path, or else at the name `written`.
+
+    The second finds it in a project that has moved. `refer` makes a reference from a spec. An agent that differs from
+    the known one is refused, unless it `may_change`.
+    """
     errors: list[InputError] = []
     for text in dict.fromkeys([known.spec, written]):
         try:

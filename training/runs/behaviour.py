@@ -10,26 +10,26 @@ from marjapussi_env.agents.factories import Factory
 from marjapussi_env.agents.spec import AgentSpec
 from marjapussi_env.game.rules import GameRules
 
-Fingerprint = list[float]  # the sum of some values' sizes, and a weighted sum of the values
+Checksums = list[float]  # a fingerprint: the sum of some values' magnitudes, and a weighted sum of the values
 _AGENT_DEALS = 8
 _REWARD_GAMES, _REWARD_MOVES = 32, 400  # enough for matches to end
 _TOLERANCE = 1e-6  # another machine may round differently
 
 
-def _fingerprint(compute: Callable[[], ArrayLike]) -> Fingerprint | None:
-    """None if two calls disagree, as when the code keeps state or ignores its seed."""
+def _fingerprint(compute: Callable[[], ArrayLike]) -> Checksums | None:
+    """The checksums of what `compute` returns, or None if two calls disagree, as when it ignores its seed."""
     values, again = (np.ravel(compute()).astype(np.float64) for _ in range(2))
     if not np.array_equal(values, again):
         return None
     return [float(np.abs(values).sum()), float(values @ np.sin(np.arange(len(values))))]
 
 
-def behaves_as(now: Fingerprint | None, before: Fingerprint | None) -> bool:
+def behaves_as(now: Checksums | None, before: Checksums | None) -> bool:
     """Whether the code still computes what it did. Without an earlier fingerprint, anything passes."""
     return before is None or (now is not None and np.allclose(now, before, rtol=0, atol=_TOLERANCE * before[0]))
 
 
-def agent_fingerprint(factory: Factory) -> Fingerprint | None:
+def agent_fingerprint(factory: Factory) -> Checksums | None:
     """A fingerprint of the agent's moves in a few fixed deals against itself."""
 
     def moves() -> ArrayLike:
@@ -39,7 +39,7 @@ def agent_fingerprint(factory: Factory) -> Fingerprint | None:
     return _fingerprint(moves)
 
 
-def reward_fingerprint(reward: str, rules: GameRules) -> Fingerprint | None:
+def reward_fingerprint(reward: str, rules: GameRules) -> Checksums | None:
     """A fingerprint of what the reward pays in some fixed random games."""
 
     def payments() -> ArrayLike:

@@ -1,4 +1,4 @@
-"""The file that a run resumes from. Torch is imported only when one is read or written."""
+"""The checkpoint that a run resumes from: its counters, weights and optimiser states."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -7,7 +7,7 @@ import torch
 from pydantic import ConfigDict, Field
 from torch import nn
 
-from marjapussi_env.nn.blueprint import misfit
+from marjapussi_env.nn.blueprint import mismatch
 from marjapussi_env.nn.fingerprint import Fingerprint
 from marjapussi_env.nn.tensor_file import Tensors, read_tensors, write_tensors
 from marjapussi_env.support.checks import InputError
@@ -28,7 +28,7 @@ class Counters(Strict):
     steps: int = 0
     seconds: float = 0.0
     segments: int = Field(default=0, alias="legs")
-    started_from: str | None = None  # the hash of that model
+    started_from: str | None = None  # the SHA-256 of the model that a fine-tune began with
     run: str | None = None  # the id in its origin, from format 2 on
     skips_forced: bool = True  # whether the stored moves leave out the forced ones, from format 3 on
     fingerprint: Fingerprint | None = None  # of the network, from format 3 on
@@ -44,6 +44,7 @@ def write_checkpoint(path: Path, counters: Counters, tensors: Tensors) -> None:
 
 
 def _modules(ppo: Ppo, pool: Pool) -> nn.Module:
+    """Every module with stored state, under its name in the file. `race` is the match equity."""
     learner = ppo.learner
     modules = {"network": learner.network, "critic": learner.critic, "race": learner.equity, "pool": pool}
     return nn.ModuleDict({**modules, "unaveraged": ppo.averaging, "rewards": ppo.reward_scale or nn.Module()})
@@ -54,6 +55,7 @@ def _named(optimisers: Optimisers) -> dict[str, torch.optim.Optimizer]:
 
 
 def training_state(ppo: Ppo, pool: Pool) -> Tensors:
+    """All weights and optimiser states, by their names in a checkpoint."""
     tensors = _modules(ppo, pool).state_dict(prefix="weights/")
     for name, optimiser in _named(ppo.optimisers).items():
         for index, state in optimiser.state_dict()["state"].items():
@@ -71,7 +73,10 @@ def network_weights(tensors: Tensors) -> Tensors:
 
 
 def _lay_out_like_weights(optimiser: torch.optim.Optimizer) -> None:
-    """Files hold contiguous tensors, but fused Adam walks a weight and its moments in the order of their memory."""
+    """Give the optimiser's state the memory layout of its weights.
+
+    Files hold contiguous tensors, but fused Adam walks a weight and its moments in the order of their memory.
+    """
     for weight, state in optimiser.state.items():
         for key, tensor in state.items():
             if tensor.ndim and tensor.shape == weight.shape:
@@ -79,9 +84,9 @@ def _lay_out_like_weights(optimiser: torch.optim.Optimizer) -> None:
 
 
 def restore_training_state(ppo: Ppo, pool: Pool, tensors: Tensors) -> None:
-    """Load what `stored` gave."""
+    """Load the tensors of `training_state` into the modules and the optimisers."""
     modules, weights = _modules(ppo, pool), _under("weights/", tensors)
-    if problem := misfit(weights, modules.state_dict()):
+    if problem := mismatch(weights, modules.state_dict()):
         raise InputError(f"its weights do not fit what the run's code builds: {problem}")
     modules.load_state_dict(weights)
     for name, optimiser in _named(ppo.optimisers).items():

@@ -42,7 +42,11 @@ def _check_suits_fine_tuning(config: Config, changes: dict[str, Any]) -> None:
 
 
 def fine_tuning_config(config: Config, architecture: Architecture, changes: dict[str, Any]) -> Config:
-    """The config with the model's `architecture`, and with gentle values for the keys that it leaves unset."""
+    """The config with the model's `architecture`, and with gentle values for the keys that it leaves unset.
+
+    `changes` are the keys that the caller gave beside a file or a preset. A setting that contradicts the model is
+    refused.
+    """
     _check_suits_fine_tuning(config, changes)
     size = architecture.options if architecture.factory in BUILT_IN else {}
     network = {"factory": architecture.factory, "options": {} if size else architecture.options, **size}

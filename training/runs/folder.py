@@ -45,7 +45,7 @@ def _text_of(path: Path) -> str:
 
 
 def _acquired_lock(folder: Path) -> BaseFileLock:
-    """The system's lock, which dies with its process, or a lease where the file system has no `flock`."""
+    """Lock the folder with `flock`, which ends with its process, or with a lease where there is no `flock`."""
     lock: BaseFileLock = FileLock(folder / _LOCK_FILE, fallback_to_soft=False)
     try:
         lock.acquire(blocking=False)
@@ -58,7 +58,7 @@ def _acquired_lock(folder: Path) -> BaseFileLock:
 
 
 class RunFolder:
-    """A folder that is missing, empty or, with `resume`, holds a run. Any other is refused."""
+    """The folder of a run. It must be missing, empty or, with `resume`, hold a run; any other is refused."""
 
     def __init__(self, name: Path, resume: bool) -> None:
         self.name, self.path, self._resume = name, name.absolute(), resume  # users' code may change directory
@@ -75,7 +75,7 @@ class RunFolder:
         return self.checkpoint_path.is_file()
 
     def _check_for_run(self) -> bool:
-        """Whether the folder holds a run to resume."""
+        """Whether the folder holds a run to resume. A folder that cannot be used raises an `InputError`."""
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.name} is a file; name a new folder for the run")
         lock = self.path / _LOCK_FILE
@@ -97,10 +97,11 @@ class RunFolder:
         return is_run
 
     def stored_config(self) -> Config | None:
-        """The folder's `config.toml` as it stands, since a user may edit the budget there."""
+        """The config in the folder's `config.toml`, where a user may have edited the budget, or None."""
         return load_config(self._config_path) if self._config_path.is_file() else None
 
     def origin(self) -> Origin:
+        """What the run began with, from `origin.json` or, lacking that, from its model and config."""
         if not self.has_origin:
             return rebuilt_origin(self.path)
         try:

@@ -33,16 +33,18 @@ class Run:
     config: Config
     steps: int
     seconds: float
-    stopped_by: int | None  # the signal, if one came before the budget was spent
+    stopped_by: int | None  # the number of the signal, if one came before the budget was spent
     win_rates: dict[str, tuple[float, float, float]]  # of the finished model, by baseline, with intervals
     device: str  # of the first rank
 
     @property
     def model(self) -> Path:
+        """The path of the run's model file."""
         return self.folder / MODEL_FILE
 
     @property
     def resume_command(self) -> str:
+        """The command line that goes on with this run."""
         return command_line("marjapussi", "train", "--resume", "--out", self.folder)
 
 
@@ -59,7 +61,7 @@ def requested_config(given: object, changes: dict[str, Any], folder: RunFolder |
 
 
 def _follow() -> None:
-    """Take part as a further rank. It reads no config and no folder, since it may be on another machine."""
+    """Take part as any rank but the leader. Such a rank reads no config and no folder: it may be on another machine."""
     from ..parallel.devices import torch_defaults
     from ..parallel.processes import joined
     from .loop import follow
@@ -93,7 +95,7 @@ def _lead(
     resume: bool,
     progress: Callable[[Metrics], object] | None,
 ) -> Run:
-    """Plan the run, join the ranks and build the trainer. Only when all that has worked is the folder written."""
+    """Run as the leader: plan, join the ranks, build the trainer, and only then write the folder and train."""
     from ..parallel.devices import device_text, torch_defaults
     from ..parallel.processes import Hardware, joined
     from .loop import run

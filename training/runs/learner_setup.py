@@ -28,13 +28,15 @@ class StartingWeights(NamedTuple):
 
 
 class BuiltLearner(NamedTuple):
+    """A learner, with what a model file needs to say of its network."""
+
     learner: Learner
     blueprint: Blueprint
     values_are_chances: bool  # the network gives values, and they will be changes in the chance of winning
 
 
-def _close_gaps(network: nn.Module) -> None:
-    """Give memory of its own to each weight that is a slice of a larger tensor, which fused Adam would misread."""
+def _make_weights_dense(network: nn.Module) -> None:
+    """Copy each weight that is a strided slice of a larger tensor, which fused Adam would misread."""
     for weight in network.parameters():
         if weight.stride() != torch.empty_like(weight).stride():
             weight.data = weight.data.clone()
@@ -45,11 +47,11 @@ def build_learner(config: Config, start: StartingWeights | None, device: torch.d
     rules, size, pays_chances = config.variant, config.network, config.play.reward == "chance"
     blueprint, dtype = Blueprint(size.architecture, rules), pick_dtype(config.precision, device)
     with seeded(fresh_seed(stream(config.seed, Purpose.WEIGHTS)), device):
-        network = (blueprint.holding(start.network) if start else blueprint.build()).to(device)
+        network = (blueprint.build_with(start.network) if start else blueprint.build()).to(device)
         # This call gives lazy layers their weights, and shows which outputs the critic can build on.
         with blueprint.blaming("its first call"), torch.no_grad():
             outputs = outputs_of(network, as_tensors(arrays_for(network, probe_views(rules)), device), rules)
-            _close_gaps(network)
+            _make_weights_dense(network)
         by_place = not encodes(network) and "suit_insight" in input_names(network)
         shared = outputs.features
         width = size.width if shared is None else shared.shape[-1]

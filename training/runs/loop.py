@@ -36,7 +36,7 @@ def run(trainer: Trainer, folder: RunFolder | None, report: Report | None = None
         ):
             return _loop(trainer, folder, log, report, stops)
     except SystemExit:
-        with users_code("during training, your code"):  # such as a network, after its trial
+        with users_code("during training, your code"):  # such as a network's `sys.exit`
             raise
     except DivergedError as error:
         if folder and not folder.model_path.exists():
@@ -57,6 +57,7 @@ def _skipped_if_in_use() -> Iterator[None]:
 def _loop(
     trainer: Trainer, folder: RunFolder | None, log: MetricsLog | None, report: Report | None, stops: list[int]
 ) -> int | None:
+    """Update until the budget is spent or a signal is in `stops`, and return that signal if it cut the run short."""
     counters, ranks, settings = trainer.counters, trainer.ranks, trainer.config.report
     began, saved_at, stopped_by = time.monotonic() - counters.seconds, counters.seconds, 0
     if trainer.progress == 1 and folder:  # it may have died between its last checkpoint and the model
@@ -64,7 +65,7 @@ def _loop(
     while trainer.progress < 1 and not stopped_by:
         spent, stage_end = trainer.progress, trainer.stage_end
         metrics = trainer.update()
-        # All ranks must take the same turns, so they go by the leader's clock and stop if any is asked to.
+        # All ranks must take the same branches, so they go by the leader's clock and stop if any is asked to.
         counters.seconds, interrupts, terminations = ranks.total(
             [time.monotonic() - began if ranks.leads else 0, signal.SIGINT in stops, signal.SIGTERM in stops]
         )

@@ -11,7 +11,7 @@ METRICS_VERSION = 1
 
 
 def _cut_back(path: Path, steps: int) -> None:
-    """Drop the last lines if they are later than `steps`, or cut off. Other lines stay, readable or not."""
+    """Truncate the log: drop the lines at its end that are later than `steps` or incomplete, and keep all others."""
     with path.open("a+b") as file:
         file.seek(0)
         kept, length, later, ended = 0, 0, False, True
@@ -25,7 +25,10 @@ def _cut_back(path: Path, steps: int) -> None:
 
 
 class MetricsLog:
-    """A run's open logs. Opening drops what a dead run logged after its last checkpoint, since it is played again."""
+    """A run's open logs, as a context manager.
+
+    Opening them drops what a killed run logged after its checkpoint at `steps`, since those updates are played again.
+    """
 
     def __init__(self, folder: Path, steps: int) -> None:
         from torch.utils.tensorboard import SummaryWriter

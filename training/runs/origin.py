@@ -1,4 +1,4 @@
-"""What a run began with. Its file marks a folder as a run, and a resume and every rank are checked against it."""
+"""A run's origin: the config, agents and code that it began with. A resume and every rank are checked against it."""
 
 import secrets
 from functools import partial
@@ -11,7 +11,7 @@ from marjapussi_env.support.validation import Strict
 
 from ..config import Config
 from .agent_references import Reference, agent_reference, find_again
-from .behaviour import Fingerprint, behaves_as, reward_fingerprint
+from .behaviour import Checksums, behaves_as, reward_fingerprint
 from .user_modules import import_from, module_folders
 
 ORIGIN_VERSION = 2
@@ -24,16 +24,19 @@ def agent_names(config: Config) -> list[str]:
 
 
 class Origin(Strict):
+    """The contents of `origin.json`, the file that marks a folder as a run."""
+
     model_config = ConfigDict(frozen=False)
     kind: str = ORIGIN_KIND
     version: int = ORIGIN_VERSION
     id: str = Field(default_factory=lambda: secrets.token_hex(8))  # the run's checkpoints carry it
     config: Config
     agents: dict[str, Reference] = Field(default_factory=dict)  # by their names in the config
-    reward: Fingerprint | None = None  # of a user's own reward
+    reward: Checksums | None = None  # of a user's own reward
     modules: dict[str, str] = Field(default_factory=dict)  # the folder of each of a user's modules
 
     def import_modules(self) -> None:
+        """Import the user's modules from the folders in which the run found them."""
         for name, folder in self.modules.items():
             import_from(folder, name)
 
@@ -42,7 +45,10 @@ class Origin(Strict):
         self.modules |= module_folders(config.model_dump_json())
 
     def locate(self, config: Config) -> None:
-        """Find the config's agents and reward in this process, and refuse any that has changed but a baseline."""
+        """Find the config's agents and reward in this process, and record where the agents are.
+
+        An opponent, partner or reward that differs from the recorded one is refused. A baseline may change.
+        """
         players = [*config.play.opponents, *config.play.partners]
         for name in agent_names(config):
             refer = partial(agent_reference, rules=config.variant, with_behaviour=name in players)

@@ -38,7 +38,11 @@ class Plan:
 
 
 def _starting_model(config: Config, known: dict[str, Reference]) -> tuple[Model, dict[str, Reference]]:
-    """The model to start from, and the reference to it. Naming its factory as `network.factory` grants the import."""
+    """The model of `start_from`, and a reference to it by that name.
+
+    If `known` has such a reference, it must be that model. Naming the model's factory as `network.factory` allows its
+    import.
+    """
     name, factory = str(config.start_from), config.network.factory
     granted = {} if factory in BUILT_IN else {"network": factory}
 
@@ -56,7 +60,7 @@ def _starting_model(config: Config, known: dict[str, Reference]) -> tuple[Model,
 
 
 def plan_new_run(config: Config, changes: dict[str, Any]) -> Plan:
-    """`changes` are the keys of `config` that the caller gave beside a file or a preset."""
+    """The plan of a new run. `changes` are the keys of `config` that the caller gave beside a file or a preset."""
     model, start = None, None
     references: dict[str, Reference] = {}
     if config.start_from is not None:

@@ -1,4 +1,4 @@
-"""A run's picture: strength against time, beside PPO's health."""
+"""A run's `progress.png`: its win rates against time, beside PPO's diagnostics."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -21,7 +21,8 @@ _PANELS = {
 
 
 def plot_run(folder: Path, updates: int, par: float) -> None:
-    # Health metrics are averaged over spans of updates, so a long run takes no more memory than a short one.
+    """Draw the metrics of a run that has had so many `updates`. `par` is the win rate between equal sides."""
+    # Diagnostics are averaged over spans of updates, so a long run takes no more memory than a short one.
     sums: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0.0, 0.0, 0.0]))
     strength = defaultdict(list)
     for metrics in read_metrics(folder):

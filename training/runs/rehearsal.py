@@ -1,4 +1,4 @@
-"""The rehearsal: before a run begins, a spare copy of its learner plays, learns, and is saved and loaded.
+"""The rehearsal, a dry run: before training, a spare copy of the learner plays, learns, and is saved and loaded.
 
 A network that fails any of that would crash the run later, or silently spoil its results.
 """
@@ -10,10 +10,10 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from marjapussi_env.nn.blueprint import Blueprint, misfit
+from marjapussi_env.nn.blueprint import Blueprint, mismatch
 from marjapussi_env.nn.fingerprint import Fingerprint, are_probabilities, check_consistent
 from marjapussi_env.nn.probes import probe_views
-from marjapussi_env.nn.probing import fingerprint_of, probed, seeded
+from marjapussi_env.nn.probing import fingerprint_of, probe_outputs, seeded
 from marjapussi_env.nn.tensor_file import Tensors, storable
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.importing import UserCodeError
@@ -32,7 +32,7 @@ _OPENING_MOVES = 45  # so that the update sees the games at all stages of a deal
 _NEARLY_ZERO = 1e-3
 
 
-def _awakened(network: nn.Module) -> Tensors:
+def _nonzero_weights(network: nn.Module) -> Tensors:
     """A copy of the network's weights, with fixed random numbers in each trainable tensor that is all but zero.
 
     Output layers and gates often start at zero, and would hide whatever the layers before them compute.
@@ -47,8 +47,9 @@ def _awakened(network: nn.Module) -> Tensors:
 
 
 def _check_outputs(learner: Learner, blueprint: Blueprint) -> None:
+    """Refuse outputs that are not finite, and probabilities in the place of logits."""
     views = probe_views(blueprint.rules)
-    outputs = probed(learner.network, learner.rules, views, learner.device)
+    outputs = probe_outputs(learner.network, learner.rules, views, learner.device)
     for name, values in {**outputs, "logits": outputs["logits"][views.legal_masks()]}.items():
         if not np.isfinite(values).all():
             raise UserCodeError(f"the network must return finite {name}, not {values[~np.isfinite(values)][0]}")
@@ -57,12 +58,16 @@ def _check_outputs(learner: Learner, blueprint: Blueprint) -> None:
 
 
 def _check_play(network: nn.Module, blueprint: Blueprint) -> None:
-    """`network` is on the CPU, like any agent's, where rounding is too fine to hide a fault."""
+    """Refuse a network whose outputs depend on chance, on earlier calls or on the other rows of a batch.
+
+    It must be on the CPU, like any agent's, where rounding errors are too small to hide such a fault.
+    """
     tolerance = fingerprint_of(network, blueprint.rules).tolerance
-    check_consistent(partial(probed, network, blueprint.rules), probe_views(blueprint.rules), tolerance)
+    check_consistent(partial(probe_outputs, network, blueprint.rules), probe_views(blueprint.rules), tolerance)
 
 
 def _small_segment(config: Config, rng: np.random.Generator) -> Segment:
+    """A few games, advanced by random moves."""
     segment = Segment(config.play.model_copy(update={"games": _GAMES}), config.variant, rng, OtherAgents())
     for _ in range(_OPENING_MOVES):
         masks = segment.step.action_mask
@@ -71,9 +76,9 @@ def _small_segment(config: Config, rng: np.random.Generator) -> Segment:
 
 
 def _learn(learner: Learner, config: Config, segment: Segment, rng: np.random.Generator) -> None:
-    """Decide in one game alone, as the learner may have to beside other agents, and then take a small update."""
+    """Run the learner on a batch of one, as it may get beside other agents, and then take one small PPO update."""
     with torch.no_grad():
-        learner(learner.tensors(learner.look(segment.env, np.array([0]))))
+        learner(learner.tensors(learner.observe(segment.env, np.array([0]))))
     settings = config.ppo.model_copy(update={"minibatch": _MINIBATCH, "epochs": 1, "kept_share": 1.0})
     ppo = Ppo(learner, settings, Ranks(learner.device, joined=False), normalise_rewards=not segment.pays_chances)
     # The smallest rate, since too high a rate is no fault of the network.
@@ -85,11 +90,12 @@ def _learn(learner: Learner, config: Config, segment: Segment, rng: np.random.Ge
 
 
 def _check_saving(learner: Learner, blueprint: Blueprint) -> None:
+    """Refuse a network that computes something else after a round trip through a file."""
     network = learner.network.eval()
-    network.load_state_dict(_awakened(network))
+    network.load_state_dict(_nonzero_weights(network))
     loaded = safetensors.torch.load(safetensors.torch.save(storable(network.state_dict())))
     before = fingerprint_of(network, blueprint.rules, learner.device)
-    if not before.is_matched_by(fingerprint_of(blueprint.holding(loaded), blueprint.rules)):
+    if not before.is_matched_by(fingerprint_of(blueprint.build_with(loaded), blueprint.rules)):
         raise UserCodeError(
             "it plays otherwise after it is saved and loaded; "
             "all that it learns or draws at random must be in its state_dict, as a parameter or a persistent buffer"
@@ -97,14 +103,14 @@ def _check_saving(learner: Learner, blueprint: Blueprint) -> None:
 
 
 def rehearse(config: Config, start: StartingWeights | None, built: BuiltLearner) -> None:
-    """Refuse a network that cannot be trained soundly. `built` and the run's random streams are left as they are."""
+    """Refuse a network that cannot be trained soundly. `built` and the random streams are left as they are."""
     rng, device = np.random.default_rng(0), built.learner.device
     learner, blueprint, _ = build_learner(config, start, device)
     if {each for each in learner.network.parameters() if each.requires_grad} & set(built.learner.parameters()):
         raise UserCodeError(f"{blueprint.architecture.factory} must make a new network, with new weights, at each call")
     segment = _small_segment(config, rng)
     with seeded(0, device):
-        agents_copy = blueprint.holding(_awakened(learner.network))
+        agents_copy = blueprint.build_with(_nonzero_weights(learner.network))
         with blueprint.blaming("playing"):
             _check_outputs(learner, blueprint)
             _check_play(agents_copy, blueprint)
@@ -120,10 +126,10 @@ def check_same_on_all_ranks(built: BuiltLearner, ranks: Ranks) -> None:
         return
     learner, blueprint, _ = built
     layout = [(name, tuple(each.shape), each.requires_grad) for name, each in learner.named_parameters()]
-    weights = ranks.from_leader(_awakened(learner.network) if ranks.leads else None)
+    weights = ranks.from_leader(_nonzero_weights(learner.network) if ranks.leads else None)
 
     def describe() -> tuple[object, Fingerprint | None]:
-        return layout, None if misfit(weights, learner.network.state_dict()) else blueprint.fingerprint(weights)
+        return layout, None if mismatch(weights, learner.network.state_dict()) else blueprint.fingerprint(weights)
 
     (leaders_layout, leaders), *others = ranks.from_each(describe)
     for rank, (its_layout, its) in enumerate(others, start=1):

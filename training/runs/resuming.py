@@ -15,6 +15,7 @@ _MAY_CHANGE = {"version", "minutes", "steps", "stages", "cores", "processes", "d
 
 
 def _differences(ours: object, theirs: object, key: str = "") -> Iterator[str]:
+    """A text for each dotted key whose value differs between two nested dicts."""
     if isinstance(ours, dict) and isinstance(theirs, dict):
         for name in {**ours, **theirs}:
             yield from _differences(ours.get(name), theirs.get(name), f"{key}.{name}".lstrip("."))
@@ -23,12 +24,15 @@ def _differences(ours: object, theirs: object, key: str = "") -> Iterator[str]:
 
 
 def _changes(first: Config, config: Config) -> str:
-    """The settings that would make it another run, as text. Empty if there are none."""
+    """The differences in the settings that a resume may not change, as text. Empty if there are none."""
     return "; ".join(_differences(first.model_dump(exclude=_MAY_CHANGE), config.model_dump(exclude=_MAY_CHANGE)))
 
 
 def _with_defaults_of(first: Config, config: Config) -> Config:
-    """The config with the defaults that its run was given: a fine-tune's, or those of the release that began it."""
+    """The config, with unset keys filled in where the run's `first` config got them from other defaults.
+
+    Those are a fine-tune's defaults, and those of the config version that began the run.
+    """
     had, given = first.model_dump(), config.model_dump(exclude_unset=True)
     candidates = list(OLD_DEFAULTS.values())
     if first.start_from is not None:

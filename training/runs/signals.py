@@ -1,4 +1,4 @@
-"""Being asked to stop: a run saves first, and then the signal has its usual effect."""
+"""Graceful shutdown: Ctrl-C and SIGTERM are deferred until the run has saved, and then have their usual effect."""
 
 import signal
 import sys
@@ -30,7 +30,7 @@ def held_back() -> Iterator[list[int]]:
 
 @contextmanager
 def stop_requests() -> Iterator[list[int]]:
-    """Yield a list in which Ctrl-C and SIGTERM are noted instead of taking effect. A second Ctrl-C does not wait."""
+    """Yield a list that collects Ctrl-C and SIGTERM in place of their handlers. A second Ctrl-C interrupts at once."""
     received = _held.get([])
 
     def note(number: int, frame: object) -> None:

@@ -31,10 +31,10 @@ from .rehearsal import check_same_on_all_ranks, rehearse
 
 
 class Trainer:
-    """Builds each part of the training from its own section of the config.
+    """One rank's learner, games and counters, built from a plan.
 
-    All the ranks make one together. That checks the network and any checkpoint, and raises an `InputError` on every
-    rank if the run cannot go on.
+    All the ranks construct theirs together. That checks the network and any checkpoint, and raises an `InputError` on
+    every rank if the run cannot go on.
     """
 
     def __init__(self, plan: Plan, ranks: Ranks) -> None:
@@ -53,7 +53,7 @@ class Trainer:
             ranks.from_each(partial(self._resume, plan.tensors))
 
     def _prepare(self, plan: Plan) -> None:
-        """The part of the set-up that runs a user's code, and so may fail on one rank alone."""
+        """Load the agents, and build and rehearse the learner. This runs a user's code, so it may fail on one rank."""
         if not self.ranks.leads:  # it may be on another machine
             plan.origin.import_modules()
             plan.origin.locate(self.config)
@@ -62,13 +62,14 @@ class Trainer:
         rehearse(self.config, plan.start, self._built)
 
     def _resume(self, tensors: Tensors) -> None:
+        """Load the checkpoint's tensors, and replay its moves to restore the games."""
         try:
             self._blueprint.check(network_weights(tensors), self.counters.fingerprint)
             restore_training_state(self.ppo, self.pool, tensors)
         except InputError as error:
             raise InputError(f"the run cannot resume from its checkpoint: {error}") from error.__cause__
         moves, segment = tensors["moves"].numpy(), self._new_segment()
-        # Otherwise the moves are those of other games, and the next update begins a new segment.
+        # Moves from another number of ranks belong to other games. The next update then begins a new segment.
         if len(moves) == self.ranks.size and segment.skips_forced == self.counters.skips_forced:
             with seeded(0, self.ranks.device):  # an agent may draw from torch's stream, which is the caller's
                 segment.replay(moves[self.ranks.rank])
@@ -81,7 +82,8 @@ class Trainer:
         return Segment(self.config.play, self.rules, rng, self._fixed._replace(past=past))
 
     def _frozen_network(self) -> nn.Module:
-        return self._blueprint.holding(self.learner.network.state_dict()).requires_grad_(False)
+        """A copy of the network on the CPU, without gradients."""
+        return self._blueprint.build_with(self.learner.network.state_dict()).requires_grad_(False)
 
     def _model_of(self, network: nn.Module, provenance: dict[str, Any]) -> Model:
         return Model(network, self.learner.equity.table(), self._blueprint, self._values_are_chances, provenance)
@@ -95,7 +97,7 @@ class Trainer:
 
     @property
     def stage_end(self) -> int | None:
-        """The count of decisions at which the schedules next run out, if the config gives one."""
+        """The number of decisions at which the current stage's schedules end, or None without stages or steps."""
         ends = (*self.config.stages, self.config.steps or 0)
         return min((end for end in ends if end > self.counters.steps), default=None)
 
@@ -103,12 +105,13 @@ class Trainer:
         """Play a batch, learn from it, and return the update's metrics."""
         config, counters = self.config, self.counters
         if self._segment is None or len(self._segment.moves) >= UPDATES_PER_SEGMENT * config.play.horizon:
-            self.pool.join(self.learner, counters.segments, stream(config.seed, Purpose.POOL, counters.segments))
+            self.pool.offer(self.learner, counters.segments, stream(config.seed, Purpose.POOL, counters.segments))
             counters.segments += 1
             self._segment = self._new_segment()
         horizon, progress = config.play.horizon, self.progress
         if end := self.stage_end:
-            horizon = min(horizon, -((counters.steps - end) // (config.play.games * self.ranks.size)))
+            moves_left = -((counters.steps - end) // (config.play.games * self.ranks.size))  # in each game, rounded up
+            horizon = min(horizon, moves_left)
             progress = max(progress, counters.steps / end)
         rng = stream(config.seed, Purpose.UPDATE, counters.updates, self.ranks.rank)
         schedule = self.ppo.schedule(counters.updates, progress)
@@ -133,7 +136,7 @@ class Trainer:
         return self._model_of(self._frozen_network(), provenance)
 
     def validate(self) -> dict[str, float]:
-        """Play the baselines, on shuffles of the run's own. Each rank plays its share."""
+        """Evaluate the model against the baselines, and return the win rates as metrics. Each rank plays its share."""
         agent, report, metrics = ModelAgent(self.model(), "model"), self.config.report, {}
         seed = fresh_seed(stream(self.config.seed, Purpose.VALIDATION, self.ranks.rank))
         matches = -(-report.matches // self.ranks.size)
@@ -145,6 +148,7 @@ class Trainer:
         return metrics
 
     def tensors(self) -> Tensors:
+        """The weights and optimiser states that a checkpoint holds."""
         return training_state(self.ppo, self.pool)
 
     def save(self, folder: RunFolder | None) -> None:

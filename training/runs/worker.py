@@ -1,4 +1,4 @@
-"""A further rank on the leader's machine. `processes` starts it as `python -m`."""
+"""The entry point of a local worker process, which `parallel/processes.py` starts with `python -m`."""
 
 import os
 import pickle
@@ -18,11 +18,13 @@ from .loop import follow
 
 
 def _exit_with_leader() -> None:
+    """Exit when standard input closes, as it does when the leader ends."""
     os.read(0, 1)
     os._exit(0)
 
 
 def main(meeting: str, rank: str, size: str, threads: str) -> None:
+    """Train as one rank. An error is pickled to standard output, from which the leader raises it."""
     threading.Thread(target=_exit_with_leader, daemon=True).start()
     torch.set_num_threads(int(threads))
     os.write(1, b"\n" + READY)

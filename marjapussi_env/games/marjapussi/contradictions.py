@@ -1,4 +1,4 @@
-"""Why a move cannot come next in one seat's story. `stories.py` decides; this only explains."""
+"""Error messages for a move that contradicts what one seat has seen of a deal. `stories.py` decides that it does."""
 
 from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, MARRY, NO, RANKS, YES, halves_of
 from marjapussi_env.engine.sampling import workspace
@@ -14,9 +14,10 @@ from .rules import Rules
 
 
 def contradiction(rules: Rules, rows: list[s.Row], viewer: int, action: int, after: s.Row | None) -> str:
-    """Why an action cannot come next.
+    """The reason why an action cannot come next.
 
-    `rows` are the views before each move so far and before this one. `after` is None if no hand could make it.
+    `rows` are the views before each move so far and before this one. `after` is the view after it, or None if no hand
+    could make it.
     """
     row, view = rows[-1], Position(rules, rows[-1])
     if action == s.HIDDEN_DISCARD:
@@ -28,12 +29,12 @@ def contradiction(rules: Rules, rows: list[s.Row], viewer: int, action: int, aft
     plays_card = action < CARDS and not view.phase.startswith("answer") and row[s.DECK] >> action & 1
     if after is None and not plays_card:
         return why_illegal(view, action)
-    why = _card(rules, rows, viewer, action) if plays_card else _speech(rules, rows, viewer, action)
-    return why or _no_room(row if after is None else after, viewer)
+    why = _why_not_played(rules, rows, viewer, action) if plays_card else _why_not_said(rules, rows, viewer, action)
+    return why or _why_no_deal_fits(row if after is None else after, viewer)
 
 
-def _elsewhere(rules: Rules, rows: list[s.Row], viewer: int, card: int) -> str | None:
-    """How it is known that the seat to act does not hold a card."""
+def _why_not_held(rules: Rules, rows: list[s.Row], viewer: int, card: int) -> str | None:
+    """The reason why the seat to act is known not to hold a card, or None if it may."""
     row, view, name = rows[-1], Position(rules, rows[-1]), CARD_TEXTS[card]
     for number, trick in enumerate([*view.tricks, view.trick], 1):
         if any(played == card for _, played in trick):
@@ -52,6 +53,7 @@ def _elsewhere(rules: Rules, rows: list[s.Row], viewer: int, card: int) -> str |
 
 
 def _shown_by(before: s.Row, seat: int, action: int, card: int) -> str:
+    """How a seat's earlier `action` showed that it lacks the card."""
     suit, won = SUIT_NAMES[card // RANKS], before[s.TRICKS_DONE]
     if action == NO:
         return f"seat {seat} denied having a half in {suit} after trick {won}"
@@ -67,13 +69,14 @@ def _shown_by(before: s.Row, seat: int, action: int, card: int) -> str:
     return f"seat {seat} would have had to take trick {won + 1} with it, and played {CARD_TEXTS[action]} (rule 3.4)"
 
 
-def _card(rules: Rules, rows: list[s.Row], viewer: int, card: int) -> str | None:
-    if why := _elsewhere(rules, rows, viewer, card):
+def _why_not_played(rules: Rules, rows: list[s.Row], viewer: int, card: int) -> str | None:
+    """The reason why the seat to act cannot have played this card, if there is a simple one."""
+    if why := _why_not_held(rules, rows, viewer, card):
         return why
     row = rows[-1].copy()
     seat = row.item(s.TURN)
     due = shown_lacking(duties(row), card) & unseen_cards(row, viewer) & ~row.item(s.LACKS + seat)
-    # Cards that he is known to hold make the clearest reason.
+    # Cards that the seat is known to hold make the clearest reason.
     for cards in (*(1 << each for each in members(due)), *(due & halves_of(suit) for suit in range(4)), due):
         row[s.LACKS + seat] = rows[-1][s.LACKS + seat] | cards
         if count_worlds(row, viewer, workspace())[0] == 0:
@@ -83,7 +86,8 @@ def _card(rules: Rules, rows: list[s.Row], viewer: int, card: int) -> str | None
     return None
 
 
-def _speech(rules: Rules, rows: list[s.Row], viewer: int, action: int) -> str | None:
+def _why_not_said(rules: Rules, rows: list[s.Row], viewer: int, action: int) -> str | None:
+    """The reason why the seat to act cannot have said this, if there is a simple one."""
     row = rows[-1]
     seat = row.item(s.TURN)
     if action == ASK_WHOLE or (action == NO and row[s.PHASE] == s.ANSWER_WHOLE):
@@ -91,7 +95,7 @@ def _speech(rules: Rules, rows: list[s.Row], viewer: int, action: int) -> str | 
     suit = row.item(s.SUIT_ASKED) if action >= NO else action - (MARRY if action < ASK_WHOLE else ASK_HALF)
     if action == NO:
         return f"seat {seat} must hold the other half in {SUIT_NAMES[suit]}, since it can be nowhere else (rule 4.4)"
-    whys = [why for card in members(halves_of(suit)) if (why := _elsewhere(rules, rows, viewer, card))]
+    whys = [why for card in members(halves_of(suit)) if (why := _why_not_held(rules, rows, viewer, card))]
     if action < ASK_WHOLE and s.suits_not_wed(row, seat) >> suit & 1:
         whys.append(f"an earlier whole question showed that seat {seat} has no marriage in {SUIT_NAMES[suit]}")
     if action < ASK_WHOLE:
@@ -101,7 +105,8 @@ def _speech(rules: Rules, rows: list[s.Row], viewer: int, action: int) -> str | 
     return None
 
 
-def _no_room(row: s.Row, viewer: int) -> str:
+def _why_no_deal_fits(row: s.Row, viewer: int) -> str:
+    """The reason of last resort: the unseen cards cannot be dealt to fit what the seats have shown."""
     unseen, others = unseen_cards(row, viewer), [seat for seat in range(row[s.PLAYERS]) if seat != viewer]
     homeless = unseen
     for seat in others:

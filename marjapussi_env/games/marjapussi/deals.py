@@ -6,7 +6,7 @@ from .kernels import state as s
 
 
 class MarjapussiDeals(Deals):
-    """What Marjapussi adds to every game's `Deals`."""
+    """Finished deals of Marjapussi, with its own results beside those of every game's `Deals`."""
 
     __slots__ = ()
 

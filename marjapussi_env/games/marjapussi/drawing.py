@@ -1,4 +1,4 @@
-"""What a picture of the table shows of Marjapussi alone."""
+"""The parts of a picture of the table that only Marjapussi has."""
 
 from marjapussi_env.engine.cards import KING, RANKS
 from marjapussi_env.game.position import Position
@@ -11,11 +11,12 @@ from .kernels.views import discards_made
 
 
 def bubbles(position: Position) -> list[tuple[int, str]]:
-    """What has just been said, and by which seats."""
+    """The speech bubbles: each seat that has just spoken, and what it said."""
     return [(seat, speech(action)) for seat, action in talk(position)]
 
 
 def draw_piles(canvas: Canvas, position: Position) -> None:
+    """Draw the widow or, once it is taken, the discards."""
     if position.taker is None and position.rules.widow_size:
         draw_pile(canvas, position.widow or [None] * position.rules.widow_size, "widow")
     elif made := discards_made(position.row):
@@ -23,7 +24,7 @@ def draw_piles(canvas: Canvas, position: Position) -> None:
 
 
 def draw_progress(canvas: Canvas, position: Position, side: int, left: float, top: float) -> None:
-    """Fill the middle of a side's box: its way to 12, with the 7 that an overshoot drops to, and its mattis."""
+    """Draw a side's score track to 12, which marks the 7 that an overshoot drops to, and its count of mattis."""
     for point in range(1, GOAL + 1):
         height, colour = 16 if point in (FALLBACK, GOAL) else 9, SIDE_COLOURS[side]
         canvas.box(

@@ -19,6 +19,7 @@ Standing = tuple[s.Ints, s.Ints, s.Ints]  # for some deals: the scores, the carr
 
 
 def table_shape(sides: int) -> tuple[int, ...]:
+    """The shape of a table: an axis for each side's score, one for the carry, and the sides' chances."""
     return (s.GOAL,) * sides + (CARRIES, sides)
 
 
@@ -33,7 +34,7 @@ def fixed_table(sides: int) -> s.Floats:
 
 
 def random_scores(rng: np.random.Generator, count: int, sides: int) -> s.Ints:
-    """Scores to start deals on, spread evenly over the table."""
+    """Uniformly random scores to start deals on, as (count, sides)."""
     return rng.integers(s.GOAL, size=(count, sides))
 
 
@@ -56,7 +57,7 @@ def cells(scores: s.Ints, carry: s.Ints, forehand: s.Ints) -> s.Ints:
 
 
 def look_up(table: s.Floats, scores: s.Ints, carry: s.Ints, forehand: s.Ints) -> s.Floats:
-    """Each side's chance or, where the match is over, its share of the win. `forehand` is a side."""
+    """Each side's chance of winning or, where the match is over, its share of the win. `forehand` is a side."""
     chances, flat = np.empty(scores.shape, np.float32), table.reshape(-1)
     flat.setflags(write=False)  # like the fixed table, so that one compiled kernel serves both
     write_chances(flat, *_for_kernel(scores, carry, forehand), chances)
@@ -64,14 +65,14 @@ def look_up(table: s.Floats, scores: s.Ints, carry: s.Ints, forehand: s.Ints) ->
 
 
 def chances(table: s.Floats, rows: s.Rows, next_deal: bool = False) -> s.Floats:
-    """Each side's chance at the start of the rows' deals or, for scored ones with `next_deal`, of those that follow."""
+    """Each side's chance at the start of each row's deal. With `next_deal`, at the start of the deal after it."""
     sides = table.shape[-1]
     forehand = (rows[:, s.FOREHAND] + next_deal) % sides
     return look_up(table, rows[:, s.SCORES : s.SCORES + sides], rows[:, s.CARRY], forehand)
 
 
 def changes(rows: s.Rows) -> NDArray[np.float64]:
-    """The `chance` reward: what each row's latest deal did to the sides' chances, by the fixed table."""
+    """The `chance` reward: the change in each side's chance over each row's latest deal, by the fixed table."""
     result = np.empty((len(rows), rows.item(0, s.SIDES)))
     write_chance_changes(fixed_table(result.shape[1]).ravel(), rows, result)
     return result

@@ -34,7 +34,7 @@ class DealResult(_Scoring):
 
 
 def carry(position: Position) -> int:
-    """The points for *cards* that nobody has won yet."""
+    """The points for *cards* that tied deals have carried over, and that nobody has won yet."""
     return position.row.item(s.CARRY)
 
 

@@ -1,4 +1,4 @@
-"""Marjapussi's insight: inputs for networks that a seat can work out from its view, and the truth for a critic."""
+"""Marjapussi's insight: engineered features that a seat can compute from its view, and privileged ones for a critic."""
 
 import numpy as np
 
@@ -29,13 +29,13 @@ def of_views(views: s.Rows, seats: s.Ints) -> tuple[s.Floats, s.Floats, s.Bytes]
 
 
 def hidden(rows: s.Rows, seats: s.Ints) -> s.Floats:
-    """The array `hidden_insight`, from whole games."""
+    """The array `hidden_insight`, the critic's privileged input, from the rows of whole games."""
     result = np.empty((len(rows), SUITS, layout.HIDDEN_SIZE), np.float32)
     encode_hidden(rows, seats, result)
     return result
 
 
 def highest_stakes(views: ViewBatch) -> s.Floats:
-    """For each view, the most winning chance that any one of the deal's prizes is worth to its side."""
+    """For each view, the largest change in its side's winning chance that one of the deal's prizes can make."""
     own_worths = views.deal_insight[:, layout.IN_DEAL.worth : layout.IN_DEAL.worth + layout.AIMS]
     return np.abs(own_worths / 4).max(axis=1)

@@ -22,6 +22,7 @@ _PACKED = {s.LAST_MATTIS: (8, 4), s.LAST_COURT_POINTS: (12, 6), s.LAST_TRICKS: (
 
 
 def converted(old: s.Rows) -> s.Rows:
+    """The rows in the current layout."""
     rows = moved(old, _LAYOUT, s.ROW)
     for field, (first, bits) in _PACKED.items():
         shifts = first + 16 * np.arange(s.MAX_SIDES)

@@ -1,4 +1,4 @@
-"""Setting up a deal of Marjapussi, and how positions and records write that. `Opening` in `game/spec.py` explains."""
+"""Setting up a deal of Marjapussi, and writing that in positions and records. It implements `game.spec.Opening`."""
 
 from typing import Any
 
@@ -51,6 +51,7 @@ def of_story(rules: Rules, deal: int, scores: object, forehand: object, dealer: 
 
 
 def _set_last_deal(rules: Rules, row: s.Row, groups: list[list[Any]]) -> None:
+    """Check a position's `last` field, which is the previous deal's result, and write it into the row."""
     wrong = InputError("last is damaged, or does not lead to these scores and this carry; it can be left out")
     sides, side = (rules.sides,), rules.sides - 1
     # For each group, how many numbers it may have, and how high they may be.

@@ -10,6 +10,7 @@ from .kernels.legality import duties
 
 
 def why_illegal(position: Position, action: int) -> str:
+    """The rule that an illegal action breaks, as a phrase for an error message."""
     phase = position.phase
     if position.winners:
         return "the match is over (rule 6.5)"

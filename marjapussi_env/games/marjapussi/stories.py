@@ -1,7 +1,8 @@
-"""Replaying a deal from one seat's story: its hand, and the moves that it saw.
+"""Rebuilding a view from one seat's story of a deal: its hand as dealt, and the moves that it saw.
 
-The story is first followed blind, which gathers what the moves show. If any deal fits the story, that row is a
-true view, and so every world that the sampler counts for it replays. One world therefore settles the question.
+The moves are first applied with the other hands unknown, which collects what they reveal. If any deal fits the story,
+the resulting row is a true view, and every world (determinization) that the sampler counts for it replays the moves. So
+replaying one sampled world decides whether the story is possible.
 """
 
 from bisect import bisect_left
@@ -22,7 +23,7 @@ from .rules import Rules
 
 
 def seat_story(rules: Rules, opening: s.Row, seat: int, hand: object, widow: object, moves: Sequence[int]) -> s.Row:
-    """The row of a view, from the seat's hand as dealt, the widow if he took it, and the moves."""
+    """The row of a view, from the seat's hand as dealt, the widow if the seat took it, and the moves."""
     dealt = card_set(rules, "the hand as dealt", hand, rules.hand_size)
     taken = card_set(rules, "the widow", widow, rules.widow_size, or_none=True)
     if dealt & taken:
@@ -31,7 +32,7 @@ def seat_story(rules: Rules, opening: s.Row, seat: int, hand: object, widow: obj
     for action in moves:
         if not _conceivable(rows[-1], seat) >> action & 1:
             break
-        rows.append(_followed(rows[-1], seat, action, taken))
+        rows.append(_view_after(rows[-1], seat, action, taken))
         if rows[-1][s.TAKER] == seat and (not taken or taken & _first_trick(rows[-1])):
             break
     world = _world(opening, rows[-1], seat)
@@ -45,12 +46,12 @@ def seat_story(rules: Rules, opening: s.Row, seat: int, hand: object, widow: obj
 
 
 def _refusal(rules: Rules, rows: list[s.Row], seat: int, action: int, widow: int) -> InputError:
-    """The error for the first move that cannot be. `rows` are the views before each move, up to that one."""
+    """The error for the first impossible move. `rows` are the views before each move, up to that one."""
     index, before = len(rows) - 1, rows[-1]
     if before[s.PHASE] == s.OVER:
         return cannot_be(Position(rules, before), action, AFTER_THE_END)
-    after = _followed(before, seat, action, widow) if _conceivable(before, seat) >> action & 1 else None
-    if after is not None and takes_widow(before, seat, action) and _could_be(before, seat, action):
+    after = _view_after(before, seat, action, widow) if _conceivable(before, seat) >> action & 1 else None
+    if after is not None and takes_widow(before, seat, action) and _is_possible(before, seat, action):
         if not widow:
             return InputError(f"move {index + 1} gives seat {seat} the widow, so give its cards too")
         why = f"it gives seat {seat} the widow, which cannot have been {cards_text(members(widow))}"
@@ -63,13 +64,15 @@ def _refusal(rules: Rules, rows: list[s.Row], seat: int, action: int, widow: int
 
 
 def _first_trick(row: s.Row) -> int:
+    """The set of cards in the first trick."""
     return sum(1 << s.action_of_move(row, index) for index in range(row[s.PLAYERS]))
 
 
 def _blind_opening(opening: s.Row, seat: int, hand: int) -> s.Row:
+    """The seat's view before the first move, with only its own hand known."""
     row, forehand = opening.copy(), opening.item(s.FOREHAND)
     row[s.HANDS : s.HANDS + s.MAX_PLAYERS] = 0
-    row[s.HANDS + forehand] = 1 << CLUB_ACE  # so that the ace's rule, if it is in force, picks him
+    row[s.HANDS + forehand] = 1 << CLUB_ACE  # so that the ace's rule, if it is in force, picks that seat
     open_deal(row)
     row[s.HANDS + seat] = hand
     row[s.LEGAL] = legal_actions(row)
@@ -88,13 +91,14 @@ def _conceivable(view: s.Row, seat: int) -> int:
     if phase == s.DISCARD:
         return 1 << s.HIDDEN_DISCARD
     row, actions = view.copy(), 0
-    for hand in (HALVES, KINGS, 0):  # between them, these can say all that there is to say
+    for hand in (HALVES, KINGS, 0):  # between them, these allow every declaration, question and answer
         row[s.HANDS + turn] = hand
         actions |= legal_actions(row) >> CARDS << CARDS
     return actions if phase in (s.ANSWER_WHOLE, s.ANSWER_HALF) else actions | unseen_cards(view, seat)
 
 
-def _followed(view: s.Row, seat: int, action: int, widow: int) -> s.Row:
+def _view_after(view: s.Row, seat: int, action: int, widow: int) -> s.Row:
+    """The seat's view after a move. `widow` has the widow's cards, in case the seat takes it."""
     row = view.copy()
     row[s.WIDOW] = widow
     move(row, 0 if action == s.HIDDEN_DISCARD else action)  # any card will do, since it is blanked again
@@ -103,7 +107,7 @@ def _followed(view: s.Row, seat: int, action: int, widow: int) -> s.Row:
 
 
 def _world(opening: s.Row, view: s.Row, seat: int) -> s.Row | None:
-    """The `fitting_game` of a view, unless the seat has taken a widow that it cannot have."""
+    """A whole game that fits the view and replays its moves, or None if there is none."""
     if view[s.TAKER] == seat and (not view[s.WIDOW] or view[s.WIDOW] & _first_trick(view)):
         return None
     return fitting_game(kernels, opening, view, seat)
@@ -111,29 +115,29 @@ def _world(opening: s.Row, view: s.Row, seat: int) -> s.Row | None:
 
 def takes_widow(view: s.Row, seat: int, action: int) -> bool:
     """Whether a move would give the viewer the widow."""
-    return bool(view[s.TAKER] == s.NOBODY and _followed(view, seat, action, 0)[s.TAKER] == seat)
+    return bool(view[s.TAKER] == s.NOBODY and _view_after(view, seat, action, 0)[s.TAKER] == seat)
 
 
-def _could_be(view: s.Row, seat: int, action: int, in_widow: int = 0) -> bool:
-    """Whether a world allows a conceivable move. If it gives the viewer the widow, that must hold `in_widow`."""
+def _is_possible(view: s.Row, seat: int, action: int, in_widow: int = 0) -> bool:
+    """Whether some world allows a conceivable move. If it wins the viewer the widow, that must hold `in_widow`."""
     widow = view.item(s.WIDOW)
     if takes_widow(view, seat, action):
-        untaken = _followed(view, seat, action, 0)
+        untaken = _view_after(view, seat, action, 0)
         untaken[s.TAKER], untaken[s.DISCARDS_DUE] = s.NOBODY, 0
         untaken[s.LACKS : s.LACKS + s.MAX_PLAYERS] |= in_widow
         if (world := any_world(kernels, untaken, seat)) is None:
             return False
         widow = world.item(s.WIDOW)
-    return widow & in_widow == in_widow and _world(view, _followed(view, seat, action, widow), seat) is not None
+    return widow & in_widow == in_widow and _world(view, _view_after(view, seat, action, widow), seat) is not None
 
 
 def possible_moves(view: s.Row, seat: int) -> list[int]:
-    """The moves that could come next, for all that the viewer knows."""
-    return [action for action in members(_conceivable(view, seat)) if _could_be(view, seat, action)]
+    """The moves that could come next, given what the viewer knows."""
+    return [action for action in members(_conceivable(view, seat)) if _is_possible(view, seat, action)]
 
 
 def possible_in_widow(view: s.Row, seat: int, action: int, found: Sequence[int]) -> list[int]:
     """The cards that could lie with those `found` in the widow that a possible move gives the viewer."""
     known = sum(1 << card for card in set(found))
     unseen = members(unseen_cards(view, seat) & ~known)
-    return [card for card in unseen if _could_be(view, seat, action, known | 1 << card)]
+    return [card for card in unseen if _is_possible(view, seat, action, known | 1 << card)]

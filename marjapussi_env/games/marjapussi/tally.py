@@ -48,7 +48,7 @@ class PerDeal:
 
 @dataclass(frozen=True)
 class FromScore:
-    """The deals that a side started on one score. A rate is a share of them, and then the ends of its interval."""
+    """The results of the deals that a side started on one score. A `Rate` is a share of them, with its interval."""
 
     score: int
     deals: int
@@ -62,14 +62,17 @@ class FromScore:
 
 
 def per_deal(deals: Moments, sides: int) -> PerDeal:
+    """A side's average deal, from the sums over its deals."""
     return PerDeal(deals.mean(tally.POINTS), **{name: deals.mean(_COLUMNS[name]) for name in _PER_DEAL})
 
 
 def per_deal_texts(side: PerDeal) -> dict[str, str]:
+    """The figures of an average deal as text, by their labels."""
     return {"points": f"{side.points:.2f}", **{ENDINGS[name]: f"{getattr(side, name):.1%}" for name in _PER_DEAL}}
 
 
 def breakdown(bins: Sequence[Moments]) -> tuple[FromScore, ...]:
+    """A row for each starting score that any deal had."""
     return tuple(
         FromScore(score, each.deals, each.mean(tally.POINTS), **{name: each.rate(at) for name, at in _COLUMNS.items()})
         for score, each in zip(BINS, bins, strict=True)

@@ -1,4 +1,4 @@
-"""Marjapussi in words: what the table as text and a record's story need of the game."""
+"""The parts of the text rendering, and of a record's narration, that only Marjapussi has."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from marjapussi_env.render.text import hand_text, side_name
 from .fields import DealResult
 from .kernels import state as s
 
-# What the seat to act is there for, by phase.
+# What the seat to act must do, by phase.
 TASKS = {
     "lead": "to lead",
     "follow": "to play",
@@ -23,24 +23,25 @@ TASKS = {
 
 
 def score_note(position: Position) -> str:
-    """What to say beside the scores, if anything."""
+    """The note beside the scores: the carried points, or nothing."""
     return f"{position.carry} carried" if position.carry else ""
 
 
 def lines_above_hands(position: Position) -> list[tuple[str, str]]:
-    """Labelled lines of the table as text."""
+    """The labels and texts of the lines for trumps and small marriages."""
     marriages = [f"{SUIT_NAMES[suit]} ({side_name(position.rules, side)})" for suit, side in position.marriages]
     small = [("Small", ", ".join(marriages[1:]))] if marriages[1:] else []
     return [("Trumps", marriages[0] if marriages else "-"), *small]
 
 
 def lines_below_hands(position: Position) -> list[tuple[str, str]]:
+    """The labels and texts of the lines for the widow and the discards, where they are known."""
     piles = {"Widow": position.widow if position.taker is None else [], "Discards": position.discards}
     return [(label, hand_text(cards)) for label, cards in piles.items() if cards]
 
 
 def told(before: Position, after: Position, action: int) -> list[str]:
-    """A story's lines for a move that is not a card played to a trick."""
+    """The lines that narrate a discard, declaration, question or answer."""
     if action >= CARDS:
         return [_spoken(before, after, action)]
     if after.phase == "discard":
@@ -72,7 +73,7 @@ def point_sources(result: DealResult, marriages: list[Marriage], side: int) -> l
 
 
 def score_lines(last: Position, after: Position) -> Iterator[str]:
-    """Why each side's score is what it is, from the game before and after a deal's last card."""
+    """The lines that explain each side's new score, from the game before and after a deal's last card."""
     result, marriages = after.last_deal, last.marriages
     for side, (before, points) in enumerate(zip(result.scores_before, result.points, strict=True)):
         reasons = [f"{name} {value}" for name, value in point_sources(result, marriages, side)]

@@ -8,7 +8,11 @@ from ..kernels.state import ACTIONS
 
 
 class ActionHead(nn.Module):
-    """Logits in slots: for each suit its nine cards, marrying it and asking half in it; then ask whole, no and yes."""
+    """The policy head. Its logits are in slots, which the network then reorders into action ids.
+
+    Each suit has a slot for each of its nine cards, for marrying it and for asking half in it. Ask whole, no and yes
+    follow.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()

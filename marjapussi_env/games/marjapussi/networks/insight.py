@@ -35,6 +35,8 @@ class InsightTrunk(nn.Module):
 
 
 class InsightNetwork(nn.Module):
+    """A policy and value network over insight. It returns logits, values and the trunk's features."""
+
     inputs = (*InsightTrunk.inputs, "places")
     heads = ("policy", "value.out")
     pure = True

@@ -18,11 +18,16 @@ _LOGIT_PER_POINT = 0.22  # where learning starts: a higher score is better
 
 
 class MatchEquity(nn.Module):
+    """A small network from a cell of the table (scores and carry) to each side's logit of winning the match.
+
+    It learns a residual over a prior, and reads the scores in a thermometer encoding.
+    """
+
     inputs: Tensor
     prior: Tensor
 
     def __init__(self, sides: int, start: NDArray[np.float32] | None = None) -> None:
-        """`start` is an earlier model's table, to learn on from."""
+        """`start` is an earlier model's table, to use as the prior."""
         super().__init__()
         self.sides, self._shape = sides, table_shape(sides)
         *scores, carry = torch.from_numpy(np.indices(self._shape[:-1]).reshape(sides + 1, -1, 1))
@@ -38,9 +43,10 @@ class MatchEquity(nn.Module):
         return self.prior[cells] + self.out(self.hidden(self.inputs[cells]).relu())
 
     def loss(self, cells: Tensor, chances_after: Tensor) -> Tensor:
-        """Temporal-difference learning: the chances before a deal should be the average of those after it."""
+        """The temporal-difference loss: the cross-entropy of the chances before each deal against those after it."""
         return nn.functional.cross_entropy(self(cells), chances_after, reduction="sum") / max(len(cells), 1)
 
     @torch.no_grad()
     def table(self) -> NDArray[np.float32]:
+        """The chances in every cell, in the shape of `table_shape`."""
         return self(slice(None)).softmax(1).reshape(self._shape).cpu().numpy()

@@ -18,12 +18,15 @@ _SUITS_END = _CARDS_END + size_of(SUIT_FIELDS)
 
 
 def _slots_by_rank() -> Tensor:
+    """For each action id, its slot among the logits of `ActionHead`, with each suit's cards in order of rank."""
     suits = torch.arange(SUITS_SLOTS).view(SUITS, SUIT_SLOTS)
     ask_whole, answers = torch.tensor([SUITS_SLOTS]), torch.tensor([SUITS_SLOTS + 1, SUITS_SLOTS + 2])
     return torch.cat([suits[:, :RANKS].flatten(), suits[:, RANKS], ask_whole, suits[:, RANKS + 1], answers])
 
 
 class ObservationNetwork(nn.Module):
+    """A policy and value network over the observation. It returns logits, values and features by suit."""
+
     heads = ("policy", "value.out")
     pure = True
     scale: Tensor

@@ -1,4 +1,4 @@
-"""Following a real game on the advice page."""
+"""The advice page's steps, for a person who enters the moves of a game that is played with real cards."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -32,12 +32,14 @@ def _texts(actions: list[int]) -> list[str]:
 
 
 def follow_table(rules: GameRules, seat: int) -> Data:
+    """What the page needs to know of the table: the rules, the names of seats and sides, and the deck."""
     names = {"seats": seat_names(rules, seat), "sides": side_names(rules, seat)}
     cards = {"deck": _texts(members(DECKS[rules.deck])), "handSize": rules.hand_size}
     return {"rules": asdict(rules), "seat": seat, **names, **cards}
 
 
 def _state(view: View, scene: Callable[[View], Data]) -> Data:
+    """The page's data for a view: its position, its scene, and the moves that can be entered next."""
     possible, earlier = steps.possible_moves(view), steps.before(view)
     calls = [{"action": NOTATION.text(each), "label": words.offer(view, each)} for each in possible if each >= CARDS]
     return {

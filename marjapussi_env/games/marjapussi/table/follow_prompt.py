@@ -1,4 +1,4 @@
-"""Following a real game in the terminal."""
+"""The terminal's prompts, for a person who enters the moves of a game that is played with real cards."""
 
 from collections import ChainMap
 from collections.abc import Callable
@@ -31,6 +31,8 @@ ask half H, yes, no. Enter makes the move if only one is possible.
 
 
 class _UndoError(Exception):
+    """The person has typed undo."""
+
     pass
 
 
@@ -130,6 +132,8 @@ def _table_lines(view: View) -> list[str]:
 
 
 def _moved(view: View, action: int) -> View:
+    """The view after a move. If the move wins the widow, the person is asked for its cards."""
+
     def with_widow(typed: str) -> View:
         card_set(view.rules, "the widow", typed, view.rules.widow_size)
         return named(card_ids("the widow", typed))
@@ -146,6 +150,8 @@ def _moved(view: View, action: int) -> View:
 
 
 class _Follower:
+    """The loop that asks for moves and deals, and keeps the view that they lead to."""
+
     def __init__(self, show_moves: Show, show_cards: Show) -> None:
         self._show_moves, self._show_cards = show_moves, show_cards
         self.view: View | None = None

@@ -16,6 +16,7 @@ from . import words
 
 
 def _changed(view: View, **fields: object) -> View:
+    """The view whose position has these fields replaced."""
     return View.from_position(position_line(position_fields(view, view.seat) | fields))
 
 
@@ -24,11 +25,12 @@ def _actions(view: View) -> list[int]:
 
 
 def possible_moves(view: View) -> list[int]:
-    """The moves that the seat to act could make, for all that the viewer knows."""
+    """The moves that the seat to act could make, given what the viewer knows."""
     return stories.possible_moves(view.row.copy(), view.seat)
 
 
 def wins_widow(view: View, action: int) -> bool:
+    """Whether the action is possible, and gives the viewer the widow."""
     return action in possible_moves(view) and stories.takes_widow(view.row.copy(), view.seat, action)
 
 

@@ -1,4 +1,4 @@
-"""What only a Marjapussi table has: marriages, talk, the widow, carried points and a deal's accounts."""
+"""The data for the browser's table that only Marjapussi has: marriages, talk, the widow, carry and scoring."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from . import words
 
 
 def scene_parts(seen: Game | View) -> dict[str, Any]:
+    """Marjapussi's keys of a scene."""
     return {
         "carry": seen.carry,
         "marriages": [{"suit": SUIT_LETTERS[suit], "side": side} for suit, side in seen.marriages],
@@ -34,6 +35,7 @@ def _account(account: words.Account, won: list[int], discards: list[int]) -> dic
 
 
 def result_parts(finished: Game, person: int | None) -> dict[str, Any]:
+    """Marjapussi's keys of a finished deal's result: each side's account, and the closing sentences."""
     accounts = enumerate(words.accounts(finished))
     return {
         "accounts": [_account(account, *words.counted(finished, side)) for side, account in accounts],
@@ -42,7 +44,10 @@ def result_parts(finished: Game, person: int | None) -> dict[str, Any]:
 
 
 def hidden_piles(view: View, worlds: s.Rows) -> dict[int | str, s.Ints]:
-    """The other hands from the left on and, with three players, the widow or another seat's discards."""
+    """The cards of each pile that the viewer cannot see, as a bit set for each of the sampled `worlds`.
+
+    The piles are the other hands from the left on and, with three players, the widow or another seat's discards.
+    """
     others = [(view.seat + place) % view.rules.players for place in range(1, view.rules.players)]
     fields: dict[int | str, int] = {seat: s.HANDS + seat for seat in others}
     if view.rules.widow_size and view.taker != view.seat:

@@ -21,6 +21,7 @@ _BEST_CARDS = {
 
 
 def rules_help(rules: Rules) -> list[str]:
+    """A summary of this variant's rules, as lines."""
     ranks = " ".join(RANK_NAMES[::-1][: rules.deck // 4])
     lines = [
         "Land on exactly 12 points to win. Past 12 you drop to 7; with no trick, to 0.",
@@ -72,6 +73,7 @@ def score_lines(finished: Game, person: int) -> Iterator[str]:
 
 
 def narration(game: Game, person: int) -> Iterator[str]:
+    """The lines that tell a person of the latest move, or of a new deal."""
     view = game.view(person)
     if not view.moves:
         yield f"\n{deal_heading(view)}"
@@ -93,6 +95,7 @@ def narration(game: Game, person: int) -> Iterator[str]:
 
 
 def turn_lines(view: View) -> Iterator[str]:
+    """The lines to show a person before they move."""
     yield hand_line(view)
     if view.phase == "discard":
         yield f"The widow was {hand_text(view.widow)}."

@@ -63,7 +63,7 @@ CALL_NAMES = {NOTATION.text(action): _call_name(action) for action in range(CARD
 
 
 def task(position: Position) -> str:
-    """What the seat to act is asked for."""
+    """The prompt that tells the seat to act what it must do."""
     phase, may_speak = position.phase, position.legal_actions()[-1] >= CARDS
     if phase == "follow":
         return "Play a card to the trick."
@@ -80,7 +80,7 @@ def task(position: Position) -> str:
 
 
 class Account(NamedTuple):
-    """How a side's score came about."""
+    """How a side's score came about in one deal."""
 
     before: int
     items: list[tuple[str, int]]
@@ -90,6 +90,7 @@ class Account(NamedTuple):
 
 
 def _haul(finished: Game, side: int) -> str:
+    """The value of the cards that a side won, as a sentence."""
     cards, counting = haul_of(finished.row, side), Rules.of_row(finished.row).counting
     if counting == "mattis":
         return f"Aces and tens: {(cards & MATTIS).bit_count()}. Court points: {court_points(cards)}."
@@ -97,7 +98,7 @@ def _haul(finished: Game, side: int) -> str:
 
 
 def counted(finished: Game, side: int) -> tuple[list[int], list[int]]:
-    """The cards behind a side's haul: those of its tricks that count for something, and its discards."""
+    """The cards that count towards a side's point for *cards*: the scoring ones in its tricks, and its discards."""
     won = finished.won(side)
     discards = [card for card in members(haul_of(finished.row, side)) if card not in won]
     return [card for card in won if card % RANKS >= JACK], discards
