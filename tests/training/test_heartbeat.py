@@ -54,6 +54,7 @@ def test_every_other_rank_names_the_one_that_has_stopped(for_ever, lost):
                 pulse.call(for_ever)
 
 
+@pytest.mark.slow
 def test_a_silent_rank_is_named_even_by_one_that_is_busy(for_ever, monkeypatch):
     warned = threading.Event()
     monkeypatch.setattr(heartbeat._log, "warning", lambda _, loss: "rank 2" in loss and warned.set())

@@ -53,7 +53,7 @@ def test_a_run_folder_holds_its_config_metrics_snapshots_and_plot(runs):
     assert (run.folder / "progress.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_same_seed_and_steps_give_the_same_model(runs, tmp_path, no_plots):
+def test_the_same_seed_and_steps_give_the_same_model(runs, tmp_path, no_plots, two_torch_threads):
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     assert train(TINY, tmp_path / "same").model.read_bytes() == runs[4].model.read_bytes()
     ours, theirs = (load_model(run.model).network for run in (runs[4], train(TINY, tmp_path / "other", seed=1)))
@@ -82,21 +82,29 @@ def test_each_run_gets_a_new_folder_and_none_is_overwritten(tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize(
-    "changes",
+    ("changes", "message"),
     [
-        {"start_from": "missing"},
-        {"report": {"baselines": ["randm"]}},
-        {"device": "tpu"},
-        {"device": "cuda:99"},
-        {"steps": 0},
-        {"start_from": "pretrained,sample=true"},
-        {"play": {"reward": "math:sqrt"}},
+        ({"start_from": "missing"}, "missing"),
+        ({"report": {"baselines": ["randm"]}}, "did you mean 'random'"),
+        ({"device": "tpu"}, "device must be"),
+        ({"device": "cuda:99"}, "CUDA"),
+        ({"steps": 0}, "steps should be greater"),
+        ({"start_from": "pretrained,sample=true"}, "leave out the option sample"),
+        ({"play": {"reward": "math:sqrt"}}, "sqrt"),
     ],
 )
-def test_a_refused_run_leaves_nothing(tmp_path, changes):
-    with pytest.raises(mp.InputError):
+def test_a_refused_run_leaves_nothing(tmp_path, changes, message):
+    with pytest.raises(mp.InputError, match=message):
         train(TINY, tmp_path / "run", **changes)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("arguments", [["other.toml"], ["quick_4p", "--set", "rules.game=huutopussi"]])
+def test_a_game_without_networks_is_refused_before_anything_is_written(marjapussi, tmp_path, arguments):
+    Path("other.toml").write_text('[rules]\ngame = "huutopussi"', encoding="utf-8")
+    ended = marjapussi("train", *arguments)
+    assert (ended.status, ended.err.count("\n"), "cannot train Huutopussi" in ended.err) == (2, 1, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["other.toml"]
 
 
 def test_processes_that_cannot_be_started_are_refused(tmp_path, monkeypatch):
