@@ -219,8 +219,13 @@ class Config(Strict):
             data["minutes"] = data["steps"] = None
         if isinstance(network := changes.get("network"), dict) and names_function(network.get("factory")):
             data.get("network", {}).pop("blocks", None)
+        if isinstance(rules := changes.get("rules"), GameRules):
+            rules = changes["rules"] = asdict(rules)
+        if isinstance(rules, dict) and rules.get("game", self.variant.game) != self.variant.game:
+            defaults = asdict(type(self.variant)())  # the other game would refuse them, though nobody wrote them
+            data["rules"] = {name: value for name, value in self.rules.items() if value != defaults[name]}
         for key, value in changes.items():
-            merge(data, key, asdict(value) if isinstance(value, GameRules) else value)
+            merge(data, key, value)
         return validated(type(self), data)
 
     def to_toml(self) -> str:
