@@ -52,6 +52,7 @@ def of_story(rules: HuutopussiRules, deal: int, scores: object, forehand: object
 
 
 def _set_last_deal(rules: HuutopussiRules, row: s.Row, groups: list[list[Any]]) -> None:
+    """Write a position's field `last`, which is `last_deal` as groups of numbers, into the row."""
     wrong = InputError("last is damaged, or does not lead to these scores; it can be left out")
     sides, bids = (rules.sides,), range(s.LOWEST_BID, s.HIGHEST_BID + 1, s.STEP)
     # For each group, its field, how many numbers it may have, what they may be, and what stands for none.
@@ -71,10 +72,22 @@ def _set_last_deal(rules: HuutopussiRules, row: s.Row, groups: list[list[Any]]) 
         if len(group) not in sizes or not all(type(number) is int and number in allowed for number in group):
             raise wrong
         row[field : field + max(len(group), 1)] = group or none
-    for side in range(rules.sides):
-        if row[s.SCORES + side] != row[s.LAST_SCORES + side] + score_change(row, side):
-            raise wrong
+    if not _is_possible_last_deal(rules, row):
+        raise wrong
     row[s.LAST_PORVOO] = sides_in_porvoo(row)
+
+
+def _is_possible_last_deal(rules: HuutopussiRules, row: s.Row) -> bool:
+    """Whether the row's account of the latest deal is consistent, gives its scores, and leaves the match open."""
+    sides = range(rules.sides)
+    return (
+        row[s.LAST_BID] <= row[s.LAST_CONTRACT]
+        and sum(row[s.LAST_TRICKS + side] for side in sides) == rules.hand_size
+        and row[s.LAST_TRICKS + row[s.LAST_TRICK_SIDE]] > 0
+        and all(row[s.LAST_MARRIAGE_POINTS + side] <= row[s.LAST_POINTS + side] for side in sides)
+        and all(row[s.SCORES + side] == row[s.LAST_SCORES + side] + score_change(row, side) for side in sides)
+        and not winning_sides(row, row.item(s.LAST_DECLARER))
+    )
 
 
 def of_record(rules: HuutopussiRules, scores: object, dealer: int, **own: Any) -> s.Row:

@@ -1,7 +1,8 @@
 """Replaying a deal from one seat's story: its hand, and the moves that it saw.
 
-The story is first followed blind, which gathers what the moves show. If any deal fits the story, that row is a true
-view, and so every world that the sampler counts for it replays. One world therefore settles the question.
+The moves are first made with the other hands unknown, which gathers what they show. If any deal fits the story, the
+result is a true view, and every world that the sampler counts for it replays. So replaying one world decides whether
+the story is possible. If it is not, bisection finds the first move that no deal allows.
 """
 
 from bisect import bisect_left
@@ -18,7 +19,7 @@ from marjapussi_env.support.checks import InputError
 from . import kernels as g
 from .kernels import state as s
 from .kernels.legality import duties
-from .kernels.views import left_with_partner, sees_exchange
+from .kernels.views import left_with_partner, may_hold, sees_exchange
 from .refusals import why_illegal
 from .rules import HuutopussiRules
 
@@ -62,8 +63,9 @@ def _is_conceivable(view: Position, seat: int, action: int) -> bool:
     if view.turn == seat or view.phase == "over":
         return g.allows(view.row.item(s.LEGAL), action)
     row = view.row.copy()
-    # Between them, the last three hands can say all that there is to say.
-    for hand in [g.unseen_cards(row, seat) & 1 << action] if action < CARDS else [HALVES, KINGS, 0]:
+    # Whose a card can be is checked here, since the sampler places only the cards that are still unseen.
+    # For any other move, one of three hands can say all that there is to say.
+    for hand in [may_hold(row, seat, view.turn) & 1 << action] if action < CARDS else [HALVES, KINGS, 0]:
         row[s.HANDS + view.turn] = hand
         if g.allows(g.legal_actions(row), action):
             return True
@@ -71,6 +73,7 @@ def _is_conceivable(view: Position, seat: int, action: int) -> bool:
 
 
 def _followed(view: s.Row, seat: int, action: int, widow: int) -> s.Row:
+    """The view after one more move."""
     row = view.copy()
     row[s.WIDOW] = widow
     g.move(row, 0 if action == s.HIDDEN_CARD else action)  # any card will do, since it is blanked again
@@ -114,4 +117,10 @@ def _why_not_held(views: list[Position], viewer: int, card: int) -> str:
             number = len(before.tricks) + 1
             return f"seat {seat} would have had to play it in trick {number}, and not {CARD_TEXTS[shown_by]}"
         return f"what was said of {SUIT_NAMES[card // RANKS]} showed that seat {seat} does not hold {name}"
+    if seat == s.partner_of(viewer) and view.phase not in view.spec.face_down_phases:
+        known = left_with_partner(view.row, viewer) & g.unseen_cards(view.row, viewer)
+        if due := members(known & shown_lacking(duties(view.row), card)):
+            return (
+                f"the exchange left {CARD_TEXTS[due[0]]} with seat {seat}, who would have to play it (rule 4.1 or 4.2)"
+            )
     return "the unseen cards could not then be shared out to fit what each seat has shown"
