@@ -16,7 +16,7 @@ class Deals:
     __slots__ = ("_indices", "rows", "rules")
 
     def __init__(self, rules: GameRules, rows: s.Rows, indices: NDArray[np.intp]) -> None:
-        # The rows have been dealt again, unless their match is won.
+        # Each row is already in its next deal, unless its match is won, and keeps the result in its LAST fields.
         self.rules, self.rows, self._indices = rules, rows, indices
 
     def __len__(self) -> int:
@@ -36,7 +36,7 @@ class Deals:
 
     @property
     def indices(self) -> s.Ints:
-        """Their games' places in the batch, in order."""
+        """The index of each deal's game in the batch, in rising order."""
         return self._indices.astype(np.int64)
 
     @property
@@ -61,7 +61,7 @@ class Deals:
 
     @property
     def porvoo(self) -> NDArray[np.bool_]:
-        """By side: whether it took no trick."""
+        """By side: whether it went to Porvoo, for taking no trick."""
         return self._sides_in(s.LAST_PORVOO)
 
     @property

@@ -1,4 +1,4 @@
-"""A match, and what seats see of it. They share a module because each leads to the other."""
+"""`Game`, `View` and `ViewBatch`. They share a module because a game gives views, and a view samples games."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -44,7 +44,7 @@ class Game(Position):
 
     @classmethod
     def of_row(cls, rules: GameRules, row: s.Row) -> Self:
-        """A game that plays on in this very row. It is for this package."""
+        """A game that changes this row in place as it is played. It is for this package."""
         game = cls.__new__(cls)
         Position.__init__(game, rules, row)
         return game
@@ -132,7 +132,7 @@ class View(Position):
 
     @classmethod
     def from_position(cls, text: str) -> Self:
-        """The view that `position` wrote. A game's position gives the view of the seat to act."""
+        """The view that `position` wrote. A game's position gives the view of its `seat`, or of the seat to act."""
         reading = read_position(text)
         return cls(reading.rules, *reading.view_row())
 
@@ -178,7 +178,7 @@ class View(Position):
         return self.as_batch().history[0]
 
     def sample(self, seed: int | None = None) -> Game:
-        """A game that the seat could be in, with its own future shuffles. Every possible world is equally likely."""
+        """A determinization: a game that the seat could be in, drawn uniformly, with its own future shuffles."""
         return Game.of_row(self._rules, self.as_batch().worlds(1, seed_key(seed))[0, 0])
 
     def __repr__(self) -> str:

@@ -6,6 +6,8 @@ from itertools import groupby
 
 from ..engine.cards import CARDS
 from ..support.checks import InputError, as_integer, sequence, shown, whole_number
+from .rules import how_to_choose
+from .spec import all_specs
 
 SUIT_LETTERS = "CDHS"
 SUIT_SYMBOLS = "♣♦♥♠"
@@ -31,7 +33,7 @@ class IllegalActionError(InputError):
 
 
 def _squeezed(text: str) -> str:
-    """One spelling for all the ways in which people type an action."""
+    """The normal form of an action's text, which is the same for all the ways in which people type it."""
     plain = "".join(text.translate(_PLAIN).upper().split())
     for name, letter in zip(SUIT_NAMES, SUIT_LETTERS, strict=True):
         plain = plain.replace(name.upper(), letter)
@@ -41,13 +43,14 @@ def _squeezed(text: str) -> str:
 
 
 class Notation:
-    """The texts of one game's actions: the 36 cards, and then its `calls`. `examples` name those in an error."""
+    """The texts of one game's actions: the 36 cards, and then its `calls`. Errors suggest the calls in `examples`."""
 
     def __init__(self, calls: Sequence[str], examples: str) -> None:
         self.texts, self._examples = (*CARD_TEXTS, *calls, FACE_DOWN), examples
         self.face_down = len(self.texts) - 1  # the id of a card that a seat did not see
         self._ids = {each: action for action, text in enumerate(self.texts[:-1]) for each in (text, _squeezed(text))}
-        self._sequels = {*SUIT_LETTERS, *(word for call in calls for word in call.upper().split()[1:])}
+        self.first_words = {call.split()[0] for call in calls}
+        self._later_words = {*SUIT_LETTERS, *(word for call in calls for word in call.upper().split()[1:])}
 
     def text(self, action: int) -> str:
         return self.texts[whole_number("an action id", action, 0, self.face_down)]
@@ -58,10 +61,10 @@ class Notation:
     def listed(self, actions: Sequence[int]) -> str:
         """Sorted actions for people to read. A long run of calls, such as bids, is given by its ends."""
         parts = []
-        for _, numbered in groupby(
-            enumerate(actions), lambda pair: (pair[1] - pair[0], self.texts[pair[1]].split()[0])
-        ):
-            run = [action for _, action in numbered]
+        # In a run, the ids rise by one and the texts have the same first word.
+        keys = {action: (action - place, self.texts[action].split()[0]) for place, action in enumerate(actions)}
+        for _, group in groupby(actions, keys.get):
+            run = list(group)
             parts.append(self.joined([run[0], run[-1]], " to ") if len(run) > _LONGEST_RUN else self.joined(run, ", "))
         return ", ".join(parts)
 
@@ -70,8 +73,7 @@ class Notation:
         if isinstance(action, str):
             found = self._ids.get(action if action in self._ids else _squeezed(action))
             if found is None:
-                fix = f"write a card such as 10H, or {self._examples}"
-                raise IllegalActionError(f"{shown(action)} is not an action; {fix}")
+                raise IllegalActionError(f"{shown(action)} is not an action; {self._fix_for(action)}")
             return found
         number = as_integer(action)
         if number is None or not 0 <= number < self.face_down:
@@ -79,11 +81,19 @@ class Notation:
             raise IllegalActionError(f"{shown(action)} is not an action; {fix}")
         return number
 
+    def _fix_for(self, text: str) -> str:
+        """What to do about text that is no action. Another game's action is told apart from a misspelling."""
+        fix, typed = f"write a card such as 10H, or {self._examples}", text.lower().split()[:1]
+        for other in all_specs():
+            if (other.notation.first_words - self.first_words).intersection(typed):
+                return f"{fix}. For {other.title}, use {how_to_choose(other)}"
+        return fix
+
     def phrases(self, text: str) -> list[str]:
-        """Text with commas or spaces, cut into its cards and moves."""
+        """The cards and moves in a text, which commas or spaces part. A move may have several words."""
         found: list[str] = []
         for word in text.replace(",", " ").split():
-            if found and _squeezed(word) in self._sequels and _squeezed(found[-1]) not in self._ids:
+            if found and _squeezed(word) in self._later_words and _squeezed(found[-1]) not in self._ids:
                 found[-1] += f" {word}"
             else:
                 found.append(word)

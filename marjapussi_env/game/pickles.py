@@ -1,4 +1,8 @@
-"""Rows in pickles of `Game`, `View` and `Record`. Each holds its rows' layout, so a later version can move fields."""
+"""The rows in pickles of `Game`, `View` and `Record`.
+
+A pickle stores its rows' layout, the name and size of each field, in place of a version number. So fields may be moved
+or added without an upgrade step.
+"""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Finished deals, as a record and its format both hold them."""
+"""The finished deals of a match as rows and moves, which is how a `Record` holds them, and replaying such moves."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

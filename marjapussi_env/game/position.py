@@ -11,6 +11,7 @@ from ..support.checks import whole_number
 from .notation import IllegalActionError, members
 from .pickles import layout_of, loaded_rows
 from .rules import GameRules
+from .spec import GameSpec
 
 
 class Move(NamedTuple):
@@ -29,19 +30,28 @@ def somebody(value: int) -> int | None:
 
 
 class Position:
-    """A moment of a match. Its game's own fields, such as `carry` or `last_deal`, are attributes too.
+    """A moment of a match. The fields of its game alone, such as `carry` or `declarer`, are attributes too.
 
     `row` and `spec` are for this package, and are no part of the public interface.
     """
 
+    _rules: GameRules
+    spec: GameSpec
+    row: s.Row
+
     def __init__(self, rules: GameRules, row: s.Row) -> None:
-        self._rules, self.spec, self.row = rules, rules.spec, row
+        vars(self).update(_rules=rules, spec=rules.spec, row=row)
 
     def __getattr__(self, name: str) -> Any:
         spec = vars(self).get("spec")
         if spec is None or name not in spec.fields:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}", name=name, obj=self)
         return spec.fields[name](self)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.spec.fields:  # it would hide the field, and leave the match as it was
+            raise AttributeError(f"{name!r} of {type(self).__name__!r} object is read-only", name=name, obj=self)
+        super().__setattr__(name, value)
 
     def __dir__(self) -> Iterable[str]:
         return [*super().__dir__(), *self.spec.fields]
@@ -52,8 +62,7 @@ class Position:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: value for name, value in state.items() if name not in ("_row", "layout")})
-        self.spec = self._rules.spec
-        self.row = loaded_rows(self.spec, state["_row"], state)
+        Position.__init__(self, self._rules, loaded_rows(self._rules.spec, state["_row"], state))
 
     def _seat(self, seat: object) -> int:
         return whole_number("seat", seat, 0, self._rules.players - 1)
@@ -120,7 +129,7 @@ class Position:
         return [Move(*divmod(move, 1 << bits - 2)) for move in packed.tolist()]
 
     def _plays(self) -> list[Move]:
-        """The cards played to tricks, in order. A card may change hands first, so its play is its last move."""
+        """The cards played to tricks, in order. A card may be exchanged first, so its play is its last move."""
         played = s.cards_played(self.row)
         last_moves: dict[int, Move] = {}
         for move in self.moves:

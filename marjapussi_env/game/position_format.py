@@ -29,11 +29,14 @@ Fields = dict[str, list[str]]
 
 
 def _words(value: object) -> str:
+    """A field's value as text. Slashes part a list, and spaces a tuple."""
     if isinstance(value, list):
         return "/".join(map(_words, value))
     if isinstance(value, tuple):
         return " ".join(map(str, value)) or _NOBODY
-    return _NOBODY if value is None else ("no", "yes")[value] if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return _NOBODY if value is None else str(value)
 
 
 def _dealt(position: Position, seat: int) -> str:
@@ -70,6 +73,7 @@ def check_length(name: str, text: object) -> None:
 
 
 def _fields(text: object) -> Fields:
+    """The words that follow each field's name."""
     if not isinstance(text, str):
         raise InputError(f"a position is a line of text, such as game.position() gives, not {shown(text)}")
     check_length("a position", text)
@@ -104,8 +108,11 @@ def _value(word: str) -> Any:
 
 
 def typed_scores(text: str) -> list[Any]:
-    """Scores as people write them: `8 10`, `8, 10`, `8-10` or `8 – 10`. In `8 -10` the dash is a minus sign."""
-    parted = re.sub(r"(?<=\d)[-–—]|[-–—](?!\d)|[,:/]", " ", text)
+    """Scores as people write them: `8 10`, `8, 10`, `8-10` or `8 – 10`. In `8 -10` the dash is a minus sign.
+
+    Any other dash is kept for the caller's check to refuse, since `- 60 240` may or may not mean a debt.
+    """
+    parted = re.sub(r"(?<=\d)(-|\s+-(?!\d))|[,:/]", " ", re.sub("[–—−]", "-", text))
     return [_value(word) for word in parted.split()]
 
 
@@ -145,9 +152,11 @@ class Reading(NamedTuple):
 
 
 def _opening(rules: GameRules, fields: Fields) -> s.Row:
+    """The row of the match as the position's deal began, without its hands."""
     opening = rules.spec.opening
-    for name in fields.keys() - {*rule_names(), *_COMMON_FIELDS, *opening.STORY_KEYS}:
-        raise InputError(f"a position of {rules.spec.title} has no field {name}")
+    for name in fields:
+        if name not in (*rule_names(), *_COMMON_FIELDS, *opening.STORY_KEYS):
+            raise InputError(f"a position of {rules.spec.title} has no field {name}")
     own = {name: _single(fields, name) for name in opening.STORY_KEYS if name in fields}
     if "last" in fields:
         own["last"] = [[_value(word) for word in group.split() if word != _NOBODY] for group in _groups(fields["last"])]
@@ -157,6 +166,7 @@ def _opening(rules: GameRules, fields: Fields) -> s.Row:
 
 
 def read_position(text: object) -> Reading:
+    """Parse a position, and replay its moves to check them against the rules."""
     fields = _fields(text)
     rules = rules_from({name: _single(fields, name) for name in rule_names() if name in fields})
     spec, opening, seat = rules.spec, _opening(rules, fields), checked_seat(rules, "seat", _single(fields, "seat", 0))

@@ -19,7 +19,7 @@ from .records import Record
 MAX_LINE = 16_000_000
 GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 _GZIP_MARK = b"\x1f\x8b"
-_MAX_VALUES = 1_000_000  # in a line; the longest match has fewer, and each costs the parser up to 200 bytes
+_MAX_VALUES = 1_600_000  # in a line; the longest match has fewer, and each costs the parser up to 200 bytes
 _ONE_LINE_EACH = "a match is one line: jq -c . FILE joins a pretty-printed one, and jq -c '.[]' FILE splits an array"
 
 

@@ -96,7 +96,10 @@ def _opening(rules: GameRules, match: _Match) -> Game:
 
 
 def _set_written_hands(game: Game, hands: list[Any]) -> bool:
-    """Open the deal if the hands are sound and spelt as we write them. `deal_hands` would double a read's time."""
+    """Open the deal if the hands are valid and spelt as we write them, and say whether they were.
+
+    This is a fast path: `deal_hands`, which takes every spelling, would double the time of a read.
+    """
     rules, row = game.rules, game.row
     try:
         cards = [hand.split() for hand in hands]
@@ -112,7 +115,7 @@ def _set_written_hands(game: Game, hands: list[Any]) -> bool:
 
 
 def _play_deal(game: Game, deal: _Deal) -> tuple[s.Row, bytes]:
-    """The row before the deal's first move, and its moves."""
+    """Play one recorded deal in the game. Returns the row before its first move, and its moves."""
     if game.winners:
         raise InputError("move 1: the match was won in the deal before (rule 6.5)")
     try:

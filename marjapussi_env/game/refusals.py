@@ -7,9 +7,10 @@ from .position import Position
 
 
 def why_not_followed(position: Position, card: int, trumps: int, rules: tuple[str, str, str]) -> str:
-    """The duty that a card in the hand breaks. `rules` are the numbers of those to follow, to trump and to head.
+    """The duty that a card in the hand breaks.
 
-    `trumps` is the set of cards that a player must use if he lacks the suit led.
+    `trumps` is the set of cards that a player must use if he lacks the suit led. `rules` are the numbers that the
+    game's rules give the duties to follow suit, to trump and to head the trick.
     """
     hand, led = position.row.item(s.HANDS + position.turn), position.row.item(s.SUIT_LED)
     if hand & led and not led >> card & 1:

@@ -31,14 +31,15 @@ class GameRules(ABC):
 
     @classmethod
     def names(cls) -> tuple[str, ...]:
+        """The names of the fields."""
         return tuple(field.name for field in fields(cls))
 
     @classmethod
     def check_names(cls, given: Mapping[str, object]) -> None:
-        """Refuse what is no field of these rules. A field of another game's is told apart from a misspelling."""
-        for name in given.keys() - cls.names():
+        """Refuse any name that is not a field. If it is a field of another game's rules, the error names that game."""
+        for name in [name for name in given if name not in cls.names() and name != "game"]:
             for other in all_specs():
-                if name != "game" and name in other.rules.names():
+                if name in other.rules.names():
                     raise InputError(f"{name} is a rule of {other.title}, so it needs {how_to_choose(other)}")
         known_keys("rule", given, cls.names())
 
@@ -110,7 +111,7 @@ def checked_rules(rules: object, **changes: Any) -> GameRules:
 
 
 def check_same_game(what: str, found: GameSpec, wanted: GameSpec) -> None:
-    """Refuse a model, view or record of another game. Kernels check nothing, so none may reach them."""
+    """Refuse a model, view or record of another game, which the kernels would misread without an error."""
     if found is not wanted:
         raise InputError(f"{what} is for {found.title}, not {wanted.title}; use {how_to_choose(found)}")
 

@@ -26,7 +26,10 @@ DEFAULT_GAME = GAME_NAMES[0]  # of rules and files that name none
 
 
 class Opening(Protocol):
-    """How a deal's opening is set up, and how positions and records write it. `own` are keywords of the game's own."""
+    """How a game sets up the start of a deal, and how positions and records write that.
+
+    `own` stands for the keywords that only this game has, such as Marjapussi's `carry`.
+    """
 
     SETUP_KEYS: tuple[str, ...]  # the `own` of `set_up`
     STORY_KEYS: tuple[str, ...]  # the `own` of `of_story`
@@ -53,6 +56,8 @@ class Opening(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class GameSpec:
+    """One game's sizes, kernels, notation and formats. There is one for each game, so they compare by identity."""
+
     name: str
     rules: "type[GameRules]"
     kernels: ModuleType  # `engine/loops` lists them
@@ -89,6 +94,7 @@ class GameSpec:
             object.__setattr__(self, name, value)
 
     def has(self, part: str) -> bool:
+        """Whether the game has this optional module."""
         return find_spec(f"marjapussi_env.games.{self.name}.{part}") is not None
 
     @cache  # noqa: B019, since a spec lives as long as the process

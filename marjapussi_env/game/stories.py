@@ -1,4 +1,4 @@
-"""Replaying a deal from its story, which is the hands and the moves. A game follows one seat's story for itself."""
+"""Replaying a deal from its *story*: the hands and the moves. For one seat's story, each game has a `seat_story`."""
 
 from collections.abc import Sequence
 from types import ModuleType
@@ -51,7 +51,10 @@ def any_world(g: ModuleType, view: s.Row, seat: int) -> s.Row | None:
 
 
 def fitting_game(g: ModuleType, opening: s.Row, view: s.Row, seat: int) -> s.Row | None:
-    """A game in which the moves of a view that was followed blind were all legal, or None if there is none."""
+    """The row of a game in which all of a view's moves were legal, or None if there is none.
+
+    The view's moves were made with the other hands unknown, so this deals one of its worlds and replays that.
+    """
     if (world := any_world(g, view, seat)) is None:
         return None
     row = opening.copy()

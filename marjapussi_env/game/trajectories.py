@@ -11,7 +11,7 @@ from .game import ViewBatch
 from .played import PlayedDeals
 from .spec import GameSpec
 
-Stretch = tuple[PlayedDeals, range]  # a match, and some of its deals in a row
+Stretch = tuple[PlayedDeals, range]  # a match, and a range of its deals
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Trajectory:
 
 
 def replayed(spec: GameSpec, stretches: Sequence[Stretch]) -> tuple[Trajectory, s.Rows, ViewBatch]:
-    """The stretches' moves end to end, with the game before each and its seat's view of that."""
+    """All the stretches' moves as one trajectory, with the game's row and the mover's view before each move."""
     moves = [match.moves[deal] for match, deals in stretches for deal in deals]
     lengths, actions = np.array([len(each) for each in moves]), np.frombuffer(b"".join(moves), np.int8).astype(np.int64)
     starts = np.concatenate([match.rows[deals.start : deals.stop] for match, deals in stretches])

@@ -176,7 +176,7 @@ def cut_in_deal_2_move_4():
         (SECOND.replace('"carry":0', '"carry":0,"carry":1'), "given twice"),
         ("12", "table of keys"),
         ('{"deals":' + "[" * 100_000, "nested too deeply"),
-        ('{"deals":[' + "[]," * 600_000, "at most 1,000,000 values"),
+        ('{"deals":[' + "[]," * 900_000, "at most 1,600,000 values"),
         ("not json at all", "bad JSON at column 1"),
         (SECOND.replace("heuristic", "Väinö").encode("cp1252"), "not UTF-8"),
     ],
