@@ -24,11 +24,14 @@ import pyspiel
 import marjapussi_env as mp
 from marjapussi_env.cli.terminal import print_table
 from marjapussi_env.engine import state
-from marjapussi_env.games.marjapussi.kernels import next_deal, play_out
+from marjapussi_env.game.rules import GameRules
 
 # Does a little work, and returns the number of moves in it.
 Burst = Callable[[], int]
 ROUNDS, SECONDS = 5, 0.5
+MARJAPUSSI = (mp.Rules(), mp.Rules(players=3))
+HUUTOPUSSI = (mp.HuutopussiRules(), mp.HuutopussiRules(players=3), mp.HuutopussiRules(style="german"))
+LEAST_SHARE = 0.6
 STARTUP = """
 import time
 began = time.perf_counter()
@@ -79,7 +82,7 @@ def skat(observe: bool) -> Burst:
     return deal
 
 
-def batch_steps(rules: mp.Rules, games: int, **options: Any) -> Burst:
+def batch_steps(rules: GameRules, games: int, **options: Any) -> Burst:
     batch, agent = mp.BatchEnv(rules, games, seed=0, **options), mp.load_agent("random")
     batch.reset()
     return lambda: len(batch.step(agent.act_batch(batch.views())).seat)
@@ -100,7 +103,7 @@ def scripted_steps(games: int, threads: int) -> Burst:
     return replay
 
 
-def seat_steps(rules: mp.Rules, games: int) -> Burst:
+def seat_steps(rules: GameRules, games: int) -> Burst:
     """The learner has a random seat and plays like the others, so on average it makes one seat's share of the moves."""
     envs, rng = (
         gymnasium.make_vec("marjapussi/Marjapussi-v0", games, rules=rules, opponents="random"),
@@ -116,19 +119,20 @@ def seat_steps(rules: mp.Rules, games: int) -> Burst:
     return step
 
 
-@numba.njit
-def _deals(row: state.Row, count: int) -> int:
-    moves = 0
-    for key in range(count):
-        next_deal(row)
-        play_out(row, key)
-        moves += row[state.MOVE_COUNT]
-    return moves
+def playouts(rules: GameRules) -> Burst:
+    row, next_deal, play_out = mp.Game(rules).row, rules.spec.kernels.next_deal, rules.spec.kernels.play_out
 
+    @numba.njit
+    def deals(row: state.Row, count: int) -> int:
+        moves = 0
+        for key in range(count):
+            row[state.SCORES : state.SCORES + state.MAX_SIDES] = 0  # or a side in debt would be barred from auctions
+            next_deal(row)
+            play_out(row, key)
+            moves += row[state.MOVE_COUNT]
+        return moves
 
-def playouts(rules: mp.Rules) -> Burst:
-    row = mp.Game(rules).row.copy()
-    return lambda: _deals(row, 20_000)
+    return lambda: deals(row, 20_000)
 
 
 def rates(*bursts: Burst, rounds: int = ROUNDS) -> list[float]:
@@ -146,32 +150,39 @@ def rates(*bursts: Burst, rounds: int = ROUNDS) -> list[float]:
 
 
 def against_peers() -> bool:
-    tables, holdem = (mp.Rules(), mp.Rules(players=3)), pettingzoo.make("aec", "classic/texas_holdem-v4")
+    """Each way of playing beside its peer, for both games. Skat has an auction, as Huutopussi does."""
+    holdem = pettingzoo.make("aec", "classic/texas_holdem-v4")
     contests = [
-        ("AEC loop", [aec_loop(mp.env(rules)) for rules in tables], "texas_holdem_v4", aec_loop(holdem), 20),
-        (
-            "BatchEnv.step, 1,024 games",
-            [batch_steps(rules, 1024) for rules in tables],
-            "skat, observed",
-            skat(True),
-            30,
-        ),
-        ("compiled playouts", [playouts(rules) for rules in tables], "skat", skat(False), 70),
+        ("AEC loop", lambda rules: aec_loop(mp.env(rules)), "texas_holdem_v4", aec_loop(holdem), 20),
+        ("BatchEnv.step, 1,024 games", lambda rules: batch_steps(rules, 1024), "skat, observed", skat(True), 30),
+        ("compiled playouts", playouts, "skat", skat(False), 70),
     ]
-    rows, met = [], True
-    for name, ours, peer_name, peer, target in contests:
-        *own, theirs = rates(*ours, peer)
-        rows.append(
-            [name, peer_name, f"{theirs:,.0f}", *(f"{each:,.0f} ({each / theirs:.0f}x)" for each in own), f"{target}x"]
-        )
-        met &= min(own) >= target * theirs
-    print_table(["moves a second", "peer", "the peer's", "4 players", "3 players", "target"], rows, left=2)
+    plain_rows, auction_rows, met = [], [], True
+    for name, burst, peer_name, peer, target in contests:
+        *own, theirs = rates(*map(burst, [*MARJAPUSSI, *HUUTOPUSSI]), peer)
+        plain, auction = own[: len(MARJAPUSSI)], own[len(MARJAPUSSI) :]
+        cells = [f"{each:,.0f} ({each / theirs:.0f}x)" for each in own]
+        plain_rows.append([name, peer_name, f"{theirs:,.0f}", *cells[: len(plain)], f"{target}x"])
+        share = min(rate / plain[4 - rules.players] for rules, rate in zip(HUUTOPUSSI, auction, strict=True))
+        auction_rows.append([name, *cells[len(plain) :], f"{share:.0%}", f"{LEAST_SHARE:.0%}"])
+        met &= min(plain) >= target * theirs and share >= LEAST_SHARE
+    print_table(["Marjapussi, moves a second", "peer", "the peer's", "4 players", "3 players", "target"], plain_rows, 2)
+    print()
+    headings = [
+        "Huutopussi, moves a second",
+        "4 players",
+        "3 players",
+        "German",
+        "least share of Marjapussi's",
+        "target",
+    ]
+    print_table(headings, auction_rows)
     return met
 
 
 def against_batch() -> bool:
     rows = []
-    for rules in (mp.Rules(), mp.Rules(players=3)):
+    for rules in MARJAPUSSI:
         vector, bare = rates(seat_steps(rules, 1024), batch_steps(rules, 1024))
         rows.append((rules.players, vector, bare))
     cells = [
@@ -212,37 +223,33 @@ def reward_costs() -> bool:
     return met
 
 
-def memory(games: int) -> tuple[int, int]:
-    """Bytes held by a batch and its step, and how many more are held after several deals."""
+def memory(rules: GameRules, games: int) -> list[str]:
+    """The kB held by a batch and its step, and how many more are held after several deals."""
+    agent = mp.load_agent("random", rules)
+    batch_steps(rules, 1, episode="deal")()  # loading the kernels is no part of it
     tracemalloc.start()
-    batch, agent = mp.BatchEnv(None, games, seed=0, episode="deal"), mp.load_agent("random")
+    batch = mp.BatchEnv(rules, games, seed=0, episode="deal")
     step = batch.reset()
     held = tracemalloc.get_traced_memory()[0]
     for _ in range(150):
         step = batch.step(agent.act_batch(batch.views()))
-    later = (
-        tracemalloc.get_traced_memory()[0] - (len(step.final) + len(step.deals)) * np.zeros(state.ROW_SIZE + 1).nbytes
-    )
+    ended_games = (len(step.final) + len(step.deals)) * (mp.Game(rules).row.nbytes + 8)
+    later = tracemalloc.get_traced_memory()[0] - ended_games
     tracemalloc.stop()
-    return held, later - held
+    return [f"{held / 1e3:,.0f}", f"{(later - held) / 1e3:,.0f}"]
 
 
 def scaling() -> None:
-    rows = []
+    speeds, sizes = [], []
     for games in (1, 10, 100, 1000, 10_000, 100_000):
         one, two = rates(scripted_steps(games, 1), scripted_steps(games, 2), rounds=3)
-        held, growth = memory(games)
-        rows.append(
-            [
-                f"{games:,}",
-                f"{one:,.0f}",
-                f"{two:,.0f}",
-                f"{two / one:.2f}",
-                f"{held / 1e3:,.0f}",
-                f"{growth / 1e3:,.0f}",
-            ]
-        )
-    print_table(["games", "1 thread", "2 threads", "ratio", "kB held", "kB more after 150 steps"], rows, left=0)
+        speeds.append([f"{games:,}", f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}"])
+        if games >= 1000:
+            sizes.append([f"{games:,}", *memory(MARJAPUSSI[0], games), *memory(HUUTOPUSSI[0], games)])
+    print_table(["games", "1 thread", "2 threads", "ratio"], speeds, left=0)
+    print()
+    growth = "kB more after 150 steps"
+    print_table(["games", "Marjapussi, kB held", growth, "Huutopussi, kB held", growth], sizes, left=0)
 
 
 def startup() -> bool:

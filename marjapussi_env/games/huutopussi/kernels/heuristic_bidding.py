@@ -72,11 +72,12 @@ def _highest_bid(view: Row, seat: int) -> int:
     hand = view[s.HANDS + seat]
     worth = 12 * count(hand & ACES) + 5 * count(hand & TENS) + 5 * count(lone_halves_in(hand))
     if view[s.PLAYERS] == 3:
-        return 5 + worth + points_of_marriages(marriages_in(hand)) * (3 if hand & ACES else 1) // 4
+        return 15 + worth + points_of_marriages(marriages_in(hand)) * (3 if hand & ACES else 1) // 4
     step = first_step(view, s.partner_of(seat))
     promised = 75 if step == _RED_STEP else 40 if step == _BLACK_STEP else 15 if step else 0
     marriages = points_of_marriages(marriages_in(hand)) + promised
-    return 65 + worth + marriages * (3 if hand & ACES or step == _ACE_STEP else 2) // 4
+    base = 60 if view[s.GERMAN] else 45  # German auctions start so high that caution would pass most deals
+    return base + worth + marriages * (4 if hand & ACES or step == _ACE_STEP else 2) // 4
 
 
 @kernel
@@ -92,9 +93,9 @@ def call_in_auction(view: Row) -> int:
 
 @kernel
 def call_after_exchange(view: Row) -> int:
-    """Raise to what the hand is sure of, with a little for the tricks to come."""
+    """Raise to what the hand and the discards are nearly sure of."""
     hand = view[s.HANDS + view[s.TURN]]
-    safe = _sure_points(view, hand) + (card_points(view[s.LAID]) + 10 if view[s.PLAYERS] == 3 else 20)
+    safe = _sure_points(view, hand) + (card_points(view[s.LAID]) if view[s.PLAYERS] == 3 else 0)
     action = s.action_of_bid(min(safe, s.HIGHEST_BID))
     return action if action >= lowest_bid_in(view[s.LEGAL]) else s.PASS
 
