@@ -5,9 +5,8 @@ BIN := $(VENV)/bin
 EXTRAS_VENV ?= .venv-extras
 EXTRAS_BIN := $(EXTRAS_VENV)/bin
 INSTALL := install --quiet --constraint constraints.txt --editable
-# $(call check_python,INTERPRETER,ADVICE)
-check_python = @$(1) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' \
-	|| { echo "$(1) is not Python 3.11 to 3.14: $(2)" >&2; exit 1; }
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
+ALSO_WITH_EXTRAS := tests/envs tests/compat/test_formats.py tests/compat/test_stored_files.py tests/test_benchmarks.py
 
 .PHONY: train test test-slow test-extras lint bench bench-frameworks
 
@@ -16,15 +15,15 @@ train: $(VENV)/.dev
 	$(BIN)/marjapussi train quick_3p
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest $(PARALLEL) -m "not slow"
 
 test-slow: $(VENV)/.dev
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest $(PARALLEL) -m slow
 
-# Needs Linux, with Chromium and iproute2.
+# Needs Linux, with Chromium and iproute2. The second line has the quick tests that use gymnasium or an extra.
 test-extras: $(EXTRAS_VENV)/.all
-	.ci/loopback $(EXTRAS_BIN)/pytest tests/integrations tests/table/web
-	.ci/loopback $(EXTRAS_BIN)/pytest -m "not slow"
+	.ci/loopback $(EXTRAS_BIN)/pytest $(PARALLEL) --dist loadfile tests/integrations tests/table/web
+	.ci/loopback $(EXTRAS_BIN)/pytest $(PARALLEL) -m "not slow" $(ALSO_WITH_EXTRAS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -39,16 +38,13 @@ bench-frameworks: $(EXTRAS_VENV)/.all
 	.ci/loopback $(EXTRAS_BIN)/python benchmarks/frameworks.py
 
 $(BIN)/pip $(EXTRAS_BIN)/pip: %/bin/pip:
-	$(call check_python,$(PYTHON),name one as in make PYTHON=python3.12)
 	$(PYTHON) -m venv $*
 
 # A stamp for each extra that has been installed.
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(call check_python,$(BIN)/python,delete $(VENV) and run make again)
 	$(BIN)/pip $(INSTALL) ".[$*]"
 	touch $@
 
 $(EXTRAS_VENV)/.all: pyproject.toml constraints.txt | $(EXTRAS_BIN)/pip
-	$(call check_python,$(EXTRAS_BIN)/python,delete $(EXTRAS_VENV) and run make again)
 	$(EXTRAS_BIN)/pip $(INSTALL) ".[dev,dev-browser,onnx,openspiel,rllib,sb3,table,tianshou,torchrl]"
 	touch $@

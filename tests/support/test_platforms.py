@@ -1,7 +1,6 @@
 """Containers, Windows and other Pythons, as far as mocks can show them."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -47,22 +46,3 @@ def test_we_claim_no_python_that_pettingzoo_excludes():
     ours = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["requires-python"]
     claimed = list(SpecifierSet(ours).filter(f"3.{minor}" for minor in range(30)))
     assert list(SpecifierSet(metadata.metadata("pettingzoo")["Requires-Python"]).filter(claimed)) == claimed != []
-
-
-@pytest.mark.skipif(not shutil.which("make"), reason="there is no make")
-@pytest.mark.parametrize("version", [(3, 9, 2), (3, 11, 0), (3, 15, 0)], ids=str)
-def test_make_neither_makes_nor_reuses_an_environment_of_another_python(tmp_path, version):
-    def make(*arguments):
-        return subprocess.run(["make", *arguments], cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
-
-    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
-        shutil.copy(ROOT / name, tmp_path)
-    (tmp_path / "old/bin").mkdir(parents=True)
-    python = f'[ "$1" != -c ] || "{sys.executable}" -c "import sys; sys.version_info = {version}; $2"'
-    for name, script in {"python": python, "pip": "true"}.items():
-        (tmp_path / "old/bin" / name).write_text(f"#!/bin/sh\n{script}\n", encoding="utf-8")
-        (tmp_path / "old/bin" / name).chmod(0o755)
-    made, reused = make("PYTHON=old/bin/python", ".venv/bin/pip"), make("VENV=old", "old/.dev")
-    refused = version[1] != 11
-    assert [bool(made.returncode), bool(reused.returncode)] == [refused] * 2
-    assert ["PYTHON=python3" in made.stderr, "delete old" in reused.stderr] == [refused] * 2
