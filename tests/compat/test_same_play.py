@@ -1,16 +1,19 @@
 """Seeds keep their deals, and observations, baselines and shipped models keep their values."""
 
+from functools import cache
+
 import pinned_play as play
 import pytest
 
 
+@cache
+def today(function, *arguments):
+    """What today's code gives. Each release's pins are compared with the one result."""
+    return function(*arguments)
+
+
 @pytest.fixture(params=play.RELEASES, ids=lambda folder: folder.name)
 def release(request):
-    return request.param
-
-
-@pytest.fixture(params=[4, 3], ids=["4p", "3p"])
-def players(request):
     return request.param
 
 
@@ -38,12 +41,12 @@ def test_a_playthrough_is_the_same(name):
 
 
 def test_the_other_environments_play_the_same(pinned, players):
-    assert play.seeded_environments(players) == pinned["environments"]
+    assert today(play.seeded_environments, players) == pinned["environments"]
 
 
 @pytest.mark.parametrize("name", ["random", "heuristic", "rollout"])
 def test_a_baseline_makes_the_same_moves(pinned, players, name):
-    assert play.baseline_moves(name, players) == pinned[name]
+    assert today(play.baseline_moves, name, players) == pinned[name]
 
 
 def test_a_shipped_model_makes_the_same_moves(pinned, players):
@@ -55,4 +58,4 @@ def test_a_shipped_model_makes_the_same_moves(pinned, players):
 
 
 def test_eval_prints_the_same(pinned, players):
-    assert_holds(play.evaluation(players), pinned["eval"])
+    assert_holds(today(play.evaluation, players), pinned["eval"])

@@ -6,6 +6,7 @@ import shutil
 
 import pinned_play as play
 import pytest
+from helpers import DATA
 
 import marjapussi_env as mp
 
@@ -29,12 +30,12 @@ def test_pickles_load_and_play_on(release, players):
     assert play.played_on(things) == play.read_json(release / f"results_{players}p.json")["pickles"]
 
 
-@releases_with("run")
-def test_a_stopped_run_resumes_and_finishes(release, tmp_path):
-    run = shutil.copytree(release / "run", tmp_path / "run")
+@pytest.mark.parametrize("stopped", [*(f"{release.name}/run" for release in play.RELEASES), "run_v3"])
+def test_a_stopped_run_resumes_and_finishes(stopped, marjapussi, tmp_path, no_plots):
+    run = shutil.copytree(DATA / stopped, tmp_path / "run")
     before, stopped_model = metrics(run), mp.load_agent(run).sha256
     assert before[-1]["progress"] < 1
-    play.command("train", "--resume", "--out", run)
+    assert marjapussi("train", "--resume", "--out", run).status == 0
     after = metrics(run)
     assert after[: len(before)] == before
     assert [line["updates"] for line in after] == list(range(1, len(after) + 1))
