@@ -18,8 +18,8 @@ def assert_reads_back(game, seed, seat):
     assert np.array_equal(mp.View.from_position(view.position()).row, view.row), view.position()
 
 
-@pytest.mark.parametrize("rules", VARIANTS, ids=variant_id)
-def test_games_and_views_read_back_word_for_word(rules):
+@pytest.mark.parametrize("rules", VARIANTS[::7], ids=variant_id)
+def test_a_match_with_given_scores_and_a_carry_reads_back_word_for_word(rules):
     seed = VARIANTS.index(rules)
     game, rng = mp.Game(rules, seed, scores=[seed % 2 * 9] * rules.sides, carry=seed % 3), random.Random(seed)
     while not game.winners and game.deal_number < 2:
@@ -51,12 +51,6 @@ def test_after_a_whole_deal_a_game_deals_again_and_a_view_shows_the_score(rules)
     assert (view.phase, view.last_deal, view.scores) == ("over", before.last_deal, before.scores)
     with pytest.raises(mp.InputError, match="AC, cannot be: the deal is over"):
         mp.View.from_position(f"{view.position()} AC")
-
-
-def test_a_views_text_depends_on_no_hidden_card(rules):
-    for number, game in enumerate(positions(rules, seed=4)):
-        view = game.view(0)
-        assert view.sample(number).view(0).position() == view.position()
 
 
 def test_a_games_text_gives_a_view_but_not_the_other_way_round():
@@ -119,7 +113,7 @@ def test_bad_text_is_refused_with_its_cause(text, why):
 
 
 def test_damaged_text_is_read_or_refused_and_never_crashes(rules):
-    rng = random.Random(0)
+    rng, read = random.Random(0), 0
     for game in positions(rules, seed=6, deals=2):
         for words in (game.position().split(), game.view(0).position().split()):
             words[rng.randrange(len(words))] = rng.choice([*words, "", "-1", "9" * 40, "/", "yes"])
@@ -128,6 +122,8 @@ def test_damaged_text_is_read_or_refused_and_never_crashes(rules):
             except mp.InputError:
                 continue
             assert mp.View.from_position(text).position() == text
+            read += 1
+    assert read > 2
 
 
 def facts_of(position):

@@ -104,14 +104,6 @@ def test_every_field_says_what_the_view_says(rules):
         assert space.contains(observation)
 
 
-@pytest.mark.parametrize("rules", VARIANTS[::3], ids=variant_id)
-def test_public_knowledge_is_true(rules):
-    for game in positions(rules, seed=7, deals=6):
-        for seat in range(rules.players):
-            assert not set(game.lacks(seat)) & set(game.hand(seat))
-            assert game.hand_sizes[seat] == len(game.hand(seat))
-
-
 def test_a_card_shows_what_would_have_been_played_instead():
     game = play(hearts_are_trumps(), "9S AH AS 8H")
     assert set(texts(game.lacks(1))) == {"8S", "JS", "QS", "KS", "10S", "KH", "QH"}

@@ -32,3 +32,4 @@ def test_engine_agrees_with_the_reference_move_for_move(rules):
 
 def test_there_are_72_variants():
     assert len(set(VARIANTS)) == 72
+    assert [*mp.Rules.variants(4), *mp.Rules.variants(3)] == VARIANTS

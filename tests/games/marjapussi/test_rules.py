@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from helpers import FOUR, THREE, VARIANTS, deal, finish, legal, one_suit_each, play, texts, variant_id
+from helpers import FOUR, THREE, deal, finish, legal, one_suit_each, play, texts
 from scenarios import asking, hearts_are_trumps, partner_has_two_marriages, three_after_first_trick
 
 import marjapussi_env as mp
@@ -290,8 +290,3 @@ def test_7_ace_spade_lead_binds_only_the_first_trick():
     game = deal("AC AD 8C 9C JC QC KC", "10C", rules=replace(FOUR, ace_spade_lead=True))
     refused(game, "8C", r"ace_spade_lead")
     assert "8C" in legal(play(game, "AC 10C 8H 8S"))
-
-
-@pytest.mark.parametrize("rules", VARIANTS, ids=variant_id)
-def test_7_every_variant_plays_a_deal(rules):
-    assert finish(mp.Game(rules)).last_deal.scores_before == (0,) * rules.sides

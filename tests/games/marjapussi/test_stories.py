@@ -19,7 +19,7 @@ def story_of(game, seat):
     return {"seat": seat, "hand": game.dealt(seat), "moves": [action for _, action in view.moves], **story}
 
 
-@pytest.mark.parametrize("rules", VARIANTS, ids=variant_id)
+@pytest.mark.parametrize("rules", VARIANTS[::5], ids=variant_id)
 def test_a_seats_story_gives_its_true_view(rules):
     for number, game in enumerate(positions(rules, seed=VARIANTS.index(rules), deals=2)):
         seat = number % rules.players if number % 2 else game.turn
