@@ -1,1 +1,1 @@
-"""Environments: one game behind PettingZoo's AEC interface, and many games a call."""
+"""Environments: PettingZoo's AEC interface, batches of games, and Gymnasium's single and vector interfaces."""

@@ -1,4 +1,4 @@
-"""The PettingZoo AEC environment. It does the usual wrappers' checks itself, because they cost more than the game."""
+"""The PettingZoo AEC environment. It checks its input itself, since the usual wrappers are slower than the game."""
 
 import threading
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ _INT8, _FLOAT32 = np.dtype(np.int8), np.dtype(np.float32)  # NumPy would look th
 
 
 class _Scratch(threading.local):
-    """Each thread's room for encoding, which is quicker than a fresh array."""
+    """Each thread's buffers for encoding observations. Reusing one is quicker than allocating it."""
 
     def __init__(self) -> None:
         self.encoded = {spec: np.empty(spec.observation_size, np.int8) for spec in all_specs()}
@@ -51,7 +51,10 @@ class _Turns(AECIterable):
 
 
 class AecEnv(StartScores, Unseeded, AECEnv):
-    """One table. `game` and any field of the rules may be given as keywords, and a field overrides `rules`."""
+    """A PettingZoo environment with an agent in each seat.
+
+    `game` and any field of the rules may be given as keywords, and a field overrides `rules`.
+    """
 
     metadata = {"name": f"{DEFAULT_GAME}_v0", "is_parallelizable": False, **RENDER_METADATA}  # noqa: RUF012
 
@@ -120,7 +123,7 @@ class AecEnv(StartScores, Unseeded, AECEnv):
             raise unknown("agent", agent, self.possible_agents) from None
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Begin an episode. With a seed, the match is that of `Game(rules, seed)`; without one, the stream goes on."""
+        """Begin an episode. With a seed it is the match `Game(rules, seed)`, and later resets follow from that seed."""
         setup = setup_in(self._table, options)
         if seed is None and self._must_draw():
             self._stream = None
@@ -208,8 +211,10 @@ class AecEnv(StartScores, Unseeded, AECEnv):
             if not self._forfeits:
                 raise refusal(self.game, number)
             spec.kernels.forfeit(row)
-            ended = MATCH
-        if ended != NOTHING:
+            ended, factor = MATCH, self._episodes.forfeit_factor(row.item(s.DEAL_NUMBER))
+            paid = [reward * factor for reward in self._pay(row, before)]
+            self.rewards = dict(zip(self.possible_agents, paid, strict=True))
+        elif ended != NOTHING:
             self.rewards = dict(zip(self.possible_agents, self._pay(row, before), strict=True))
         self._cumulative_rewards[self.agent_selection] = 0.0
         self.agent_selection = self.possible_agents[row.item(s.TURN)]
@@ -242,6 +247,7 @@ class AecEnv(StartScores, Unseeded, AECEnv):
         self._playing, self._cut_short, self._paid = not (terminated or truncated), not terminated, True
 
     def _retire(self, action: Any) -> None:
+        """Remove the selected agent after its episode has ended: PettingZoo's dead step."""
         if not self.agents:
             raise self._no_episode()
         if action is not None:

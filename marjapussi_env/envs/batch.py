@@ -1,4 +1,4 @@
-"""Many games a call."""
+"""`BatchEnv`: many games, stepped together in one call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
 from ..game.notation import IllegalActionError
 from ..game.position import refusal
-from ..game.rules import GameRules, check_same_game, checked_rules
+from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
 from ..support.unseeded import Unseeded
 from .episodes import Episodes, StartScores
@@ -26,14 +26,17 @@ _OPTIONS = ("seed", "threads", "skip_forced", "copy", "episode", "reward", "max_
 
 
 def new_streams(games: int, key: int) -> s.Ints:
-    """For each game, what its matches' seeds come from: the key, its index, and the number of matches started."""
+    """Each game's seed stream: a row of the key, the game's index and the number of matches started."""
     streams = np.zeros((games, 3), np.int64)
     streams[:, 0], streams[:, 1] = key, np.arange(games)
     return streams
 
 
 class Games:
-    """Ways to look at an array of games. `seats` is a seat or a seat per game, by default the seats to act."""
+    """A mixin that gives views, states and copies of a batch's games.
+
+    `seats` is a seat or a seat per game, by default the seats to act.
+    """
 
     _rows: s.Rows
     _table: GameRules
@@ -56,7 +59,7 @@ class Games:
         return checked
 
     def _check_actions(self, which: s.Ints | slice, actions: s.Ints, any_action: bool = False) -> None:
-        """Refuse moves in the games `which` that are illegal or, with `any_action`, only those that are no action."""
+        """Refuse illegal moves in the games `which`. With `any_action`, refuse only ids that are out of range."""
         spec = self._table.spec
         if any_action:
             place = next(iter(np.flatnonzero((actions < 0) | (actions >= spec.actions))), -1)
@@ -111,7 +114,7 @@ class FinalGames(Games):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class BatchStep:
-    """What a step gives, with a row per game.
+    """The result of `BatchEnv.step` or `reset`, with a row per game.
 
     After a restart, the first three fields and `history` describe the new episode, and the rest the finished one.
     """
@@ -160,7 +163,9 @@ class BatchEnv(StartScores, Unseeded, Games):
         variants = [checked_rules(each) for each in (sequence("rules", rules, games, "game") if listed else [rules])]
         self._table = variants[0]
         for each in set(variants):
-            check_same_game("one of the rules", each.spec, self._table.spec)
+            if each.spec is not self._table.spec:
+                games_given = f"{self._table.spec.title} and {each.spec.title}"
+                raise InputError(f"the rules of one batch must all be of one game, not {games_given}; make two batches")
             if each.players != self._table.players:
                 raise InputError("the rules of one batch must all have the same number of players")
         episodes = Episodes.checked(self._table.spec, episode, reward, max_deals)
@@ -182,9 +187,9 @@ class BatchEnv(StartScores, Unseeded, Games):
 
     @classmethod
     def from_games(cls, games: Sequence[Game], seed: int | None = None, **options: Any) -> Self:
-        """A batch of copies of these games, to which every `reset` returns. It takes the same options.
+        """A batch that starts from copies of these games, and returns to them at every `reset`.
 
-        Each plays its own match out. `seed` gives the matches that follow.
+        Each game plays its own match to the end, and `seed` deals the matches that follow. It takes all the options.
         """
         listed = checked_games(games)
         batch = cls([game.rules for game in listed], len(listed), seed, **options)

@@ -12,7 +12,7 @@ from ..game.rules import GameRules
 from ..game.setup import setup_keys
 from ..game.spec import GameSpec
 from ..support.checks import InputError, nearest, one_of, sequence, shown, whole_number
-from .rewards import RewardFunction
+from .rewards import RewardFunction, deal_rewards
 
 MAX_DEALS = 1_000_000_000
 MAX_START_SCORES = 100_000
@@ -40,12 +40,13 @@ def setup_in(rules: GameRules, options: object) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Episodes:
-    """What an episode is, and what it pays."""
+    """The checked options `episode`, `reward` and `max_deals`."""
 
     by_deal: bool
     by_points: bool
     max_deals: int
-    function: RewardFunction | None = None  # it pays in place of the kernels
+    function: RewardFunction | None = None  # for a reward that the kernels do not compute
+    forfeits_deals_left: bool = False  # see `forfeit_factor`
 
     @classmethod
     def checked(cls, spec: GameSpec, episode: object, reward: object, max_deals: object) -> Self:
@@ -56,10 +57,19 @@ class Episodes:
         if not (isinstance(reward, str) and reward in ("win", "points")):
             return cls(by_deal, False, max_deals, RewardFunction(spec, reward))
         if by_deal and reward == "win":
-            raise InputError(
-                "reward='win' needs episode='match', since most deals decide no match; use 'points' or 'chance'"
-            )
-        return cls(by_deal, reward == "points", max_deals)
+            others = " or ".join(map(repr, deal_rewards(spec)))
+            raise InputError(f"reward='win' needs episode='match', since most deals decide no match; use {others}")
+        by_points = reward == "points"
+        sinks_for_ever = spec.match_reward == "points"  # only a game whose scores have no floor has that default
+        return cls(by_deal, by_points, max_deals, forfeits_deals_left=by_points and sinks_for_ever and not by_deal)
+
+    def forfeit_factor(self, deal_number: Any) -> Any:
+        """How many times the reward of a forfeit in this deal is paid. It takes a number or an array.
+
+        A forfeit is scored as the worst possible deal. Where scores have no floor, a weak side loses more than that by
+        playing the match out, and would learn to forfeit. So there it is paid once for each deal that was left.
+        """
+        return self.max_deals - deal_number if self.forfeits_deals_left else 1
 
 
 class StartScores:

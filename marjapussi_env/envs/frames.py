@@ -1,4 +1,4 @@
-"""What `render()` gives, in every environment."""
+"""Rendering, for every environment."""
 
 import warnings
 from typing import Any
@@ -17,6 +17,8 @@ Frame = str | NDArray[np.uint8] | None
 
 
 class Frames:
+    """The checked options `render_mode` and `render_seat`, and the frames that they give."""
+
     def __init__(self, rules: GameRules, mode: object, seat: object) -> None:
         self.mode: str | None = one_of("render_mode", mode, (*RENDER_METADATA["render_modes"], None))
         self._seat = None if seat is None else whole_number("render_seat", seat, 0, rules.players - 1)

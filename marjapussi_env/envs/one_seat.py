@@ -30,7 +30,7 @@ _OPTIONS = (*SHARED_OPTIONS, "opponents", "partner", "seat", "skip_forced")
 
 
 class OneSeatGames(StartScores, Unseeded, Games):
-    """Games with a learner in one seat of each. None restarts by itself, since frameworks differ in when it should.
+    """Games with a learner in one seat of each. There is no autoreset, since frameworks differ in its timing.
 
     `which` is always an array of distinct indices of games.
     """
@@ -91,11 +91,11 @@ class OneSeatGames(StartScores, Unseeded, Games):
         return (rows[:, s.LEGAL] == 0) | (rows[:, s.DEAL_NUMBER] == self._episodes.max_deals)
 
     def live_game(self, index: int) -> Game:
-        """One game, and not a copy: it follows the moves until `release_games`."""
+        """One game that shares its row with the environment, and so follows the moves until `release_games`."""
         return Game.of_row(self._table, self._started_rows()[index])
 
     def release_games(self) -> None:
-        """Leave the games that `live_game` gave as they are now."""
+        """Detach the games that `live_game` returned, so that later moves do not change them."""
         self._rows = self._rows.copy()
 
     def seed(self, seed: object) -> None:
@@ -105,7 +105,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
         self._started = False
 
     def _streams_for(self, which: s.Ints, seed: Any) -> s.Ints:
-        """The games' streams: from one seed, or from a list that gives each those of a single environment."""
+        """The games' seed streams. With a list of seeds, each game deals as a single environment with its seed."""
         if not isinstance(seed, list | tuple | range) and not getattr(seed, "ndim", 0):
             return new_streams(len(self), seed_key(seed))[which]
         return np.concatenate([new_streams(1, seed_key(each)) for each in sequence("seed", seed, len(which), "game")])
@@ -116,7 +116,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
         self._streams[which] = streams
 
     def reset(self, which: s.Ints, seed: object = None, options: object = None) -> None:
-        """Begin episodes, and play up to the learner's first move. Even a forced one is left to the learner."""
+        """Begin episodes, and play up to the learner's first move, which is not skipped even if it is forced."""
         setup, streams = setup_in(self._table, options), None if seed is None else self._streams_for(which, seed)
         set_up = self._checked_setup(setup) if setup else None
         if len(which) < len(self):
@@ -137,7 +137,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
         self._play(which, np.full(len(which), NO_ACTION), skip_forced=False)
 
     def _checked_setup(self, setup: dict[str, Any]) -> Callable[[s.Ints], None]:
-        """A function that sets up matches that have just begun. A bad set-up is refused now, and changes nothing."""
+        """A function that applies the set-up to new matches. It is checked here, before any game has changed."""
 
         def deal_again(which: s.Ints) -> None:
             for index in which:
@@ -159,14 +159,19 @@ class OneSeatGames(StartScores, Unseeded, Games):
     def step(self, which: s.Ints, actions: ArrayLike) -> tuple[NDArray[np.float64], Flags, Flags]:
         """Make the learner's moves, and play up to its next ones. Returns rewards, terminations and truncations.
 
-        They have an entry for every game, also for those that stood still. If a move is refused, no game moves.
+        Each has an entry for every game, in `which` or not. If a move is refused, no game moves.
         """
         checked, ended = integer_array("actions", actions, len(which)), self.ended[which]
         if ended.any():
             where = f" of game {which[ended.argmax()]}" if len(self) > 1 else ""
             raise RuntimeError(f"the episode{where} is over; call reset() first")
         self._check_actions(which, checked, self._forfeits)
-        return self._play(which, checked, self._skip_forced)
+        results = self._play(which, checked, self._skip_forced)
+        if self._forfeits:
+            won = which[self._rows[which, s.WINNERS] != 0]
+            forfeited = won[self._rows[won, s.LAST_TRICK_SIDE] == s.NOBODY]
+            results[0][forfeited] *= self._episodes.forfeit_factor(self._rows[forfeited, s.DEAL_NUMBER])
+        return results
 
     def _play(self, which: s.Ints, actions: s.Ints, skip_forced: bool) -> tuple[NDArray[np.float64], Flags, Flags]:
         episodes, which = self._episodes, which.copy()
@@ -191,7 +196,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
             )
 
     def _pay(self, function: RewardFunction, which: s.Ints, numbers: s.Ints, rewards: NDArray[np.float64]) -> None:
-        """Pay for the games in `which` that have left the deals `numbers`. One `play_on` ends one deal at most."""
+        """Add the reward of each game in `which` whose deal `numbers` has ended. `play_on` ends one deal at most."""
         scored = np.sort(which[(self._rows[which, s.DEAL_NUMBER] != numbers) | (self._rows[which, s.WINNERS] != 0)])
         if len(scored):
             places, paid = np.arange(len(scored)), np.empty((len(scored), self._table.players))
@@ -213,7 +218,7 @@ class OneSeatGames(StartScores, Unseeded, Games):
 
 
 class OneSeat:
-    """What every single-agent environment offers, whichever framework it is for."""
+    """A mixin with the methods that the single-agent environments of all frameworks share."""
 
     _games: OneSeatGames
 
@@ -231,7 +236,7 @@ class OneSeat:
         self._games.start_scores = rows
 
     def set_opponents(self, opponents: Spec) -> None:
-        """Change the opponents to any agent. It sits down in each game when that game's next episode begins."""
+        """Change the opponents to any agent. Each game changes when its next episode begins."""
         self._games.opponents.set_opponents(opponents)
 
     def set_partner(self, partner: Spec | None) -> None:
@@ -240,6 +245,7 @@ class OneSeat:
 
 
 def indices_of(mask: Any, games: int) -> s.Ints:
+    """The indices of the games that a `reset_mask` marks."""
     flags = np.asarray(mask)
     if flags.shape != (games,) or flags.dtype != np.bool_:
         raise InputError(f"reset_mask must be {games} booleans, not {flags.dtype} of shape {flags.shape}")

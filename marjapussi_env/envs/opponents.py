@@ -1,4 +1,4 @@
-"""The agents in a learner's other seats, its partner's too, in each of many games."""
+"""The agents that play a learner's opponents and partner, in each of many games."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..support.checks import InputError
 
 
 class Opponents:
-    """The agents of every game. A game keeps those that its episode began with, so several generations may play."""
+    """The agents in the other seats. A game keeps its agents until its episode ends, so old and new may both play."""
 
     def __init__(self, rules: GameRules, games: int, opponents: Spec, partner: Spec | None, key: int) -> None:
         self._rules, self._key = rules, key
@@ -20,7 +20,7 @@ class Opponents:
         self._generations = self._matches_begun = 0
         self._holders = np.zeros((games, rules.players), np.int64)  # keys of `_agents`, from the learner's seat on
         self._matches = np.full(games, -1, np.int64)
-        self.always_asked = np.zeros(games, np.int64)  # sets of seats
+        self.always_asked = np.zeros(games, np.int64)  # by game: the set of seats that are asked for forced moves too
         self._add_agents(self._source(opponents), self._partner_source(partner))
 
     def _source(self, spec: Spec) -> Source:
@@ -61,7 +61,7 @@ class Opponents:
         self._add_agents(self._opponents, self._partner)
 
     def sit_down(self, which: s.Ints, seats: s.Ints, new_matches: s.Ints) -> None:
-        """Begin episodes in the games `which`, around the learner's `seats`. Those in `new_matches` begin a match."""
+        """Seat the latest agents around the learner's `seats` in the games `which`. `new_matches` begin a match."""
         for agent in self._agents.values():
             agent.forget(self._matches[new_matches])
         self._matches[new_matches] = self._matches_begun + np.arange(len(new_matches))
@@ -73,7 +73,7 @@ class Opponents:
         self._drop_unused()
 
     def choose(self, which: s.Ints, seats: s.Ints, views: ViewBatch) -> s.Ints:
-        """The moves in the games `which`, where the learner has `seats`."""
+        """The agents' actions for `views`, in the games `which`, where the learner has `seats`."""
         matches = self._matches[which]
         if len(self._agents) == 1:
             return self._agents[self._last].choose(views, matches)

@@ -15,7 +15,7 @@ def register_environments() -> None:
             entry_point="marjapussi_env.envs.single:SeatEnv",
             vector_entry_point="marjapussi_env.envs.vector:SeatVectorEnv",
             kwargs=chosen,
-            # It does these wrappers' checks itself, and a wrapper would hide `action_masks`.
+            # The environment does these wrappers' checks itself, and a wrapper would hide `action_masks`.
             order_enforce=False,
             disable_env_checker=True,
         )

@@ -21,28 +21,36 @@ def chance(deals: Deals) -> NDArray[np.float64]:
     return deals.rules.spec.part("equity").changes(deals.rows)
 
 
+def deal_rewards(spec: GameSpec) -> list[str]:
+    """The names of the game's rewards that are paid after every deal."""
+    return ["points", "chance"] if spec.has("equity") else ["points"]
+
+
 class RewardFunction:
-    """A reward that is a function of `Deals`. Its results are checked for their shape, and to be finite."""
+    """A reward that is a function of `Deals`, with checks that its results are finite and have the right shape."""
 
     def __init__(self, spec: GameSpec, reward: object) -> None:
         self._function: Any = reward
         if isinstance(reward, str) and reward == "chance":
-            spec.part("equity")  # a game without one is refused now, and not at the end of a deal
+            if not spec.has("equity"):
+                raise InputError(
+                    f"reward='chance' needs a table of winning chances, and {spec.title} has none; "
+                    "use 'points', 'win' or a function"
+                )
             self._function = chance
         elif isinstance(reward, str) and names_function(reward):
             self._function = import_function(reward, "reward")
         elif not callable(reward):
-            raise InputError(
-                f"reward must be 'win', 'points', 'chance', a function or 'module:function', not {shown(reward)}"
-            )
+            names = ", ".join(map(repr, ["win", *deal_rewards(spec)]))
+            raise InputError(f"reward must be {names}, a function or 'module:function', not {shown(reward)}")
         self._name = reward if isinstance(reward, str) else getattr(reward, "__name__", type(reward).__name__)
 
     def pay(self, deals: Deals, sides: int, places: s.Ints, rewards: NDArray[np.floating]) -> None:
-        """Write what the seats get for each deal into the row of `rewards` that `places` names."""
+        """Write each deal's reward for every seat into `rewards`, in the row that `places` gives for that deal."""
         try:
             given = self._function(deals)
         except BaseException:
-            with users_code(f"the reward {self._name}"):  # around every call, it would slow a step by some percent
+            with users_code(f"the reward {self._name}"):  # entered only on failure, since it would slow every step
                 raise
         shape = (len(places), sides)
         try:

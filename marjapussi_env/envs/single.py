@@ -16,7 +16,7 @@ from .spaces import state_space
 
 
 class SeatEnv(OneSeat, gymnasium.Env[Observations, Any]):
-    """What `gymnasium.make` gives for this package's ids."""
+    """One seat of one game, with agents in the others. `gymnasium.make` returns it for this package's ids."""
 
     metadata = {**RENDER_METADATA}  # noqa: RUF012
 

@@ -26,7 +26,7 @@ def checked_position(text: object, table: GameRules, max_deals: int) -> Reading:
 
 
 def learners_seat(reading: Reading, fixed: int | None) -> int:
-    """The position's seat, or the environment's, or else the seat to act."""
+    """The learner's seat: the position's, or the environment's, or else the seat to act."""
     if None not in (fixed, reading.seat) and fixed != reading.seat:
         raise InputError(f"the position is seat {reading.seat}'s, and the environment has seat={fixed}")
     row = reading.game_row(0)

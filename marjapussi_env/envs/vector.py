@@ -21,7 +21,7 @@ _NO_LIMIT = -1  # as in `gymnasium.make`
 
 
 class SeatVectorEnv(OneSeat, VectorEnv[Observations, Any, Any]):
-    """What `gymnasium.make_vec` gives for this package's ids."""
+    """One seat in each of `num_envs` games. `gymnasium.make_vec` returns it for this package's ids."""
 
     metadata = {**RENDER_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
