@@ -18,7 +18,7 @@ from ..game.rules import GameRules
 from ..game.setup import deal_hands
 from ..game.spec import GAME_NAMES, GameSpec, spec_named
 from ..render.text import position_text, scores_text
-from ..support.checks import InputError, shown, whole_number
+from ..support.checks import InputError, one_of, shown, whole_number
 from ..support.extras import needs_extra
 
 with needs_extra("openspiel"):
@@ -42,7 +42,9 @@ def _parameters(game: Game, **others: Any) -> dict[str, Any]:
 
 @cache
 def _defaults(spec: GameSpec) -> dict[str, Any]:
-    return _parameters(Game(spec.rules()), episode="match", max_deals=200, scores="", forehand=_BY_CHANCE)
+    # OpenSpiel's algorithms play at random to the end, which a match that is paid by points may never reach.
+    episode = "match" if spec.match_reward == "win" else "deal"
+    return _parameters(Game(spec.rules()), episode=episode, reward="", max_deals=200, scores="", forehand=_BY_CHANCE)
 
 
 def _game_type(spec: GameSpec) -> Any:
@@ -74,18 +76,20 @@ def _scores_in(text: str) -> list[int] | None:
 
 
 class SpielGame(pyspiel.Game):
-    """A match, paid with the `win` reward, or one deal, paid with `points`."""
+    """A match or one deal as an OpenSpiel game. Its returns are the sum of the environments' rewards."""
 
     def __init__(self, game_name: str, params: dict[str, Any] | None = None) -> None:
         spec = self.spec = spec_named(game_name)
         given = {**_defaults(spec), **(params or {})}
         rules = spec.rules(**{name: given[name] for name in spec.rules.names() if name in given})
         max_deals, by_deal = whole_number("max_deals", given["max_deals"], 1, MAX_DEALS), given["episode"] == "deal"
-        episodes = Episodes.checked(spec, given["episode"], "points" if by_deal else "win", max_deals)
+        reward = one_of("reward", given["reward"], ("", "win", "points")) or None
+        episodes = Episodes.checked(spec, given["episode"], reward, max_deals)
         forehand = None if given["forehand"] == _BY_CHANCE else given["forehand"]
         own = {name: given[name] for name in spec.opening.SETUP_KEYS}
         opening = Game(rules, scores=_scores_in(given["scores"]), forehand=forehand, **own)
-        deals, most = (1, spec.kernels.MOST_REWARD) if by_deal else (max_deals, 1.0)
+        deals = 1 if by_deal else max_deals
+        most = deals * spec.kernels.MOST_REWARD if episodes.by_points else 1.0
         info = pyspiel.GameInfo(spec.actions, CARDS, rules.players, -most, most, 0.0, deals * spec.max_moves)
         super().__init__(_game_type(spec), info, params or {})
         self.opening, self.deals, self.by_points = opening, deals, episodes.by_points
@@ -114,6 +118,7 @@ class SpielState(pyspiel.State):
         super().__init__(game)
         self._game, self._last_deal, self._by_points = game.opening.clone(), game.deals, game.by_points
         self._needs_dealer = game.draws_dealer
+        self._earned = (0.0,) * self._game.rules.players  # by seat: the rewards so far
         self._dealt: tuple[int, ...] | None = ()  # the cards so far, while a deal is being dealt
         self._deal_began = int(game.draws_dealer)  # its place in the history
         self._memories = ("",) * self._game.rules.players  # what each seat saw of the earlier deals
@@ -175,6 +180,8 @@ class SpielState(pyspiel.State):
         if ends_deal:
             end = f", {CARD_TEXTS[action]}; scored {game.last_deal}\n"
             self._memories = tuple(old + new + end for old, new in zip(self._memories, seen, strict=True))
+            reward = partial(game.spec.kernels.reward, game.row)
+            self._earned = tuple(old + reward(seat, self._by_points) for seat, old in enumerate(self._earned))
             self._dealt, self._deal_began = (), len(self.history()) + 1
 
     def _deal_text(self, seat: int) -> str:
@@ -197,9 +204,7 @@ class SpielState(pyspiel.State):
         return f"seat {action} deals" if self._needs_dealer else f"deal {CARD_TEXTS[action]}"
 
     def returns(self) -> list[float]:
-        seats, over = range(self._game.rules.players), self.is_terminal()
-        reward = self._game.spec.kernels.reward
-        return [reward(self._game.row, seat, self._by_points) if over else 0.0 for seat in seats]
+        return list(self._earned) if self.is_terminal() else [0.0] * len(self._earned)
 
     def resample_from_infostate(self, player_id: int, probability_sampler: Callable[[], float]) -> "SpielState":
         """A determinization: this deal's unseen cards are dealt anew, and finished deals stay as they were."""
@@ -262,12 +267,19 @@ class Observer(threading.local):
         return state.text(player, self._perfect_recall)
 
 
+def _register(name: str) -> None:
+    make: Any = partial(SpielGame, name)
+    # OpenSpiel drops its reference after Python has shut down, and freeing the object then would abort the process.
+    make.keep_alive = make
+    pyspiel.register_game(_game_type(spec_named(name)), make)
+
+
 for _name in GAME_NAMES:
-    pyspiel.register_game(_game_type(spec_named(_name)), partial(SpielGame, _name))
+    _register(_name)
 
 
 def state_of(game: Game) -> SpielState:
-    """A game's deal in play, as a state of the one-deal game with the same rules, scores and set-up."""
+    """The current deal of a `Game` as an OpenSpiel state, in a one-deal game with the same rules and scores."""
     opening, given = game.spec.opening, Game(game.rules, scores=game.scores, forehand=game.forehand, **_own_setup(game))
     by_chance = opening.in_record(given) != opening.in_record(game)  # as when the cards picked the forehand
     setup = {"scores": " ".join(map(str, game.scores)), "forehand": _BY_CHANCE if by_chance else game.forehand}

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pyspiel
@@ -120,8 +122,72 @@ def test_openspiels_bots_and_sampling_learners_play_it():
     assert all(learner.loss is not None for learner in learners)
 
 
+HUUTOPUSSI = pytest.mark.parametrize("variant", [{}, {"players": 3}, {"style": "german"}], ids=["4p", "3p", "german"])
+
+
+@HUUTOPUSSI
+@pytest.mark.parametrize("params", [{}, {"episode": "match", "max_deals": 2, "forehand": 1}], ids=["default", "match"])
+def test_random_sim_test_passes_for_huutopussi(variant, params):
+    scores = " ".join(["-70000", "240", "0"][: mp.HuutopussiRules(**variant).sides])
+    game = pyspiel.load_game("huutopussi", variant | params | ({"scores": scores} if params else {}))
+    pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False)
+
+
+@pytest.mark.parametrize("params", ["", "episode=match,max_deals=3,"])
+def test_huutopussi_returns_the_points_of_one_deal_or_of_a_whole_match(params):
+    *_, state = states(pyspiel.load_game(f"huutopussi({params}scores=-60 240)"), 0)
+    assert state._game.deal_number == (3 if params else 1)
+    gain = (lead(state._game.scores, 0) + 300) / 100
+    assert state.returns() == pytest.approx([gain, -gain] * 2)
+
+
+def test_a_huutopussi_match_can_pay_its_winners():
+    state = pyspiel.load_game("huutopussi(episode=match,reward=win,scores=500 -500)").new_initial_state()
+    while not state.is_terminal():
+        state.apply_action(state.legal_actions()[0])
+    assert state.returns() == [1, -1, 1, -1]
+
+
+@HUUTOPUSSI
+def test_huutopussi_is_resampled_at_every_move_and_hides_the_exchange(variant):
+    rules, rng, changed, hidden = mp.HuutopussiRules(**variant), random.Random(0), 0, set()
+    game = mp.Game(rules, seed=1, scores=[240, -60, 0][: rules.sides])
+    while game.deal_number == 0:
+        state = state_of(game)
+        assert (state.current_player(), state.legal_actions()) == (game.turn, game.legal_actions())
+        seat = len(game.moves) % rules.players
+        assert np.array_equal(state.observation_tensor(seat), game.view(seat).observation)
+        other = state.resample_from_infostate(seat, rng.random)
+        assert other.information_state_string(seat) == state.information_state_string(seat)
+        assert other.information_state_tensor(seat) == state.information_state_tensor(seat)
+        changed += other.history() != state.history()
+        if "??" in state.information_state_string(seat):
+            hidden.add((seat - game.declarer) % rules.players)
+        game.apply(rng.choice(game.legal_actions()))
+    assert changed > 25
+    assert hidden == ({1, 3} if rules.players == 4 else {1, 2})
+
+
+@HUUTOPUSSI
+def test_the_ismcts_bot_plays_every_phase_of_huutopussi(variant):
+    rules = mp.HuutopussiRules(**variant)
+    game, bot, phases = mp.Game(rules), ismcts(rules, 0, simulations=2), set()
+    while game.deal_number == 0:
+        phases.add(game.phase)
+        game.apply(bot.act(game.view(game.turn)))
+    assert {"bid", "raise", "follow", "return" if rules.players == 4 else "discard"} <= phases
+
+
+def test_a_process_that_imports_it_exits_cleanly():
+    subprocess.run([sys.executable, "-c", "import marjapussi_env.integrations.openspiel"], check=True)
+
+
 def test_bad_input_is_refused():
-    for params, message in (({"scores": "8,x"}, "scores must be"), ({"players": 5}, "players must be")):
+    for params, message in (
+        ({"scores": "8,x"}, "scores must be"),
+        ({"players": 5}, "players must be"),
+        ({"reward": "chance"}, "reward must be"),
+    ):
         with pytest.raises(mp.InputError, match=message):
             pyspiel.load_game("marjapussi", params)
     state = pyspiel.load_game("marjapussi(forehand=0)").new_initial_state()
