@@ -2,30 +2,35 @@
 
 python examples/train_torch.py --players 4
 marjapussi eval examples.train_torch:load,path=torch.safetensors random
+
+For the auction game, add `--game huutopussi` to both.
 """
 
 import torch
 import typer
-from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 from torch.distributions import Categorical
 
 import marjapussi_env as mp
+from marjapussi_env.integrations.weights import load_weights, save_weights
 
+Rules = mp.Rules | mp.HuutopussiRules
+MAX_DEALS = {"marjapussi": 200, "huutopussi": 1}  # a new policy would sink ever deeper into debt in Huutopussi
 GAMES, HORIZON, MINIBATCH, EPOCHS = 256, 32, 512, 2
 LAMBDA, CLIP, ENTROPY, VALUE = 0.9, 0.2, 0.01, 0.25
 
 
-def build() -> nn.Module:
-    """From an observation to 47 logits, and then the value for the seat to act."""
-    return nn.Sequential(nn.Linear(799, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 48))
+def build(rules: Rules) -> nn.Module:
+    """A network from an observation to a logit for each action, followed by the value for the seat to act."""
+    view = mp.Game(rules).view(0)
+    inputs, outputs = len(view.observation), len(view.action_mask) + 1
+    return nn.Sequential(nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, outputs))
 
 
 def judge(network: nn.Module, observations: Tensor, masks: Tensor) -> tuple[Categorical, Tensor]:
     outputs = network(observations.float())
-    return Categorical(logits=outputs[:, :47].float().masked_fill(masks == 0, -1e9), validate_args=False), outputs[
-        :, 47
-    ]
+    logits = outputs[:, :-1].float().masked_fill(masks == 0, -1e9)
+    return Categorical(logits=logits, validate_args=False), outputs[:, -1]
 
 
 def seat_returns(seats: Tensor, values: Tensor, rewards: Tensor, ended: Tensor, last_values: Tensor) -> Tensor:
@@ -62,9 +67,13 @@ def collect(network: nn.Module, env: mp.BatchEnv) -> list[Tensor]:
     return [column.flatten(0, 1) for column in (*taken, returns, returns - values)]
 
 
-def train(players: int = 4, steps: int = 300_000, seed: int = 0, out: str = "torch.safetensors") -> None:
+def train(
+    players: int = 4, steps: int = 300_000, seed: int = 0, out: str = "torch.safetensors", game: str = "marjapussi"
+) -> None:
+    rules = mp.env(game=game, players=players).rules
     torch.manual_seed(seed)
-    network, env = build(), mp.BatchEnv(mp.Rules(players=players), GAMES, seed, episode="deal", skip_forced=True)
+    network = build(rules)
+    env = mp.BatchEnv(rules, GAMES, seed, episode="deal", skip_forced=True, max_deals=MAX_DEALS[game])
     optimiser = torch.optim.Adam(network.parameters(), lr=1e-3, fused=True)
     env.reset()
     for _ in range(-(-steps // (GAMES * HORIZON))):
@@ -78,13 +87,13 @@ def train(players: int = 4, steps: int = 300_000, seed: int = 0, out: str = "tor
             optimiser.zero_grad()
             (VALUE * (values - returns).square() - gain - ENTROPY * policy.entropy()).mean().backward()
             optimiser.step()
-    save_model(network, out)
+    save_weights(network, out, rules)
 
 
-def load(rules: mp.Rules, seed: int, path: str = "torch.safetensors") -> mp.PolicyAgent:
-    network = build()
-    load_model(network, path)
-    return mp.PolicyAgent(lambda observations, masks: network(torch.from_numpy(observations))[:, :47])
+def load(rules: Rules, seed: int, path: str = "torch.safetensors") -> mp.PolicyAgent:
+    network = build(rules)
+    load_weights(network, path, rules)
+    return mp.PolicyAgent(lambda observations, masks: network(torch.from_numpy(observations))[:, :-1])
 
 
 if __name__ == "__main__":

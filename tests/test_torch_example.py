@@ -26,7 +26,7 @@ def test_each_move_is_paid_its_own_seats_reward(rules, monkeypatch):
     monkeypatch.setattr(env, "step", watched)
     env.reset()
     torch.manual_seed(0)
-    observations, masks, actions, _, returns, _ = (each.numpy() for each in script.collect(script.build(), env))
+    observations, masks, actions, _, returns, _ = (each.numpy() for each in script.collect(script.build(rules), env))
     finished = ~np.isnan(due.ravel())
     assert np.allclose(returns[finished], due.ravel()[finished], atol=1e-5)
     assert set(np.ravel(seats)[finished]) == set(range(rules.players))

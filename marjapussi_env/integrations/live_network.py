@@ -1,4 +1,4 @@
-"""What every framework's `as_agent` shares: the inputs that a network was trained on, evaluation mode, and copying."""
+"""The base of every framework's `as_agent`: a network's inputs, evaluation mode, and copying."""
 
 import copy
 import threading
@@ -17,11 +17,12 @@ from gymnasium import spaces
 from ..agents.policy import Floats, PolicyAgent
 from ..engine.state import Bytes, Ints
 from ..envs.spaces import observation_space
-from ..game.spec import DEFAULT_GAME, all_specs, spec_named
+from ..game.rules import check_same_game
+from ..game.spec import GameSpec, all_specs
 from ..support.checks import InputError, shown
 from ..support.forks import after_fork
 
-_PARTS = observation_space(spec_named(DEFAULT_GAME), history=True)  # their names and types are every game's
+_PART_TYPES = {"observation": np.float32, "action_mask": np.int8, "history": np.int8}
 _INPUT_FIX = "use mp.PolicyAgent with a function that prepares its input"
 
 
@@ -35,7 +36,7 @@ class PolicyInputs:
     @classmethod
     def named(cls, names: Collection[str]) -> Self:
         """These parts, in a dict."""
-        if others := [name for name in names if name not in _PARTS.spaces]:
+        if others := [name for name in names if name not in _PART_TYPES]:
             raise InputError(f"the policy takes {shown(others)}, which no observation has; {_INPUT_FIX}")
         return cls(tuple(names))
 
@@ -69,9 +70,9 @@ class PolicyInputs:
     def pack(self, seen: dict[str, Any]) -> Any:
         """A batch of observations in the form that the network takes."""
         if self.shape is None:
-            return {name: seen[name].astype(_PARTS[name].dtype, copy=False) for name in self.names}
+            return {name: seen[name].astype(_PART_TYPES[name], copy=False) for name in self.names}
         columns = [seen[name].reshape(len(seen[name]), -1) for name in self.names]
-        return np.concatenate(columns, axis=1, dtype=np.float32).reshape(-1, *self.shape)
+        return np.concatenate(columns, axis=1, dtype=np.float32).reshape(len(columns[0]), *self.shape)
 
 
 _mode_lock = threading.RLock()
@@ -108,6 +109,17 @@ def unwrapped(network: Any) -> Any:
     return network
 
 
+def game_with(actions: int) -> GameSpec | None:
+    """The game that has this many actions."""
+    return next((spec for spec in all_specs() if spec.actions == actions), None)
+
+
+def check_actions(what: str, actions: int, masks: Any, fix: str) -> None:
+    """Refuse masks of another game than the one whose `actions` a network was built for."""
+    if actions != masks.shape[-1] and (game := game_with(masks.shape[-1])):
+        raise InputError(f"{what} has {actions} actions, and {game.title} has {game.actions}; {fix}")
+
+
 class LiveNetwork(ABC):
     """A framework's network as the function of a `PolicyAgent`.
 
@@ -130,9 +142,27 @@ class LiveNetwork(ABC):
         return PolicyAgent(self, sample, seed, history="history" in self.inputs.names)
 
     def __call__(self, observations: Floats, masks: Bytes, histories: Ints | None = None) -> torch.Tensor:
-        seen = self.inputs.pack({"observation": observations, "action_mask": masks, "history": histories})
+        try:
+            return self._run({"observation": observations, "action_mask": masks, "history": histories})
+        except Exception:
+            # Most frameworks' networks do not record their game, so find out whether this one runs on another's input.
+            given = game_with(masks.shape[1])
+            for spec in all_specs():
+                if given and spec is not given and self._plays(spec):
+                    check_same_game("the network", spec, given)
+            raise
+
+    def _run(self, seen: dict[str, Any]) -> torch.Tensor:
         with _evaluating(self.network):
-            return self.logits(seen)
+            return self.logits(self.inputs.pack(seen))
+
+    def _plays(self, spec: GameSpec) -> bool:
+        """Whether the network turns an observation of this game into logits for its actions."""
+        parts: Any = observation_space(spec, history=True)
+        try:
+            return self._run({name: part.high[None] for name, part in parts.items()}).shape == (1, spec.actions)
+        except Exception:
+            return False
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = object.__new__(type(self))
@@ -141,7 +171,7 @@ class LiveNetwork(ABC):
         return twin
 
     def __getstate__(self) -> bytes:
-        # As tensors in a pipe, torch would move the learner's weights to shared memory. And policies hold lambdas.
+        # cloudpickle, since policies hold lambdas, and multiprocessing would move plain tensors to shared memory.
         with _mode_lock:
             return cloudpickle.dumps(vars(self))
 

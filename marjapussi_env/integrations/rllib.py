@@ -1,6 +1,7 @@
-"""RLlib: the table as a multi-agent environment, a module that obeys the mask, and that module as an agent."""
+"""RLlib: a multi-agent environment, a module that obeys the mask, and that module as an agent."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -10,13 +11,12 @@ from torch import Tensor, nn
 from ..agents.policy import PolicyAgent
 from ..engine.randomness import derive
 from ..envs.aec import AecEnv
-from ..envs.spaces import action_space, observation_space
-from ..game.spec import DEFAULT_GAME, spec_named
+from ..game.spec import DEFAULT_GAME, GameSpec, spec_named
 from ..nn.interface import masked
 from ..support.checks import InputError, flag, seed_key, shown
 from ..support.extras import needs_extra
 from .illegal_moves import explaining_illegal_moves
-from .live_network import LiveNetwork, PolicyInputs, recurrent_policy_error, unwrapped
+from .live_network import LiveNetwork, PolicyInputs, check_actions, game_with, recurrent_policy_error, unwrapped
 
 with needs_extra("rllib"):
     from ray.rllib.algorithms.algorithm import Algorithm
@@ -39,6 +39,7 @@ with needs_extra("rllib"):
 POLICY = "player"
 BySeat = dict[str, Any]
 _MASK_FIX = "RLlib's own modules and its pre-check ignore masks: use MaskedModule, and disable_env_checking=True."
+_SPACES_FIX = "build it with the environment's observation_space and action_space"
 
 
 class TableEnv(MultiAgentEnv):
@@ -90,18 +91,27 @@ class TableEnv(MultiAgentEnv):
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI, TargetNetworkAPI):
-    """A multilayer perceptron whose layers are `model_config["hidden"]`. Override `setup` for another `body`."""
+    """A multilayer perceptron with masked logits, whose layers are `model_config["hidden"]`.
+
+    Its spaces choose the game, and without any it is for Marjapussi. Override `setup` for another `body`.
+    """
 
     def setup(self) -> None:
         # RLlib does not check a module against its algorithm, but these keys come from DQN's and SAC's settings.
         if not isinstance(self, QNetAPI) and ("double_q" in self.model_config or "twin_q" in self.model_config):
             raise InputError("MaskedModule gives logits, for PPO, APPO and IMPALA; DQN and SAC need values of actions")
-        game, seen = spec_named(DEFAULT_GAME), self.observation_space  # RLlib may build a module without spaces
-        seen = seen if isinstance(seen, spaces.Dict) else observation_space(game, history=False)
-        actions = spaces.flatdim(action_space(game) if self.action_space is None else self.action_space)
-        sizes = [spaces.flatdim(seen["observation"]), *self.model_config.get("hidden", (128, 128))]
+        game, seen = self._game, self.observation_space
+        inputs = spaces.flatdim(seen["observation"]) if isinstance(seen, spaces.Dict) else game.observation_size
+        sizes = [inputs, *self.model_config.get("hidden", (128, 128))]
         self.body = nn.Sequential(*(layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())))
-        self.policy, self.value = nn.Linear(sizes[-1], actions), nn.Linear(sizes[-1], 1)
+        self.policy, self.value = nn.Linear(sizes[-1], game.actions), nn.Linear(sizes[-1], 1)
+
+    @cached_property
+    def _game(self) -> GameSpec:
+        seen = self.observation_space
+        actions = seen["action_mask"] if isinstance(seen, spaces.Dict) else self.action_space
+        game = None if actions is None else game_with(spaces.flatdim(actions))
+        return game or spec_named(DEFAULT_GAME)
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
         return {Columns.ACTION_DIST_INPUTS: self._logits(batch, self.body, self.policy)}
@@ -110,6 +120,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI, TargetNetworkAPI):
         seen = batch[Columns.OBS]
         if not isinstance(seen, Mapping):
             raise InputError("MaskedModule reads the mask from the observation's dict; leave out FlattenObservations")
+        check_actions("this MaskedModule", self._game.actions, seen["action_mask"], _SPACES_FIX)
         return masked(policy(body(seen["observation"])), seen["action_mask"])
 
     def compute_values(self, batch: dict[str, Any], embeddings: Tensor | None = None) -> Tensor:

@@ -17,7 +17,7 @@ from ..nn.interface import masked
 from ..support.checks import InputError, integer_array, seed_key, shown
 from ..support.extras import needs_extra
 from .illegal_moves import explaining_illegal_moves
-from .live_network import LiveNetwork, PolicyInputs, recurrent_policy_error, unwrapped
+from .live_network import LiveNetwork, PolicyInputs, check_actions, recurrent_policy_error, unwrapped
 
 with needs_extra("tianshou"):
     from tianshou.algorithm.algorithm_base import Algorithm, Policy
@@ -33,7 +33,7 @@ with needs_extra("tianshou"):
     )
     from tianshou.utils.net.discrete import DiscreteActor, DiscreteCritic
 
-_KEYS = {"observation": "obs", "action_mask": "mask", "history": "history"}  # ours, and Tianshou's
+_KEYS = {"observation": "obs", "action_mask": "mask", "history": "history"}  # from our names to Tianshou's
 _MASK_FIX = "A policy needs a MaskedActor, or must be of the DQN family, which finds the mask itself."
 
 
@@ -147,7 +147,7 @@ def _part(observations: Any, name: str) -> Any:
 
 
 class MaskedActor(DiscreteActor):
-    """A `DiscreteActor` that gives logits, and none to an illegal action. Tianshou's PPO ignores masks."""
+    """A `DiscreteActor` that gives masked logits, since Tianshou's PPO ignores masks. `rules` choose the game."""
 
     def __init__(
         self, preprocess_net: ModuleWithVectorOutput, hidden_sizes: tuple[int, ...] = (), rules: GameRules | None = None
@@ -158,8 +158,10 @@ class MaskedActor(DiscreteActor):
         )
 
     def forward(self, obs: Batch, state: Any = None, info: Any = None) -> tuple[torch.Tensor, Any]:
+        masks = _part(obs, "action_mask")
+        check_actions("this MaskedActor", self.output_dim, masks, "build it with rules=env.rules")
         logits, state = super().forward(_part(obs, "observation"), state, info)
-        return masked(logits, torch.as_tensor(_part(obs, "action_mask"), device=logits.device)), state
+        return masked(logits, torch.as_tensor(masks, device=logits.device)), state
 
 
 class Critic(DiscreteCritic):
@@ -170,7 +172,7 @@ class Critic(DiscreteCritic):
 
 
 def _takes_tianshous_keys(policy: Policy) -> bool:
-    """Whether the policy reads `obs` and `mask`. The space that users declare often has other keys, or is one part."""
+    """Whether the policy reads the keys `obs` and `mask`, which its declared observation space may not show."""
     space = policy.observation_space
     if space is None or any(isinstance(module, MaskedActor) for module in policy.modules()):
         return True

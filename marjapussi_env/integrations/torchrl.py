@@ -141,7 +141,7 @@ def masked_actor(network: torch.nn.Module) -> ProbabilisticActor:
 
 
 def _steps(actor: Any) -> list[Any]:
-    """The modules that an actor runs in turn, out of their sequences and wrappers. A user's `forward` is one step."""
+    """An actor's modules in order, with sequences and wrappers flattened. One with a user's `forward` stays whole."""
     actor = unwrapped(actor)
     if isinstance(actor, WrapModule) and isinstance(unwrapped(actor.func), TensorDictModuleBase):
         return _steps(actor.func)  # a sequence has wrapped it, since `DataParallel` hides its keys

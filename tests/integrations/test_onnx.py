@@ -85,7 +85,7 @@ def test_an_exported_model_plays_as_the_original_without_its_code(marjapussi, fa
     ours, theirs = mp.load_agent("out.onnx", rules), mp.load_agent(spec, rules)
     for views in (some_views(rules, 1), some_views(rules, 520)):
         assert ours.probabilities(views) == pytest.approx(theirs.probabilities(views), abs=1e-4)
-    with pytest.raises(mp.InputError, match="a graph for 3 players"):
+    with pytest.raises(mp.InputError, match=r"graph out\.onnx is for 3 players"):
         mp.load_agent("out.onnx")
 
 

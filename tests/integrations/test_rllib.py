@@ -4,6 +4,7 @@ import pytest
 import torch
 from framework_page import run_framework_example
 from helpers import field, lead, some_views
+from huutopussi_learners import check_example, check_other_game_is_refused, sizes
 from learners import (
     TORCH_WRAPPERS,
     check_in_arena,
@@ -44,7 +45,7 @@ def test_the_example_learns_from_the_games_own_rewards(rules, marjapussi, monkey
 
     monkeypatch.setattr(LearnerGroup, "update", watched)
     monkeypatch.setattr(script, "BATCH", 1024)
-    script.train(rules.players, steps=2048)
+    script.train(rules.players, steps=2048, workers=2 if rules.players == 4 else 0)  # workers are slow to start
 
     finished = [rows for terminated, rows in deals if terminated]
     assert len(finished) > 30
@@ -59,6 +60,39 @@ def test_the_example_learns_from_the_games_own_rewards(rules, marjapussi, monkey
     ]
     check_moves(rules, *map(np.concatenate, zip(*moves, strict=True)))
     check_in_arena(marjapussi, "rllib", rules.players)
+
+
+def test_the_example_trains_on_huutopussi(marjapussi, monkeypatch):
+    monkeypatch.setattr(example("rllib", monkeypatch), "BATCH", 512)
+    check_example("rllib", 3, marjapussi, monkeypatch, workers=0)
+
+
+@pytest.mark.parametrize("skip_forced", [False, True])
+def test_huutopussi_pays_every_seat_all_its_points_up_to_a_truncation(players, skip_forced):
+    from marjapussi_env.integrations.rllib import TableEnv
+
+    env = TableEnv({"game": "huutopussi", "players": players, "max_deals": 3, "skip_forced": skip_forced})
+    (seen, _), totals, cut = env.reset(seed=0), dict.fromkeys(env.agents, 0), {"__all__": False}
+    while not cut["__all__"]:
+        highest = {agent: np.flatnonzero(own["action_mask"])[-1] for agent, own in seen.items()}
+        seen, rewards, _, cut, _ = env.step(highest)
+        totals = {agent: total + rewards.get(agent, 0) for agent, total in totals.items()}
+    scores = env.table.game.scores
+    assert list(totals.values()) == pytest.approx([lead(scores, seat % len(scores)) / 100 for seat in range(players)])
+    assert [own["action_mask"].any() for own in seen.values()] == [True] * players
+
+
+@pytest.mark.parametrize("given", ["observation_space", "action_space"])
+def test_either_space_chooses_a_modules_game(given):
+    from marjapussi_env.integrations.rllib import MaskedModule, as_agent
+
+    def agent(rules):
+        return as_agent(MaskedModule(**{given: getattr(mp.env(rules), given)("player_0")}, model_config={}))
+
+    check_other_game_is_refused(agent)
+    seen = dict(zip(("observation", "action_mask"), map(torch.ones, sizes(mp.HuutopussiRules())), strict=True))
+    with pytest.raises(mp.InputError, match="Huutopussi has 121; build it with the environment's observation_space"):
+        MaskedModule(model_config={}).forward_inference({"obs": seen})
 
 
 def test_a_repeated_seed_gives_new_deals_and_a_fresh_environment_repeats_them():

@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 from framework_page import run_framework_example
 from helpers import random_actions, some_views
+from huutopussi_learners import check_example, check_other_game_is_refused
 from learners import check_in_arena, check_rows, example, watch_deals
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import VecMonitor
+from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 
 import marjapussi_env as mp
 from marjapussi_env.integrations.sb3 import SeatVecEnv, as_agent
@@ -25,6 +26,23 @@ def test_the_example_learns_from_the_games_own_rewards(rules, marjapussi, monkey
     example("sb3", monkeypatch).train(rules.players, steps=1)
     check_rows(rules, dues, *columns)
     check_in_arena(marjapussi, "sb3", rules.players)
+
+
+def test_the_example_trains_on_huutopussi(marjapussi, monkeypatch):
+    check_example("sb3", 4, marjapussi, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("policy", "make"),
+    [
+        ("MlpPolicy", lambda rules: SeatVecEnv(2, rules)),
+        ("MlpPolicy", lambda rules: VecNormalize(SeatVecEnv(2, rules))),
+        ("MultiInputPolicy", lambda rules: gymnasium.make(f"marjapussi/{rules.game.title()}-v0", history=True)),
+    ],
+    ids=["native", "normalized", "id"],
+)
+def test_a_model_plays_only_its_own_game(policy, make):
+    check_other_game_is_refused(lambda rules: as_agent(MaskablePPO(policy, make(rules), n_steps=64)))
 
 
 @pytest.mark.parametrize("native", [True, False])

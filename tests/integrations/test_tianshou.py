@@ -3,6 +3,7 @@ import pytest
 import torch
 from framework_page import run_framework_example
 from helpers import some_views
+from huutopussi_learners import check_example, check_other_game_is_refused, sizes
 from learners import check_in_arena, check_rows, example, watch_deals
 from tianshou.algorithm import PPO
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
@@ -11,7 +12,7 @@ from tianshou.utils.net.common import Net
 from tianshou.utils.torch_utils import policy_within_training_step
 
 import marjapussi_env as mp
-from marjapussi_env.integrations.tianshou import SeatVectorEnv, as_agent
+from marjapussi_env.integrations.tianshou import MaskedActor, SeatVectorEnv, as_agent
 
 
 def test_the_example_learns_from_the_games_own_rewards(rules, marjapussi, monkeypatch):
@@ -25,6 +26,28 @@ def test_the_example_learns_from_the_games_own_rewards(rules, marjapussi, monkey
     example("tianshou", monkeypatch).train(rules.players, steps=1)
     check_rows(rules, dues, *columns)
     check_in_arena(marjapussi, "tianshou", rules.players)
+
+
+def test_the_example_trains_on_huutopussi(marjapussi, monkeypatch):
+    monkeypatch.setattr(example("tianshou", monkeypatch), "GAMES", 32)
+    monkeypatch.setattr(example("tianshou", monkeypatch), "BATCH", 512)
+    check_example("tianshou", 3, marjapussi, monkeypatch)
+
+
+def test_an_actor_and_a_dqn_play_only_their_own_game():
+    def dqn(rules):
+        inputs, actions = sizes(rules)
+        network, space = Net(state_shape=inputs, action_shape=actions), SeatVectorEnv(1, rules).action_space[0]
+        return as_agent(DiscreteQLearningPolicy(model=network, action_space=space))
+
+    check_other_game_is_refused(dqn)
+    check_other_game_is_refused(lambda rules: as_agent(MaskedActor(Net(state_shape=sizes(rules)[0]), rules=rules)))
+
+
+def test_an_actor_that_was_not_told_its_game_says_how_to():
+    env = SeatVectorEnv(2, game="huutopussi")
+    with pytest.raises(mp.InputError, match=r"47 actions, and Huutopussi has 121; build it with rules=env\.rules"):
+        MaskedActor(Net(state_shape=sizes(env.rules)[0]))(env.reset()[0])
 
 
 def test_dqn_finds_the_mask_and_whole_episodes_can_be_collected():

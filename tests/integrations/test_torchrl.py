@@ -3,6 +3,7 @@ import pytest
 import torch
 from framework_page import run_framework_example
 from helpers import some_views
+from huutopussi_learners import check_example, check_other_game_is_refused, sizes
 from learners import check_in_arena, check_rows, example, watch_deals
 from torchrl.envs import RewardSum, TransformedEnv, check_env_specs
 from torchrl.objectives.value import GAE
@@ -25,9 +26,25 @@ def test_the_example_learns_from_the_games_own_rewards(rules, marjapussi, monkey
     check_in_arena(marjapussi, "torchrl", rules.players)
 
 
+def test_the_example_trains_on_huutopussi(marjapussi, monkeypatch):
+    monkeypatch.setattr(example("torchrl", monkeypatch), "GAMES", 32)
+    monkeypatch.setattr(example("torchrl", monkeypatch), "BATCH", 512)
+    check_example("torchrl", 4, marjapussi, monkeypatch)
+
+
+def test_an_actor_plays_only_its_own_game():
+    check_other_game_is_refused(lambda rules: as_agent(masked_actor(torch.nn.Linear(*sizes(rules)))))
+
+
+def test_a_network_that_fits_no_game_keeps_its_own_error():
+    with pytest.raises(RuntimeError, match="cannot be multiplied"):
+        as_agent(masked_actor(torch.nn.Linear(800, 47))).act_batch(some_views(mp.Rules()))
+
+
+@pytest.mark.parametrize("game", ["marjapussi", "huutopussi"])
 @pytest.mark.parametrize("history", [False, True])
-def test_it_keeps_to_its_specs(players, history):
-    check_env_specs(SeatEnv(3, players=players, history=history), seed=0)
+def test_it_keeps_to_its_specs(game, players, history):
+    check_env_specs(SeatEnv(3, game=game, players=players, history=history), seed=0)
 
 
 def test_transforms_and_rollouts_work_across_episodes():
