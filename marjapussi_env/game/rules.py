@@ -82,7 +82,7 @@ class GameRules(ABC):
 
 def how_to_choose(spec: GameSpec) -> str:
     """What a user writes to choose a game, for error messages."""
-    return f"--game {spec.name}, or in Python {spec.rules.__name__}"
+    return f"--game {spec.name}, or mp.{spec.rules.__name__} in Python"
 
 
 def rule_names() -> tuple[str, ...]:
