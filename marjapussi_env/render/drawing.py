@@ -6,7 +6,7 @@ Each game's `drawing` adds its piles, its speech bubbles and each side's progres
 import textwrap
 from types import ModuleType
 
-from ..engine.cards import ASK_HALF, ASK_WHOLE, JACK, KING, MARRY, NO, RANKS
+from ..engine.cards import ASK_HALF, ASK_WHOLE, CARDS, JACK, KING, MARRY, NO, RANKS
 from ..game.game import Game, View
 from ..game.notation import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from ..game.position import Position
@@ -20,6 +20,7 @@ TRACK = "#41544f"
 SUIT_COLOURS = ("#1d6b3c", "#d2590f", "#c3202f", INK)
 SIDE_COLOURS = ("#8ecbff", "#ffb38a", "#d5b3ff")
 CARD_WIDTH, CARD_HEIGHT = 56, 80
+_CORNER_WIDTH = 21  # that a card's rank and suit need at full size
 CENTRE_X, CENTRE_Y = (WIDTH - PANEL) / 2, 300
 
 # By table size and place from the viewer: the centres of the name, the hand, the card played and the speech.
@@ -47,9 +48,9 @@ def _card(
     card: int | None,
     ring: str | None = None,
     dim: bool = False,
-    covered: bool = False,
+    visible: float = CARD_WIDTH,
 ) -> None:
-    """Draw a card, face down if it is None. Of a `covered` one, only the corner shows."""
+    """Draw a card, face down if it is None. The next card in a fan leaves only `visible` pixels of it."""
     if ring:
         canvas.box(x, y, CARD_WIDTH + 8, CARD_HEIGHT + 8, 9, ring)
     canvas.box(x - 0.5, y + 0.5, CARD_WIDTH + 2, CARD_HEIGHT + 2, 7, "#000000", 0.35)
@@ -60,11 +61,12 @@ def _card(
             canvas.box(x + across, y + down, 11, 11, 5.5, "#e58b98")
         return
     suit, rank = divmod(card, RANKS)
-    colour, corner = SUIT_COLOURS[suit], x - CARD_WIDTH / 2 + 11.5
+    covered, scale = visible < CARD_WIDTH - 8, min(visible / _CORNER_WIDTH, 1)
+    colour, corner = SUIT_COLOURS[suit], x - CARD_WIDTH / 2 + 11.5 * scale
     if JACK <= rank <= KING and not covered:
         canvas.box(x + 9, y + 15, 30, 42, 4, colour, 0.12)
-    canvas.text(corner, y - 28, RANK_NAMES[rank], 14 if len(RANK_NAMES[rank]) > 1 else 17, colour, bold=True)
-    canvas.text(corner, y - 11, SUIT_SYMBOLS[suit], 16, colour)
+    canvas.text(corner, y - 28, RANK_NAMES[rank], scale * (14 if len(RANK_NAMES[rank]) > 1 else 17), colour, bold=True)
+    canvas.text(corner, y - 11, SUIT_SYMBOLS[suit], scale * 16, colour)
     if not covered:
         canvas.text(x + 9, y + 16, SUIT_SYMBOLS[suit], 31, colour)
     if dim:
@@ -74,13 +76,14 @@ def _card(
 def draw_fan(
     canvas: Canvas, at: Point, cards: list[int] | list[None], room: float, playable: list[int] | None = None
 ) -> None:
+    """Draw cards side by side, at most `room` wide. If any are `playable`, the others are dimmed."""
     step = min(
         CARD_WIDTH + 4 if any(card is not None for card in cards) else 16, (room - CARD_WIDTH) / max(len(cards) - 1, 1)
     )
     for index, card in enumerate(cards):
         x = at[0] + step * (index - (len(cards) - 1) / 2)
-        covered = step < CARD_WIDTH - 8 and index < len(cards) - 1
-        _card(canvas, x, at[1], card, dim=bool(playable) and card not in (playable or ()), covered=covered)
+        visible = step if index < len(cards) - 1 else CARD_WIDTH
+        _card(canvas, x, at[1], card, dim=bool(playable) and card not in (playable or ()), visible=visible)
 
 
 def _label(canvas: Canvas, at: Point, text: str, fill: str, colour: str, size: float = 13) -> None:
@@ -89,7 +92,7 @@ def _label(canvas: Canvas, at: Point, text: str, fill: str, colour: str, size: f
 
 
 def speech(action: int) -> str:
-    """A declaration, a question or an answer, for its bubble."""
+    """The words in the bubble of a declaration, a question or an answer."""
     if action < ASK_WHOLE:
         return f"Marriage in {SUIT_SYMBOLS[action - MARRY]}"
     if ASK_HALF <= action < NO:
@@ -109,7 +112,8 @@ def _seats(canvas: Canvas, position: Game | View, viewer: int, own: ModuleType) 
         if isinstance(position, Game) or place == 0:
             cards = position.hand(seat) if isinstance(position, Game) else position.hand
             by_suit = sorted(cards, key=lambda card: (card // RANKS, -card))
-            draw_fan(canvas, hand_at, by_suit, room, position.legal_actions() if to_act else None)
+            playable = [action for action in position.legal_actions() if action < CARDS] if to_act else None
+            draw_fan(canvas, hand_at, by_suit, room, playable)
         else:
             draw_fan(canvas, hand_at, [None] * position.hand_sizes[seat], room)
         notes = ["dealer"] if seat == position.dealer else []
@@ -124,10 +128,12 @@ def _seats(canvas: Canvas, position: Game | View, viewer: int, own: ModuleType) 
             _label(canvas, speech_at, "  ".join(words), PAPER, INK, 15)
 
 
-def draw_pile(canvas: Canvas, cards: list[int] | list[None], label: str) -> None:
-    """Draw a few cards that lie apart, such as the widow."""
-    draw_fan(canvas, (116, 366), cards, 116)
-    canvas.text(116, 420, label, 12, PAPER)
+def draw_pile(
+    canvas: Canvas, cards: list[int] | list[None], label: str, at: Point = (116, 366), room: float = 116
+) -> None:
+    """Draw a few cards that lie apart, such as the widow, with a label under them."""
+    draw_fan(canvas, at, cards, room)
+    canvas.text(at[0], at[1] + 54, label, 12, PAPER)
 
 
 def draw_suit(canvas: Canvas, x: float, y: float, suit: int, size: int) -> None:
@@ -152,8 +158,11 @@ def _panel(canvas: Canvas, position: Position, own: ModuleType) -> None:
     for side, score in enumerate(position.scores):
         top, colour = 152 + 122 * side, SIDE_COLOURS[side]
         canvas.box((left + right) / 2, top + 56, right - left, 112, 10, SLATE)
-        canvas.text(left + 12, top + 23, side_name(rules, side).capitalize(), 14, colour, bold=True, align="left")
-        canvas.text(right - 12, top + 23, str(score), 24, PAPER, bold=True, align="right")
+        name = side_name(rules, side).capitalize()
+        canvas.text(left + 12, top + 23, name, 14, colour, bold=True, align="left")
+        room = right - left - 32 - text_width(name, 14, bold=True)
+        size = min(24, room / text_width(str(score), 1, bold=True))
+        canvas.text(right - 12, top + 23, str(score), size, PAPER, bold=True, align="right")
         own.draw_progress(canvas, position, side, left, top)
         suits = [each.suit for each in marriages if each.side == side]
         canvas.text(left + 12, top + 95, "married" if suits else "no marriage", 12, MUTED, align="left")

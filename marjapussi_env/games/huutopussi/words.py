@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 
-from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, NO
+from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, NO, card_points
 from marjapussi_env.game.notation import SUIT_NAMES
 from marjapussi_env.game.position import Position
-from marjapussi_env.render.text import hand_text, moves_text, side_name
+from marjapussi_env.game.rules import GameRules
+from marjapussi_env.render.text import hand_text, side_name
 
+from .fields import DealResult
 from .kernels import state as s
+from .kernels.scoring import points_of_marriages
 
-# What the seat to act is there for, by phase.
+_CALLS_A_LINE = 4
+# What the seat to act must do, by phase.
 TASKS = {
     "bid": "to bid or pass",
     "give": "to give a card",
@@ -26,32 +30,49 @@ TASKS = {
 
 
 def score_note(position: Position) -> str:
-    """What to say beside the scores, if anything."""
+    """A note beside the scores. Huutopussi needs none."""
     return ""
+
+
+def points_taken(position: Position, side: int) -> int:
+    """A side's points so far in the deal. A defender's view leaves out the discards until the deal is scored."""
+    if position.phase == "over" and position.last_deal:
+        return position.last_deal.points[side]
+    cards = position.won(side) + (position.discards if side == position.declarer else [])
+    return card_points(sum(1 << card for card in cards)) + points_of_marriages(position.row.item(s.MARRIED + side))
 
 
 def _contract_text(position: Position) -> str:
     if position.declarer is None:
         return "none: everyone passed"
     if position.contract is None:
-        return f"seat {position.declarer} has bid {position.bid}"
+        return f"not yet set: seat {position.declarer} won the auction at {position.bid}"
     raised = f", raised from {position.bid}" if position.contract > position.bid else ""
     return f"{position.contract} by seat {position.declarer}{raised}"
 
 
+def _auction_rows(position: Position) -> list[tuple[str, str]]:
+    calls = [f"{'pass' if action == s.PASS else s.bid_of(action)} (seat {seat})" for seat, action in position.auction]
+    rows = [", ".join(calls[at : at + _CALLS_A_LINE]) for at in range(0, len(calls), _CALLS_A_LINE)] or ["-"]
+    return [("Auction", rows[0]), *(("", row) for row in rows[1:])]
+
+
 def lines_above_hands(position: Position) -> list[tuple[str, str]]:
     """Labelled lines of the table as text."""
+    rules = position.rules
     lines = [("Barred", ", ".join(f"seat {seat}" for seat in position.barred))] if position.barred else []
-    lines.append(("Auction", moves_text(position, position.auction)))
+    lines += _auction_rows(position)
     if position.phase == "bid":
         return lines
     lines.append(("Contract", _contract_text(position)))
     lines.append(("Trumps", "-" if position.trumps is None else SUIT_NAMES[position.trumps]))
-    marriages = [
-        f"{SUIT_NAMES[suit]} {s.MARRIAGE_POINTS[suit]} ({side_name(position.rules, side)})"
-        for suit, side in position.marriages
-    ]
-    return [*lines, ("Marriages", ", ".join(marriages))] if marriages else lines
+    for index, (suit, side) in enumerate(position.marriages):
+        marriage = f"{SUIT_NAMES[suit]} {s.MARRIAGE_POINTS[suit]} ({side_name(rules, side)})"
+        lines.append(("" if index else "Marriages", marriage))
+    if position.tricks:
+        points = (f"{side_name(rules, side)}: {points_taken(position, side)}" for side in range(rules.sides))
+        lines.append(("Points", ", ".join(points)))
+    return lines
 
 
 def lines_below_hands(position: Position) -> list[tuple[str, str]]:
@@ -98,8 +119,20 @@ def _spoken(before: Position, after: Position, action: int) -> str:
     return f"{said}: {s.MARRIAGE_POINTS[after.trumps or 0]} points, and {suit} are trumps"
 
 
+def _reason(result: DealResult, rules: GameRules, side: int) -> str:
+    """The rule by which a side's points became its change in score."""
+    if side in result.porvoo:
+        lost = result.scores_before[side] - result.scores[side]
+        cost = "the bid" if lost == result.bid else "twice the contract" if lost else "nothing, as the contract fails"
+        return f"Porvoo costs {cost}"
+    if result.declarer is None or side != result.declarer % rules.sides:
+        return "To the nearest 5"
+    outcome = "is made" if result.made else "fails" if result.tricks[side] else "fails, and counts twice"
+    return f"The contract of {result.contract} {outcome}"
+
+
 def score_lines(last: Position, after: Position) -> Iterator[str]:
-    """Why each side's score is what it is, from the game before and after a deal's last card."""
+    """A story's account of a deal's scores, from the game before and after its last card."""
     result, rules = after.last_deal, after.rules
     for side, (before, points, score) in enumerate(
         zip(result.scores_before, result.points, result.scores, strict=True)
@@ -110,10 +143,6 @@ def score_lines(last: Position, after: Position) -> Iterator[str]:
         taken = ", ".join(f"{name} {value}" for name, value in parts.items())
         if len(parts) > 1:
             taken += f", in all {points}"
-        if side in result.porvoo:
-            taken = "no trick, so to Porvoo"
-        elif result.declarer is not None and side == result.declarer % rules.sides:
-            outcome = "is made" if result.made else "fails" if result.tricks[side] else "fails with no trick"
-            taken += f"; the contract of {result.contract} {outcome}"
+        yield f"{side_name(rules, side).capitalize()}: {taken if result.tricks[side] else 'no trick'}."
         change = f"{before} {'-' if score < before else '+'} {abs(score - before)} = {score}"
-        yield f"{side_name(rules, side).capitalize()}: {taken}; {change}."
+        yield f"  {_reason(result, rules, side)}: {change}."
