@@ -12,6 +12,7 @@ import numpy as np
 
 import marjapussi_env as mp
 from marjapussi_env.agents.base import BatchAgent
+from marjapussi_env.arena.breakdown import moments_of, split
 from marjapussi_env.arena.cross_play import summary
 from marjapussi_env.arena.groups import difference_of
 from marjapussi_env.arena.intervals import (
@@ -24,6 +25,7 @@ from marjapussi_env.arena.intervals import (
 )
 from marjapussi_env.arena.workers import CHUNK_SETS
 from marjapussi_env.cli.terminal import print_table
+from marjapussi_env.games.huutopussi.kernels.scoring import MOST_LEAD
 
 TRIALS = 10_000
 POOL = 3072  # matches
@@ -151,8 +153,36 @@ def comparisons() -> Iterator[Row]:
     yield by_size("a group less one model", truth - single.mean(), 2, lambda sets: difference(seeds(3), single, sets))
 
 
+def lead_row(a: object, b: object, rules: mp.HuutopussiRules, max_deals: int = 200) -> Row:
+    """Huutopussi's lead in points a deal. A set's tally here has two columns: its deals, and A's lead over them."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "pool.jsonl")
+        mp.evaluate(a, b, rules, POOL, max_deals=max_deals, workers=1, record=path)
+        counts = np.zeros((2, POOL // rules.sides))
+        for number, record in enumerate(mp.read_records(path)):
+            own = record.scores[number % rules.sides]
+            lead = own - (sum(record.scores) - own) / (rules.sides - 1)
+            counts[:, number // rules.sides] += len(list(record.deals())), lead
+
+    def experiment(sets: int) -> tuple[float, ...]:
+        return split(moments_of(drawn(counts, sets).T[:, None, None])[0])[1].mean_with_interval(1, MOST_LEAD)
+
+    truth = counts[1].sum() / counts[0].sum()
+    return [f"{truth:+.1f}", *(covered(truth, experiment, size // rules.sides) for size in (12, *SIZES))]
+
+
+def leads() -> Iterator[Row]:
+    for players in (4, 3):
+        rules = mp.HuutopussiRules(players)
+        yield [f"close, {players} players", *lead_row(Careless(0.01), "heuristic", rules)]
+        yield [f"lopsided, {players} players", *lead_row("heuristic", "random", rules)]
+    yield ["random, cut off at 20 deals", *lead_row("random", "random", mp.HuutopussiRules(), 20)]
+
+
 if __name__ == "__main__":
     sizes = [f"{size:,} matches" for size in SIZES]
     print_table(["evaluation", "truth", *sizes, "precision 2", "precision 1", "narrowed by"], list(evaluations()))
     print()
     print_table(["interval", "truth", *sizes], [*lineups(), *breakdown(), *cross_play(), *comparisons()])
+    print()
+    print_table(["Huutopussi's lead a deal", "truth", "12 matches", *sizes], list(leads()))

@@ -1,4 +1,4 @@
-"""From an agent's name to the agent."""
+"""Loading an agent from its name, its path or its factory."""
 
 import os
 import re
@@ -14,6 +14,7 @@ from ..nn.shipped import SHIPPED, shipped_path, shipped_paths
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from ..support.importing import names_function, search_path
 from ..support.run_folder import MODEL_FILE
+from .availability import check_available, is_available
 from .base import Agent, BatchAgent
 from .baselines import HeuristicAgent, RandomAgent, RolloutAgent
 from .expert import SearchAgent
@@ -101,7 +102,7 @@ def _searching(
 
 @dataclass(frozen=True)
 class _ExpertFactory(Factory):
-    """Makes experts that each search a new instance from a user's factory, since one may not play two seats."""
+    """A factory of experts. Each searches a new policy from a user's factory, since no instance may play two seats."""
 
     policies: Factory
 
@@ -117,6 +118,7 @@ class _ExpertFactory(Factory):
 
 
 def _expert(spec: AgentSpec, rules: GameRules, seed: int | None, given: dict[str, Any]) -> BatchAgent | Factory:
+    check_available("expert", rules)
     options = {**spec.options, "model": AgentSpec(spec.policy), **given}
     known_keys("option for expert", options, ["model", "network", "worlds", "moves", "evidence", "tricks", "stakes"])
     model = options.pop("model")
@@ -128,7 +130,7 @@ def _expert(spec: AgentSpec, rules: GameRules, seed: int | None, given: dict[str
 
 
 def resolve(spec: Spec, rules: GameRules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
-    """An agent or, for `module:factory`, the factory, which the arena may need to call many times."""
+    """Load an agent. For `module:factory`, return the factory itself, since the arena may need many instances."""
     try:
         return _found(spec, rules, seed, options)
     except NotGrantedError as error:
@@ -143,6 +145,8 @@ def _found(given: Spec, rules: GameRules, seed: int | None, options: dict[str, A
         if not (is_agent(given) or isinstance(given, Factory)):
             raise InputError(f"an agent is a name, a path or an object with act(view), not {shown(given)}")
         known_keys("option for an agent object", options, [])
+        if isinstance(given, BatchAgent):
+            given.check_views(Game(rules).view(0).as_batch())  # it may be made for another game or table size
         return cast("Agent | Factory", given)
     spec = AgentSpec.of(given)
     if spec.name == EXPERT:
@@ -161,15 +165,16 @@ def _found(given: Spec, rules: GameRules, seed: int | None, options: dict[str, A
         return factory
     if os.path.exists(name) or re.search(r"[/\\]|\.safetensors$", name):
         return _model_agent(name, rules, seed, options)
-    near = nearest(name, BUILT_IN_NAMES)
-    fix = f"did you mean {near!r}?" if near else f"use {', '.join(BUILT_IN_NAMES)}, a model's path or module:factory"
+    known = BUILT_IN_NAMES if is_available("expert", rules) else tuple(BASELINES)
+    near = nearest(name, known)
+    fix = f"did you mean {near!r}?" if near else f"use {', '.join(known)}, a model's path or module:factory"
     raise InputError(f"unknown agent {shown(name)}; {fix}")
 
 
 def load_agent(spec: Spec, rules: GameRules | None = None, seed: int | None = 0, **options: Any) -> Any:
-    """A built-in agent by name, a model file or run folder, or `module:factory`. An agent object is returned as it is.
+    """Load a built-in agent by name, a model file, a run folder, an ONNX graph or `module:factory`.
 
-    In text, options follow commas: `runs/a,sample=true`.
+    An agent object is returned as it is. In text, options follow commas: `runs/a,sample=true`.
     """
     seed_key(seed)
     found = resolve(spec, checked_rules(rules), seed, options)
@@ -183,5 +188,4 @@ def load_model_agent(spec: Spec, rules: GameRules, **options: Any) -> "ModelAgen
 
     if not isinstance(agent, ModelAgent):
         raise InputError(f"{_quoted(spec)} is not a model; name a model file, a run folder or pretrained")
-    agent.check_views(Game(rules).view(0).as_batch())
     return agent

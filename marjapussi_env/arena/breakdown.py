@@ -41,11 +41,11 @@ class Moments(NamedTuple):
     def mean_with_interval(self, column: int, most: float) -> Rate:
         """The mean of a column whose value in one deal is at most `most` either way, with its 95% interval."""
         mean, margin = self.mean(column), ratio_margin(*self._sums(column), most)
-        return mean, mean - margin, mean + margin
+        return mean, max(mean - margin, -most), min(mean + margin, most)
 
 
 def moments_of(by_set: Ints) -> NDArray[np.float64]:
-    """The moments of tallies that are (sets, sides, bins, columns). They add up across chunks.
+    """The moments of tallies of shape (sets, sides, bins, columns). Those of several chunks can be added.
 
     The result is (sides + 1, bins + 1, 3, columns). Its last side pools all but the first, and its last bin all bins.
     """
@@ -60,10 +60,17 @@ def split(moments: NDArray[np.float64]) -> tuple[list[Moments], Moments]:
     return bins, whole
 
 
+def bin_text(bins: range, low: int) -> str:
+    """A bin's name. Where bins are bands of values, the last has no upper end."""
+    if bins.step == 1:
+        return str(low)
+    return f"{low}+" if low == bins[-1] else f"{low}-{low + bins.step - 1}"
+
+
 def clearest_differences(
     a: Sequence[Any], b: Sequence[Any], by: str, endings: Sequence[str]
 ) -> list[tuple[int, str, float, float]]:
-    """The bin, the ending and both rates, wherever two breakdowns' intervals do not meet. The widest gap is first."""
+    """Where two breakdowns' intervals do not overlap, as (bin, ending, a's rate, b's rate). The widest gap is first."""
     theirs, found = {getattr(each, by): each for each in b}, []
     for ours in a:
         if (place := getattr(ours, by)) in theirs:

@@ -11,12 +11,14 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ..render.figures import COLUMN, paper_figure, plain_label
 from ..render.text import rules_text
+from .breakdown import bin_text
 from .cross_play import CrossPlay
 from .evaluation import Evaluation
 from .groups import SHUFFLES, Comparison, Group
 from .intervals import Rate
 from .learning import mean_curve
 from .round_robin import Tournament
+from .truncation import AnyResult, cut_off_text
 
 _COLOURS = ("#12355b", "#e07b00", "#1b8a6b", "#b0245a", "#56a8d9", "#6b6b6b")
 _LINES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)))
@@ -30,10 +32,12 @@ def _style(index: int) -> dict[str, Any]:
     return {key: choices[index % len(choices)] for key, choices in cycles.items()}
 
 
-def _caption(axes: Axes, lines: Sequence[str], below: float, x: float = 0) -> None:
-    """Write small print `below` points under the axes."""
+def _caption(axes: Axes, result: AnyResult, lines: Sequence[str], below: float) -> None:
+    """Write small print `below` points under the axes, with a last line on any matches that were cut off."""
+    if cut_off := cut_off_text(result):
+        lines = [*lines, f"{cut_off} with no winner; each counts as shared."]
     place: dict[str, Any] = {"xycoords": ("figure fraction", "axes fraction"), "textcoords": "offset points"}
-    axes.annotate("\n".join(lines), (x, 0), (2, -below), **place, va="top", size=6, annotation_clip=False)
+    axes.annotate("\n".join(lines), (0, 0), (2, -below), **place, va="top", size=6, annotation_clip=False)
 
 
 def _numbered(names: Sequence[str]) -> list[str]:
@@ -77,7 +81,7 @@ def plot_tournament(result: Tournament, path: Path) -> None:
         ratings.grid(alpha=0.25)
         _heat_map(table, names, [[result.cross_table[a][b] for b in order] for a in order])
         table.set(title="Matches won, %", xlabel="against two of" if result.rules.players == 3 else "against")
-        _caption(table, [f"{rules_text(result.rules)}; {result.matches:,} matches a pairing"], 28)
+        _caption(table, result, [f"{rules_text(result.rules)}; {result.matches:,} matches a pairing"], 28)
 
 
 def plot_crossplay(result: CrossPlay, path: Path) -> None:
@@ -90,12 +94,18 @@ def plot_crossplay(result: CrossPlay, path: Path) -> None:
         axes.set(title=f"Matches won against {plain_label(result.opponent.name, 24)}, %", xlabel="with the partner")
         gap, low, high = (100 * value for value in result.gap)
         played = f"{rules_text(result.rules)}; {result.matches:,} matches a pair; 95% intervals"
-        _caption(axes, [f"Self-play less cross-play: {gap:+.1f} points ({low:+.1f} to {high:+.1f})", played], 28)
+        _caption(
+            axes,
+            result,
+            [f"Self-play less cross-play: {gap:+.1f} % points ({low:+.1f} to {high:+.1f})", played],
+            28,
+        )
 
 
 def plot_breakdown(result: Evaluation, path: Path) -> None:
     tally = result.rules.spec.part("tally")
     bins, rows = tally.BINS, len(tally.ENDINGS) // 2
+    ticks = bins[:: -(-len(bins) // 6)]
     with paper_figure(path, 1.1 * rows) as figure:
         grid = {"left": 0.12, "right": 0.98, "top": 1, "bottom": 0, "hspace": 0.32, "wspace": 0.25}
         panels = figure.subplots(rows, 2, sharex=True, gridspec_kw=grid)
@@ -104,19 +114,22 @@ def plot_breakdown(result: Evaluation, path: Path) -> None:
                 rates = np.full((len(bins), 3), np.nan)
                 for each in side:
                     rates[bins.index(getattr(each, tally.BY))] = getattr(each, name)
-                axes.plot(bins, 100 * rates[:, 0], **_style(index), markersize=2.4)
+                axes.plot(bins, 100 * rates[:, 0], **_style(index), markersize=2.4, clip_on=False)
+                known = np.pad(np.isfinite(rates[:, 0]), 1)
+                alone = known[1:-1] & ~known[:-2] & ~known[2:]  # a band needs two bins, so these get a bar
+                axes.vlines(np.array(bins)[alone], *(100 * rates[alone].T[1:]), color=_COLOURS[index], alpha=0.4)
                 axes.fill_between(bins, *(100 * rates.T[1:]), color=_COLOURS[index], alpha=0.2, linewidth=0)
-            axes.set_title(title, pad=3)
-            axes.set_xticks(bins[:: -(-len(bins) // 6)])
+            axes.set_title(title, pad=4)
+            axes.set_xticks(ticks, [bin_text(bins, low) if low == bins[-1] else str(low) for low in ticks])
             axes.set_ylim(max(axes.get_ylim()[0], 0), min(axes.get_ylim()[1], 100))
             axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             axes.grid(alpha=0.25)
-        panels[1, 0].set_ylabel("share of the side's deals, %")
+        panels[rows // 2, 0].set_ylabel("share of those deals, %", y=0.5 if rows % 2 else 1.16)  # midway down
         for axes in panels[-1]:
             axes.set_xlabel(tally.AXIS)
         names = [plain_label(result.a_side, 40), plain_label(result.b.name, 40)]
         _legend(panels[-1, 0], [f"A: {names[0]}", f"B: {names[1]}"])
-        _caption(panels[-1, 0], [f"{rules_text(result.rules)}; {result.matches:,} matches; 95% intervals"], 54)
+        _caption(panels[-1, 0], result, [f"{rules_text(result.rules)}; {result.matches:,} matches; 95% intervals"], 54)
 
 
 def _legend(axes: Axes, labels: list[str]) -> None:
@@ -181,7 +194,7 @@ def plot_comparison(result: Comparison, path: Path, by_time: bool = False) -> No
         if any(group.covers == SHUFFLES for group in groups):
             notes.append("A single model's interval covers shuffles, and not training seeds.")
         notes += [f"× {plain_label(note, 200)}" for note in result.unfinished]
-        _caption(curves, notes, 34 + 10 * len(groups))
+        _caption(curves, result, notes, 34 + 10 * len(groups))
 
 
 CHARTS: dict[type, Callable[..., None]] = {

@@ -9,7 +9,7 @@ from ..game.records import Record
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import seed_key
 from .chunks import Chunk
-from .duplicate import Progress, checked_max_deals, checked_progress, checked_workers, sets_for
+from .duplicate import DEFAULT_MAX_DEALS, Progress, checked_max_deals, checked_progress, checked_workers, sets_for
 from .entrants import seated
 from .workers import play_all
 
@@ -29,14 +29,14 @@ def collect(
     matches: int = 1000,
     seed: int | None = 0,
     *,
-    max_deals: int = 200,
+    max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Record]:
     """The records of independent matches, played as they are asked for. Give one agent, or one for each seat.
 
     Every match has shuffles of its own, which are never an evaluation's. The records are the same with any number of
-    `workers`.
+    `workers`. A match with no winner after `max_deals` is left unfinished.
     """
     rules = checked_rules(rules)
     sets, key = range(sets_for(matches, 1)), derive(seed_key(seed), COLLECTION_STREAM)

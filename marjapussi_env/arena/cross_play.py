@@ -1,4 +1,4 @@
-"""Every pair of agents as partners, against one opponent: do their conventions carry over?"""
+"""Cross-play: every pair of agents as partners against one opponent, to see whether their conventions carry over."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ from ..agents.loading import Spec
 from ..agents.spec import AgentSpec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, sequence
-from .duplicate import Progress
+from .duplicate import DEFAULT_MAX_DEALS, Progress
 from .entrants import Entrant
-from .exports import csv_text, plain_data
+from .exports import csv_text, plain_data, summary_cells, summary_headings
 from .intervals import Rate, mean_over_sets, paired_difference
 from .series import load_all, play_series
 
@@ -44,6 +44,9 @@ class CrossPlay:
     rules: GameRules
     seed: int
     version: str
+    per_deal: tuple[tuple[Any, ...], ...]  # the game's figures for each pair's average deal
+    truncation_rates: Matrix  # the share of each pair's matches that were cut off
+    max_deals: int
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `crossplay --json` prints it."""
@@ -53,11 +56,15 @@ class CrossPlay:
         """A row for each agent and partner, with the gap of that pair."""
         headings = ["agent", "partner", "win_rate", "ci_low", "ci_high", "gap", "gap_low", "gap_high"]
         rows = [
-            [agent.name, partner.name, *self.cell(i, j), *(self.pair_gaps[i][j] or [None] * 3)]
+            [
+                *(agent.name, partner.name, *self.cell(i, j), *(self.pair_gaps[i][j] or [None] * 3)),
+                *(self.opponent.name, self.matches),
+                *summary_cells(self.rules, self.per_deal[i][j], self.truncation_rates[i][j]).values(),
+            ]
             for i, agent in enumerate(self.agents)
             for j, partner in enumerate(self.agents)
         ]
-        return csv_text([*headings, "opponent", "matches"], ([*row, self.opponent.name, self.matches] for row in rows))
+        return csv_text([*headings, "opponent", "matches", *summary_headings(self.rules)], rows)
 
     def cell(self, i: int, j: int) -> Rate:
         """`matrix[i][j]` with its interval."""
@@ -79,6 +86,7 @@ def crossplay(
     matches: int = 1000,
     seed: int | None = 0,
     *,
+    max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> CrossPlay:
@@ -92,7 +100,8 @@ def crossplay(
     everyone = range(len(specs))
     pairs = list(combinations_with_replacement(everyone, 2))
     pairings = [(loaded[i], against, None if i == j else loaded[j]) for i, j in pairs]
-    results = dict(zip(pairs, play_series(pairings, rules, matches, seed, workers, progress), strict=True))
+    played = play_series(pairings, rules, matches, seed, max_deals, workers, progress)
+    results = dict(zip(pairs, played, strict=True))
     cells = [[results[min(i, j), max(i, j)] for j in everyone] for i in everyone]
 
     def among(chosen: Sequence[int]) -> tuple[Rate, Rate, Rate]:
@@ -114,4 +123,7 @@ def crossplay(
         rules=rules,
         seed=cells[0][0].seed,
         version=cells[0][0].version,
+        per_deal=tuple(tuple(cell.a_per_deal for cell in row) for row in cells),
+        truncation_rates=tuple(tuple(cell.truncation_rate for cell in row) for row in cells),
+        max_deals=cells[0][0].max_deals,
     )

@@ -22,7 +22,7 @@ from .intervals import Rate, margin_of, ratio_interval
 from .workers import play_all
 
 MAX_MATCHES = 10_000_000
-MAX_DEALS = 10_000
+DEFAULT_MAX_DEALS, MAX_DEALS = 200, 10_000
 MAX_WORKERS = 1024
 MIN_PRECISION, MAX_PRECISION = 0.0001, 0.25
 Progress = Callable[[int, int], object]

@@ -7,7 +7,7 @@ from typing import Any
 from ..agents.loading import Spec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError
-from .duplicate import Progress, play_sets, sets_for
+from .duplicate import DEFAULT_MAX_DEALS, Progress, play_sets, sets_for
 from .entrants import Entrant
 from .exports import csv_text, plain_data
 
@@ -29,7 +29,7 @@ class Evaluation:
     par: float
     matches: int
     deals: int
-    truncation_rate: float
+    truncation_rate: float  # the share of the matches that were cut off at `max_deals`
     a_per_deal: Any
     b_per_deal: Any
     a: Entrant
@@ -57,7 +57,7 @@ class Evaluation:
 
     @property
     def a_side(self) -> str:
-        """A's name, and its partner's."""
+        """The name of A's side: A, with its partner if it has another."""
         return self.a.name + (f" with {self.partner.name}" if self.partner else "")
 
     def to_dict(self) -> dict[str, Any]:
@@ -85,6 +85,7 @@ class Evaluation:
 
 
 def count_sets(matches: object, rules: GameRules) -> int:
+    """The number of duplicate sets that an evaluation of so many matches plays."""
     return sets_for(matches, rules.sides)
 
 
@@ -97,18 +98,19 @@ def evaluate(
     partner: Spec | None = None,
     *,
     precision: float | None = None,
-    max_deals: int = 200,
+    max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
     record: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """A holds one side and B the others, and the same shuffles are replayed with A on each side.
+    """Play A against B in duplicate matches: the same shuffles are replayed with A on each side, and B on the others.
 
     `matches` is rounded up to whole sets. With a `precision`, such as 0.005, play stops sooner if the interval gets
-    within that much of the rate either way. The result is the same with any number of `workers`; by default, all cores
-    are used when that is quicker. `record` names a file for the matches; an earlier one is replaced only with
-    `overwrite`. `progress(done, total)` is called as they finish.
+    within that much of the rate either way. A match with no winner after `max_deals` is cut off, and counts as shared.
+    The result is the same with any number of `workers`; by default, all cores are used when that is quicker. `record`
+    names a file for the matches; an earlier one is replaced only with `overwrite`. `progress(done, total)` is called
+    as they finish.
     """
     rules = checked_rules(rules)
     if partner is not None and rules.players == 3:

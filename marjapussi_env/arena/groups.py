@@ -13,10 +13,10 @@ from ..agents.loading import Spec
 from ..agents.spec import AgentSpec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, flag, sequence, shown
-from .duplicate import Progress
+from .duplicate import DEFAULT_MAX_DEALS, Progress
 from .entrants import Entrant
 from .evaluation import Evaluation
-from .exports import csv_text, plain_data
+from .exports import csv_text, plain_data, summary_cells, summary_headings
 from .intervals import Rate, mean_interval_over_seeds, paired_difference, seed_margin, seeds_less_model
 from .learning import CurvePoint, RunLog, Training, run_log
 from .series import load_all, play_series
@@ -41,6 +41,9 @@ class Group:
     win_rates: tuple[float, ...]
     covers: str  # the luck that the interval allows for; `shuffles` with a single model
     runs: tuple[Training | None, ...]  # for each model; None if it is not a run folder's
+    per_deal: tuple[Any, ...]  # for each model, the game's figures for its average deal
+    truncation_rates: tuple[float, ...]  # for each model, the share of its matches that were cut off
+    lead: Rate | None  # the mean lead in points a deal, in a game that reports one; its interval is as `covers` says
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ class Comparison:
     seed: int
     version: str
     unfinished: tuple[str, ...]  # a sentence on each run that has not spent its budget; it still counts
+    max_deals: int
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `compare --json` prints it."""
@@ -79,18 +83,20 @@ class Comparison:
             figures = {key: getattr(group, key) for key in ("win_rate", "ci_low", "ci_high", "covers")}
             budget = _budget([run for run in group.runs if run])
             unfinished = "; ".join(_unfinished(group))
+            figures |= dict(zip(("lead", "lead_low", "lead_high"), group.lead or (), strict=False))
             rows.append({"kind": "group", "group": group.name, **figures, **budget, "unfinished": unfinished})
         for each in self.differences:
             figures = {key: getattr(each, key) for key in ("difference", "ci_low", "ci_high", "covers")}
             rows.append({"kind": "difference", "group": each.first, "less": each.second, **figures})
         for group in self.groups:
-            for model, rate, run in zip(group.models, group.win_rates, group.runs, strict=True):
-                budget = _budget([run] if run else [])
-                rows.append({"kind": "model", "group": group.name, "model": model.name, "win_rate": rate, **budget})
+            for index, (model, run) in enumerate(zip(group.models, group.runs, strict=True)):
+                figures = {"win_rate": group.win_rates[index], **_budget([run] if run else [])}
+                figures |= summary_cells(self.rules, group.per_deal[index], group.truncation_rates[index])
+                rows.append({"kind": "model", "group": group.name, "model": model.name, **figures})
         headings = ["kind", "group", "less", "model", "win_rate", "difference", "ci_low", "ci_high", "covers"]
-        headings += ["steps", "seconds", "progress", "unfinished"]
-        cells = ([*map(row.get, headings), self.opponent.name, self.matches] for row in rows)
-        return csv_text([*headings, "opponent", "matches"], cells)
+        headings += ["steps", "seconds", "progress", "unfinished", "opponent", "matches", *summary_headings(self.rules)]
+        shared = {"opponent": self.opponent.name, "matches": self.matches}
+        return csv_text(headings, ([*map((row | shared).get, headings)] for row in rows))
 
 
 def _budget(runs: Sequence[Training]) -> dict[str, object]:
@@ -116,7 +122,7 @@ def difference_of(ours: NDArray[np.float64], theirs: NDArray[np.float64], sides:
         return paired_difference(paired, 1 / sides)
     if len(seeds) == 1:
         return seeds_less_model(paired, ours if len(ours) > 1 else theirs, 1 / sides)
-    # Halved and shifted, it lies between 0 and 1.
+    # The interval is for values from 0 to 1, so the difference is mapped there and back.
     mean, low, high = mean_interval_over_seeds((paired + 1) / 2, seed_margin(*seeds) / 2)
     return 2 * mean - 1, 2 * low - 1, 2 * high - 1
 
@@ -147,9 +153,14 @@ def _members(groups: object) -> dict[str, list[Spec]]:
 def _group(name: str, results: Sequence[Evaluation], runs: Sequence[Training | None]) -> Group:
     rates, models = tuple(result.win_rate for result in results), tuple(result.a for result in results)
     if len(results) == 1:
-        return Group(name, rates[0], results[0].ci_low, results[0].ci_high, models, rates, SHUFFLES, tuple(runs))
-    figures = mean_interval_over_seeds(np.mean([each.outcomes for each in results], axis=0), seed_margin(rates))
-    return Group(name, *figures, models, rates, SEEDS_AND_SHUFFLES, tuple(runs))
+        figures, covers = (rates[0], results[0].ci_low, results[0].ci_high), SHUFFLES
+    else:
+        outcomes = np.mean([each.outcomes for each in results], axis=0)
+        figures, covers = mean_interval_over_seeds(outcomes, seed_margin(rates)), SEEDS_AND_SHUFFLES
+    spec, per_deal = results[0].rules.spec, tuple(result.a_per_deal for result in results)
+    lead = spec.part("summary").mean_lead(per_deal) if spec.has("summary") else None
+    truncated = tuple(result.truncation_rate for result in results)
+    return Group(name, *figures, models, rates, covers, tuple(runs), per_deal, truncated, lead)
 
 
 def _ending_in(curve: list[CurvePoint], log: RunLog, result: Evaluation) -> list[CurvePoint]:
@@ -170,10 +181,11 @@ def compare(
     seed: int | None = 0,
     *,
     curves: bool = False,
+    max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Every model plays `opponent` on the same shuffles. A list of agents' names is a group for each.
+    """Play every model against `opponent` on the same shuffles. Given a list of names, each agent is its own group.
 
     A group's interval covers both the training seeds and the shuffles, and a single model's only the shuffles. With
     `curves`, each run folder gets a learning curve: from its log if it measured this opponent, or else by playing its
@@ -192,7 +204,8 @@ def compare(
         for snapshot in log.snapshots(specs[index])
     ]
     players = models + load_all([agent for *_, agent in snapshots], rules)
-    results = play_series([(each, against, None) for each in players], rules, matches, seed, workers, progress)
+    pairings = [(each, against, None) for each in players]
+    results = play_series(pairings, rules, matches, seed, max_deals, workers, progress)
     for (index, steps, seconds, _), result in zip(snapshots, results[len(models) :], strict=True):
         points[index].append(CurvePoint(steps, seconds, result.win_rate))
     runs = (
@@ -215,4 +228,6 @@ def compare(
         for first, second in combinations(summaries, 2)
     )
     last, unfinished = results[-1], tuple(note for group in summaries for note in _unfinished(group))
-    return Comparison(tuple(summaries), differences, last.b, last.matches, rules, last.seed, last.version, unfinished)
+    return Comparison(
+        tuple(summaries), differences, last.b, last.matches, rules, last.seed, last.version, unfinished, last.max_deals
+    )

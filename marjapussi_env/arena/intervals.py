@@ -34,11 +34,16 @@ def ratio_margin(
 ) -> float:
     """Half the width of an interval for total / trials, from the same sums as `ratio_interval`, by the delta method.
 
-    `most` bounds one trial's value. Two imagined trials lie so far from the mean, which keeps a width for few samples.
+    It takes Student's factor for Kish's effective number of samples. `most` bounds one trial's value either way. Two
+    imagined trials lie so far from the mean, which keeps a width when the samples are all alike.
     """
-    mean = total / trials
-    spread = total_squared - 2 * mean * products + mean**2 * trials_squared
-    return Z * math.sqrt(spread + 2 * most**2) / trials
+    from scipy.special import stdtrit
+
+    mean, samples = total / trials, trials**2 / trials_squared
+    if samples < 1.5:  # too few to show a spread
+        return 2 * most
+    spread = max(total_squared - 2 * mean * products + mean**2 * trials_squared, 0) * samples / (samples - 1)
+    return math.sqrt(stdtrit(samples - 1, 0.975) ** 2 * spread + 2 * (Z * most) ** 2) / trials
 
 
 def rate_interval(samples: ArrayLike) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from typing import Any
 from ..agents.loading import Spec
 from ..game.rules import GameRules, checked_rules
 from .chunks import SEATINGS
-from .duplicate import Progress, play_sets
+from .duplicate import DEFAULT_MAX_DEALS, Progress, play_sets
 from .entrants import Entrant, seated
 from .exports import plain_data
 
@@ -23,6 +23,7 @@ class Side:
     ci_high: float
     per_deal: Any  # the game's figures for an average deal
     outcomes: tuple[float, ...] = field(repr=False)
+    breakdown: tuple[Any, ...] = field(repr=False)  # as in an `Evaluation`
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def lineup(
     seed: int | None = 0,
     *,
     precision: float | None = None,
-    max_deals: int = 200,
+    max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
     record: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
@@ -88,6 +89,7 @@ def lineup(
             *outcomes.rate(),
             totals.per_deal(side),
             tuple(outcomes.values),
+            totals.breakdown(side),
         )
         for side, outcomes in enumerate(totals.sides)
     )

@@ -10,8 +10,8 @@ import numpy as np
 from ..agents.loading import Spec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, sequence
-from .duplicate import Progress
-from .exports import csv_text, plain_data
+from .duplicate import DEFAULT_MAX_DEALS, Progress
+from .exports import csv_text, plain_data, summary_cells, summary_headings
 from .intervals import Rate
 from .ratings import rate
 from .series import load_all, play_series
@@ -21,6 +21,8 @@ MAX_AGENTS = 64
 
 @dataclass(frozen=True)
 class Standing:
+    """An agent's Elo rating, with its 95% interval."""
+
     name: str
     sha256: str | None
     rating: float
@@ -33,7 +35,7 @@ class Standing:
 class Tournament:
     """The result of `tournament`, with the agents in the order given.
 
-    `cross_table[i][j]` is agent i's win rate against j, with its interval.
+    `cross_table[i][j]` is agent i's win rate against j, with its interval. The diagonal of each table is None.
     """
 
     standings: tuple[Standing, ...]
@@ -42,6 +44,9 @@ class Tournament:
     rules: GameRules
     seed: int
     version: str
+    per_deal: tuple[tuple[Any, ...], ...]  # the game's figures for an average deal of i against j
+    truncation_rates: tuple[tuple[float | None, ...], ...]  # the share of those matches that were cut off
+    max_deals: int
 
     def ranking(self) -> list[int]:
         """The agents' indices, best first."""
@@ -57,12 +62,16 @@ class Tournament:
         """A row for each agent and opponent."""
         headings = ["agent", "rating", "rating_low", "rating_high", "opponent", "win_rate", "ci_low", "ci_high"]
         rows = (
-            [own.name, *(round(value, 1) for value in (own.rating, own.ci_low, own.ci_high)), other.name, *cell]
-            for own, row in zip(self.standings, self.cross_table, strict=True)
-            for other, cell in zip(self.standings, row, strict=True)
-            if cell
+            [
+                *(own.name, *(round(value, 1) for value in (own.rating, own.ci_low, own.ci_high))),
+                *(other.name, *cell, self.matches),
+                *summary_cells(self.rules, self.per_deal[i][j], self.truncation_rates[i][j]).values(),
+            ]
+            for i, own in enumerate(self.standings)
+            for j, other in enumerate(self.standings)
+            if (cell := self.cross_table[i][j])
         )
-        return csv_text([*headings, "matches"], ([*row, self.matches] for row in rows))
+        return csv_text([*headings, "matches", *summary_headings(self.rules)], rows)
 
 
 def tournament(
@@ -71,33 +80,43 @@ def tournament(
     matches: int = 1000,
     seed: int | None = 0,
     *,
+    max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Tournament:
-    """Every pair meets on the same shuffles. With three players, each agent sits against two copies of the other."""
+    """Play a round robin on the same shuffles. With three players, each agent sits against two copies of the other."""
     rules, specs = checked_rules(rules), sequence("agents", agents)
     if not 2 <= len(specs) <= MAX_AGENTS:
         raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(specs)}")
     everyone = range(len(specs))
     pairs = [(a, b) for a, b in (combinations if rules.sides == 2 else permutations)(everyone, 2)]
     loaded = load_all(specs, rules)
-    results = play_series([(loaded[a], loaded[b], None) for a, b in pairs], rules, matches, seed, workers, progress)
+    pairings = [(loaded[a], loaded[b], None) for a, b in pairs]
+    results = play_series(pairings, rules, matches, seed, max_deals, workers, progress)
 
-    cells, entrants = {}, {}
+    def table(values: dict[tuple[int, int], Any]) -> tuple[tuple[Any, ...], ...]:
+        return tuple(tuple(values.get((a, b)) for b in everyone) for a in everyone)
+
+    cells, per_deal, truncated, entrants = {}, {}, {}, {}
     for (a, b), result in zip(pairs, results, strict=True):
         entrants[a], entrants[b] = result.a, result.b
         cells[a, b] = result.win_rate, result.ci_low, result.ci_high
+        per_deal[a, b], truncated[a, b] = result.a_per_deal, result.truncation_rate
         if rules.sides == 2:
             cells[b, a] = 1 - result.win_rate, 1 - result.ci_high, 1 - result.ci_low
+            per_deal[b, a], truncated[b, a] = result.b_per_deal, result.truncation_rate
     ratings = np.transpose(rate(np.array(pairs), np.array([each.outcomes for each in results]), rules.sides)).tolist()
     return Tournament(
         standings=tuple(
             Standing(entrants[i].name, entrants[i].sha256, rating, low, high, entrants[i].version)
             for i, (rating, low, high) in enumerate(ratings)
         ),
-        cross_table=tuple(tuple(cells.get((a, b)) for b in everyone) for a in everyone),
+        cross_table=table(cells),
         matches=results[0].matches,
         rules=rules,
         seed=results[0].seed,
         version=results[0].version,
+        per_deal=table(per_deal),
+        truncation_rates=table(truncated),
+        max_deals=results[0].max_deals,
     )

@@ -14,6 +14,8 @@ from .evaluation import Evaluation, count_sets, evaluate
 
 
 class Loaded(NamedTuple):
+    """An agent that is ready to play, and its name in results."""
+
     source: Source
     entrant: Entrant
 
@@ -29,10 +31,11 @@ def play_series(
     rules: GameRules,
     matches: int,
     seed: int | None,
+    max_deals: int,
     workers: int | None,
     progress: Progress | None,
 ) -> list[Evaluation]:
-    """An evaluation of each pairing, which is A, B and A's partner."""
+    """Evaluate each pairing of (A, B, A's partner) on the same shuffles."""
     each, seed, show = count_sets(matches, rules) * rules.sides, seed_key(seed) % 2**64, checked_progress(progress)
     results: list[Evaluation] = []
 
@@ -41,6 +44,8 @@ def play_series(
 
     for a, b, partner in pairings:
         beside = partner.source if partner else None
-        result = evaluate(a.source, b.source, rules, matches, seed, beside, workers=workers, progress=overall)
+        result = evaluate(
+            a.source, b.source, rules, matches, seed, beside, max_deals=max_deals, workers=workers, progress=overall
+        )
         results.append(replace(result, a=a.entrant, b=b.entrant, partner=partner.entrant if partner else None))
     return results

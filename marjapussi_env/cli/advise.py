@@ -4,13 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
+from ..agents.availability import check_available
 from ..agents.loading import resolve
 from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL
 from ..engine.cards import RANKS
 from ..game.game import View
 from ..game.notation import CARD_TEXTS, Notation
-from ..game.rules import GameRules, rules_from
+from ..game.rules import GameRules, check_same_game, rules_from
 from ..render.table_words import seat_names
 from ..render.text import position_text, printable
 from ..support.checks import InputError, seed_key
@@ -101,9 +102,14 @@ def advise_command(
     as_json: terminal.Json = False,
 ) -> None:
     """Rank a position's moves and say who probably holds which cards, or follow a real game and advise on it."""
+    terminal.check_game_flag("advice", variant.get("game"))
     seed_key(seed)
     view = None if position is None else View.from_position(position)
     rules = view.rules if view else rules_from(variant)
+    if "game" in variant:
+        check_same_game("the position", rules.spec, rules_from({"game": variant["game"]}).spec)
+    check_available("advice", rules)
+    rules.check_names({name: value for name, value in variant.items() if name != "game"})
     for name in variant:
         if getattr(rules, name) != variant[name]:
             raise InputError(f"the position has {name} {getattr(rules, name)}; change that there, and not with a flag")

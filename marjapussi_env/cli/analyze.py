@@ -5,14 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
+from ..agents.availability import check_available
 from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL, WORLDS, Analyst, Decision
-from ..game.record_files import chosen_records
 from ..game.records import Record
 from ..nn.shipped import shipped_version
 from ..render.text import printable, rules_text
 from ..version import __version__
 from . import terminal
+from .records import records_of
 
 _BAR = 10
 
@@ -66,13 +67,17 @@ def analyze_command(
     worlds: Annotated[int, typer.Option(help="Expert's effort. Four times as many halve the margins.")] = WORLDS,
     seed: terminal.Seed = 0,
     costly: Annotated[bool, typer.Option("--costly", help="List only the costly moves.")] = False,
+    game: terminal.RecordsGame = None,
     as_json: terminal.Json = False,
 ) -> None:
     """Compare each decision in a record with expert's, from the mover's view, and estimate what it cost."""
-    total = sum(1 for _ in chosen_records(file, match))  # a bad line shows now, and not after minutes of search
+    total = 0
+    for _, record in records_of(file, match, game):  # a bad line shows now, and not after minutes of search
+        check_available("analysis", record.rules)
+        total += 1
 
     def analysed() -> Iterator[tuple[int, Record, list[Decision], Analyst]]:
-        for done, (number, record) in enumerate(chosen_records(file, match), 1):
+        for done, (number, record) in enumerate(records_of(file, match, game), 1):
             analyst, deals, decisions = Analyst(record.rules, model, worlds, seed), len(list(record.deals())), []
             with terminal.progress_bar(f"Analysing match {done} of {total}") as show:
                 for decision in analyst.match(record, None if seat is None else [seat]):

@@ -7,6 +7,7 @@ import typer
 
 from ..agents.spec import BUILT_IN_NAMES, holds_model
 from ..arena.cross_play import DEFAULT_OPPONENT
+from ..arena.duplicate import DEFAULT_MAX_DEALS
 from ..arena.groups import SEEDS_AND_SHUFFLES, Comparison, Group, compare, told_apart
 from ..game.rules import rules_from
 from ..render.text import printable, rules_text
@@ -66,13 +67,30 @@ def _print_groups(groups: tuple[Group, ...]) -> None:
     terminal.print_table(list(columns), [[text(each) for text in columns.values()] for each in groups])
 
 
+def _print_leads(result: Comparison) -> None:
+    """Print each model's average deal and, where a group has several models, each group's lead."""
+    models = [
+        (model.name, per_deal, truncated)
+        for group in result.groups
+        for model, per_deal, truncated in zip(group.models, group.per_deal, group.truncation_rates, strict=True)
+    ]
+    results.print_summaries(result.rules, "model", models)
+    leads = [(each.name, each.lead) for each in result.groups if each.lead]
+    if leads and len(models) > len(leads):
+        print()
+        text = result.rules.spec.part("summary").lead_text
+        terminal.print_table(["group", "lead a deal"], [[name, text(*lead)] for name, lead in leads])
+
+
 def _print_comparison(result: Comparison) -> None:
     played = f"{result.matches:,} matches a model against {printable(result.opponent.name)}"
-    print(f"{rules_text(result.rules)}; {played}; seed {result.seed}")
+    terminal.print_paragraph(f"{rules_text(result.rules)}; {played}; seed {result.seed}")
     over_seeds = [each.covers == SEEDS_AND_SHUFFLES for each in result.groups]
     print("95% intervals, over training seeds and shuffles" if any(over_seeds) else "95% intervals")
     if not all(over_seeds):
-        print("For a single model they cover shuffles, and not training seeds: another seed may do better or worse.")
+        terminal.print_paragraph(
+            "For a single model they cover shuffles, and not training seeds: another seed may do better or worse."
+        )
     print()
     _print_groups(result.groups)
     if result.differences:
@@ -85,7 +103,8 @@ def _print_comparison(result: Comparison) -> None:
             ]
             for each in result.differences
         ]
-        terminal.print_table(["difference", "points", "interval"], rows)
+        terminal.print_table(["difference", "% points", "interval"], rows)
+    _print_leads(result)
     if result.unfinished:
         print("\nThese runs are unfinished, and count like the others:")
         print("\n".join(f"  {printable(note)}" for note in result.unfinished))
@@ -100,6 +119,7 @@ def compare_command(
     against: results.Opponent = DEFAULT_OPPONENT,
     matches: Annotated[int, typer.Option(help="For each model.")] = 1000,
     seed: terminal.Seed = 0,
+    max_deals: results.MaxDeals = DEFAULT_MAX_DEALS,
     workers: terminal.Workers = None,
     as_json: terminal.Json = False,
     csv: results.Csv = None,
@@ -108,8 +128,18 @@ def compare_command(
 ) -> None:
     """Compare models against one opponent, or groups of them with intervals over their training seeds."""
     rules, by_time = rules_from(variant), one_of("--axis", axis, ("decisions", "time")) == "time"
-    members, outputs = _groups(groups), results.Outputs(as_json, csv, plot)
+    members, outputs = _groups(groups), results.Destinations(as_json, csv, plot)
     outputs.check(against, *chain(*members.values()))
     with terminal.progress_bar("Playing") as show:
-        result = compare(members, against, rules, matches, seed, curves=bool(plot), workers=workers, progress=show)
+        result = compare(
+            members,
+            against,
+            rules,
+            matches,
+            seed,
+            curves=bool(plot),
+            max_deals=max_deals,
+            workers=workers,
+            progress=show,
+        )
     outputs.report(result, _print_comparison, by_time=by_time)

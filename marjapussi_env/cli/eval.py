@@ -3,42 +3,38 @@ from typing import Annotated, Any
 
 import typer
 
-from ..arena.breakdown import clearest_differences
+from ..arena.breakdown import bin_text, clearest_differences
+from ..arena.duplicate import DEFAULT_MAX_DEALS
 from ..arena.evaluation import Evaluation, evaluate
 from ..game.rules import rules_from
 from ..render.text import printable
 from . import results, terminal
 
 
-def print_evaluation(result: Evaluation) -> None:
+def _headline(result: Evaluation) -> str:
+    if result.truncation_rate == 1:
+        return f"No match of {result.a_side} against {result.b.name} had a winner"
     interval = f"95% interval {result.ci_low:.1%} to {result.ci_high:.1%}; par {result.par:.1%}"
-    print(printable(f"{result.a_side} won {result.win_rate:.1%} against {result.b.name} ({interval})"))
+    return f"{result.a_side} won {result.win_rate:.1%} against {result.b.name} ({interval})"
+
+
+def print_evaluation(result: Evaluation) -> None:
+    terminal.print_paragraph(printable(_headline(result)))
     for model in dict.fromkeys(each for each in (result.a, result.partner, result.b) if each and each.version):
         print(printable(f"{model.name} plays with {model.version}, sha256 {model.sha256}"))
-    print(results.played_text(result), end="\n\n")
+    terminal.print_paragraph(f"{results.played_text(result)}\n")
     results.print_per_deal(result.rules, [result.a_side, result.b.name], [result.a_per_deal, result.b_per_deal])
 
 
 def _print_with_breakdown(result: Evaluation) -> None:
     print_evaluation(result)
     tally = result.rules.spec.part("tally")
-    print(f"\n{tally.HEADING}: % of those deals, with 95% intervals")
-    print(printable(f"A is {result.a_side}, and B is {result.b.name}."), end="\n\n")
-    sides = [("A", each) for each in result.a_breakdown] + [("B", each) for each in result.b_breakdown]
-    rows = [
-        [
-            f"{getattr(each, tally.BY):{len(str(tally.BINS[-1]))}} {side}",
-            f"{each.deals:,}",
-            f"{each.points:.2f}",
-            *("{:.1f} ({:.1f}-{:.1f})".format(*(100 * value for value in getattr(each, name))) for name in tally.SHOWN),
-        ]
-        for side, each in sorted(sides, key=lambda pair: getattr(pair[1], tally.BY))
-    ]
-    terminal.print_table([tally.BIN_WORD, "deals", "points", *(tally.ENDINGS[name] for name in tally.SHOWN)], rows)
+    key = f"A is {result.a_side}, and B is {result.b.name}."
+    results.print_breakdown(result.rules, key, {"A": result.a_breakdown, "B": result.b_breakdown})
     clearest = clearest_differences(result.a_breakdown, result.b_breakdown, tally.BY, tally.SHOWN)[:5]
     print("\nThe widest gaps between A's interval and B's:" if clearest else "\nA's and B's intervals all overlap.")
     for place, name, a, b in clearest:
-        print(f"  {tally.BIN_WORD} {place}, {tally.ENDINGS[name]}: A {a:.1%}, B {b:.1%}")
+        print(f"  {tally.BIN_WORD} {bin_text(tally.BINS, place)}, {tally.ENDINGS[name]}: A {a:.1%}, B {b:.1%}")
 
 
 @terminal.with_rule_flags
@@ -51,20 +47,18 @@ def eval_command(
     precision: results.Precision = None,
     seed: terminal.Seed = 0,
     partner: Annotated[str | None, typer.Option(help="A's partner, with four players.", show_default="A")] = None,
-    max_deals: results.MaxDeals = 200,
+    max_deals: results.MaxDeals = DEFAULT_MAX_DEALS,
     workers: terminal.Workers = None,
     record: results.RecordFile = None,
     overwrite: results.Overwrite = False,
-    breakdown: Annotated[
-        bool, typer.Option("--breakdown", help="Show how deals end, in bins such as by score.")
-    ] = False,
+    breakdown: results.Breakdown = False,
     csv: Annotated[Path | None, typer.Option(help="Write that breakdown to this CSV file.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw that breakdown in this PNG, SVG or PDF file.")] = None,
     as_json: terminal.Json = False,
 ) -> None:
     """Play A against B in duplicate matches, and report A's share of the wins."""
     matches, precision = results.stopping(context, matches, precision)
-    outputs = results.Outputs(as_json, csv, plot, record)
+    outputs = results.Destinations(as_json, csv, plot, record)
     outputs.check(a, b, partner)
     with terminal.progress_bar("Playing") as show:
         result = evaluate(

@@ -11,9 +11,11 @@ from ..agents.spec import AgentSpec
 from ..envs.batch import BatchEnv
 from ..game.game import ViewBatch
 from ..game.rules import checked_rules
+from ..game.spec import DEFAULT_GAME
 from ..render.text import printable
 from ..support.checks import InputError
 from ..support.files import check_outputs
+from . import terminal
 
 if TYPE_CHECKING:
     from ..agents.model import ModelAgent
@@ -22,7 +24,7 @@ _GAMES, _STEPS = 125, 80
 
 
 def _positions(agent: "ModelAgent") -> list[ViewBatch]:
-    """Decisions from the model's own play, at all scores. One is alone in its batch."""
+    """Batches of views from the model's own play, at all scores. The first has one view, to test that size too."""
     rules = agent.model.rules
     starts = rules.spec.part("equity").random_scores(np.random.default_rng(0), _GAMES, rules.sides).tolist()
     batch, found = BatchEnv(rules, _GAMES, seed=0, skip_forced=True, start_scores=starts), []
@@ -37,15 +39,17 @@ def export_command(
     model: Annotated[str, typer.Argument(help="pretrained, a model file or a run folder, with any ,network=...")],
     out: Annotated[Path, typer.Argument(help=f"The {GRAPH_SUFFIX} file to write.")],
     players: Annotated[int | None, typer.Option(help="3 or 4.", show_default="the model's, or 4")] = None,
+    game: terminal.GameName = DEFAULT_GAME,
 ) -> None:
     """Write a model as an ONNX graph, and check it against the original."""
+    terminal.check_game_flag("export", game)
     if out.suffix.lower() != GRAPH_SUFFIX:
         raise InputError(f"the name of a graph ends in {GRAPH_SUFFIX}, and {out} does not")
     check_outputs([out], files_of(model))
     from ..nn.export import export
     from ..nn.model_file import rules_in
 
-    size = {} if players is None else {"players": players}
+    size: dict[str, object] = {"game": game} if players is None else {"game": game, "players": players}
     trained_for = rules_in(model_path(AgentSpec.parse(model).name, checked_rules(None, **size)))
     agent = load_model_agent(model, checked_rules(trained_for, **size))
     found = export(agent.model, _positions(agent), out)

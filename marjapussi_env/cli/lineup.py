@@ -2,12 +2,13 @@ from typing import Annotated, Any
 
 import typer
 
+from ..arena.duplicate import DEFAULT_MAX_DEALS
 from ..arena.lineups import Lineup, lineup
 from . import results, terminal
 
 
 def _print_lineup(result: Lineup) -> None:
-    print(f"{results.played_text(result)}\n95% intervals; par {result.par:.1%}\n")
+    terminal.print_paragraph(f"{results.played_text(result)}\n95% intervals; par {result.par:.1%}\n")
     numbers = [str(number + 1) for number in range(len(result.sides))]
     rows = [
         [
@@ -22,6 +23,12 @@ def _print_lineup(result: Lineup) -> None:
     results.print_per_deal(result.rules, numbers, [side.per_deal for side in result.sides])
 
 
+def _print_with_breakdown(result: Lineup) -> None:
+    _print_lineup(result)
+    sides = {f"({number})": side.breakdown for number, side in enumerate(result.sides, 1)}
+    results.print_breakdown(result.rules, "The sides are numbered as above.", sides)
+
+
 @terminal.with_rule_flags
 def lineup_command(
     variant: dict[str, Any],
@@ -33,10 +40,11 @@ def lineup_command(
     matches: results.Matches = 1000,
     precision: results.Precision = None,
     seed: terminal.Seed = 0,
-    max_deals: results.MaxDeals = 200,
+    max_deals: results.MaxDeals = DEFAULT_MAX_DEALS,
     workers: terminal.Workers = None,
     record: results.RecordFile = None,
     overwrite: results.Overwrite = False,
+    breakdown: results.Breakdown = False,
     as_json: terminal.Json = False,
 ) -> None:
     """Seat any agents at one table in duplicate matches, and report each side's share of the wins."""
@@ -54,4 +62,4 @@ def lineup_command(
             overwrite=overwrite,
             progress=show,
         )
-    results.Outputs(as_json).report(result, _print_lineup)
+    results.Destinations(as_json).report(result, _print_with_breakdown if breakdown else _print_lineup)

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..agents.availability import check_available
 from ..agents.loading import load_model_agent, resolve
 from ..agents.spec import AgentSpec
 from ..game.record_files import checked_record_path, write_records
@@ -31,13 +32,14 @@ def play_command(
 ) -> None:
     """Play a match in the terminal."""
     rules = rules_from(variant)
+    check_available("table", rules)
     whole_number("seat", seat, 0, rules.players - 1)
     if partner is not None and rules.players == 3:
         raise InputError("with three players everyone plays alone; leave out the partner")
     opponent = _SHIPPED_MODEL if opponents is None else opponents
     specs = [partner if partner is not None and place == 2 else opponent for place in range(1, rules.players)]
     if record:
-        results.Outputs(record=checked_record_path(record, overwrite)).check(model, *specs)
+        results.Destinations(record=checked_record_path(record, overwrite)).check(model, *specs)
     session, saved = Session(rules, seat, [resolve(spec, rules, 0, {}) for spec in specs], seed), False
 
     def save() -> None:

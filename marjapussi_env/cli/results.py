@@ -1,7 +1,6 @@
 """What the arena's commands share: their flags, their files, and how they print rates."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -10,6 +9,7 @@ import typer
 
 from ..agents.loading import Spec, files_of
 from ..agents.spec import AgentSpec
+from ..arena.breakdown import bin_text
 from ..arena.cross_play import CrossPlay
 from ..arena.duplicate import MAX_PRECISION, MIN_PRECISION
 from ..arena.evaluation import Evaluation
@@ -17,8 +17,9 @@ from ..arena.groups import Comparison
 from ..arena.intervals import Rate, margin_of
 from ..arena.lineups import Lineup
 from ..arena.round_robin import Tournament
+from ..arena.truncation import cut_off_text
 from ..game.rules import GameRules, rules_from
-from ..render.text import rules_text
+from ..render.text import printable, rules_text
 from ..support.checks import InputError, real_number
 from ..support.files import check_outputs, holds_data, write_atomically
 from . import terminal
@@ -37,7 +38,8 @@ Precision = Annotated[
     float | None,
     typer.Option(help="Stop when the 95% interval is within this many points either way, such as 0.5."),
 ]
-MaxDeals = Annotated[int, typer.Option(help="A match with no winner by then is shared.")]
+MaxDeals = Annotated[int, typer.Option(help="A match with no winner by then is cut off, and counts as shared.")]
+Breakdown = Annotated[bool, typer.Option("--breakdown", help="Show how deals end, by score or by contract.")]
 RecordFile = Annotated[Path | None, typer.Option(help="Write the matches to this new file.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier record file.")]
 Opponent = Annotated[AgentSpec, terminal.agent_option("The agent that all of them play.")]
@@ -45,7 +47,7 @@ Result = TypeVar("Result", Evaluation, Lineup, Comparison, CrossPlay, Tournament
 
 
 @dataclass(frozen=True)
-class Outputs:
+class Destinations:
     """Where a command's result goes."""
 
     as_json: bool = False
@@ -70,8 +72,9 @@ class Outputs:
             terminal.print_json(result.to_dict())
         else:
             print_text(result)
-        if isinstance(result, Evaluation | Lineup):
-            _print_notes(result, self.as_json)
+        notes = _cut_off_notes(result) + (_play_notes(result) if isinstance(result, Evaluation | Lineup) else [])
+        for note in notes:
+            terminal.print_paragraph(f"\n{note}", stderr=self.as_json)
         if self.csv and not isinstance(result, Lineup):
             write_atomically(self.csv, result.breakdown_csv() if isinstance(result, Evaluation) else result.to_csv())
         if self.plot:
@@ -94,8 +97,16 @@ def played_text(result: Evaluation | Lineup) -> str:
     return f"{played}; {rules_text(result.rules)}; seed {result.seed}"
 
 
-def _print_notes(result: Evaluation | Lineup, as_json: bool) -> None:
-    """Say whether the precision was reached, and whether the records repeat. Beside JSON this goes to stderr."""
+def _cut_off_notes(result: Result) -> list[str]:
+    """A note on the matches that had no winner, if there were any."""
+    if not (cut_off := cut_off_text(result)):
+        return []
+    note = f"{cut_off} at --max-deals {result.max_deals}. Each counts as shared, which pulls win rates towards par."
+    return [f"{note} The lead in points counts every deal." if result.rules.spec.has("summary") else note]
+
+
+def _play_notes(result: Evaluation | Lineup) -> list[str]:
+    """Notes on whether the precision was reached, and whether the records repeat."""
     notes = []
     if result.precision and result.precision_reached:
         notes.append(f"The precision of {100 * result.precision:g} points either way was reached.")
@@ -112,8 +123,39 @@ def _print_notes(result: Evaluation | Lineup, as_json: bool) -> None:
             f"{result.repeated_records:,} of the {result.matches:,} recorded matches repeat another, move for move, "
             "since duplicate play reuses its shuffles. For a dataset, use `marjapussi collect`."
         )
-    for note in notes:
-        print(f"\n{note}", file=sys.stderr if as_json else sys.stdout)
+    return notes
+
+
+def print_summaries(rules: GameRules, heading: str, rows: Iterable[tuple[str, Any, float | None]]) -> None:
+    """Print a game's `summary`, if it has one, for rows of (name, its average deal, its share of cut-off matches)."""
+    if not rules.spec.has("summary"):
+        return
+    names, sides, truncated = zip(*rows, strict=True)
+    texts = [{heading: name, **rules.spec.part("summary").texts(side)} for name, side in zip(names, sides, strict=True)]
+    if any(truncated):
+        texts = [{**each, "cut off": f"{rate:.0%}"} for each, rate in zip(texts, truncated, strict=True)]
+    print()
+    terminal.print_table(list(texts[0]), [list(each.values()) for each in texts])
+
+
+def print_breakdown(rules: GameRules, key: str, sides: dict[str, Sequence[Any]]) -> None:
+    """Print several sides' breakdowns as one table. `key` says whom the sides' short names stand for."""
+    tally = rules.spec.part("tally")
+    terminal.print_paragraph(f"\n{tally.HEADING}: % of those deals, with 95% intervals")
+    print(printable(key), end="\n\n")
+    entries = [(getattr(each, tally.BY), side, each) for side, bins in sides.items() for each in bins]
+    width = max(len(bin_text(tally.BINS, low)) for low in tally.BINS)
+    digits = 2 if all(each.points < 10 for _, _, each in entries) else 0
+    rows = [
+        [
+            f"{bin_text(tally.BINS, low):>{width}} {side}",
+            f"{each.deals:,}",
+            f"{each.points:.{digits}f}",
+            *("{:.1f} ({:.1f}-{:.1f})".format(*(100 * value for value in getattr(each, name))) for name in tally.SHOWN),
+        ]
+        for low, side, each in sorted(entries, key=lambda entry: entry[0])
+    ]
+    terminal.print_table([tally.BIN_WORD, "deals", "points", *(tally.ENDINGS[name] for name in tally.SHOWN)], rows)
 
 
 def print_per_deal(rules: GameRules, names: Sequence[str], sides: Sequence[Any]) -> None:
@@ -126,7 +168,7 @@ def points_text(difference: float, low: float, high: float) -> str:
 
 
 def print_matrix(size: int, cell: Callable[[int, int], Rate | None]) -> None:
-    """Rates in per cent, with rows and columns numbered from 1. A narrow terminal gets each interval under its rate."""
+    """Print a numbered matrix of rates in per cent. A narrow terminal gets each interval under its rate."""
     numbers, rows = [str(number + 1) for number in range(size)], []
     roomy = size <= 3 or not terminal.console().is_terminal or terminal.console().width >= 21 * size + 6
     digits = 1 if roomy or terminal.console().width >= 14 * size + 6 else 0

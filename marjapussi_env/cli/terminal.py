@@ -9,6 +9,7 @@ import json
 import os
 import signal
 import sys
+import textwrap
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
@@ -20,8 +21,10 @@ from rich import box, progress
 from rich.console import Console
 from rich.table import Table
 
+from ..agents.availability import check_available
 from ..agents.factories import AgentError
 from ..agents.spec import AgentSpec
+from ..game.rules import rules_from
 from ..game.spec import DEFAULT_GAME, GAME_NAMES, all_specs
 from ..render.text import printable
 from ..support.checks import MAX_MESSAGE, InputError, clipped
@@ -57,6 +60,10 @@ Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.", callback=_on_json)]
 Workers = Annotated[
     int | None, typer.Option(help="Processes to use. The result is the same.", show_default="all cores")
+]
+GameName = Annotated[str, typer.Option(help=f"{' or '.join(GAME_NAMES)}.")]
+RecordsGame = Annotated[
+    str | None, typer.Option(help="Refuse a record of any other game.", show_default="as each record says")
 ]
 AGENT_HELP = (
     "random, heuristic, rollout, pretrained, expert, a model file, a run folder, an .onnx file or module:factory."
@@ -107,6 +114,12 @@ def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
     return wrapped
 
 
+def check_game_flag(feature: str, game: str | None) -> None:
+    """Refuse a `--game` that lacks what the command needs, before a file or another flag can fail less clearly."""
+    if game is not None:
+        check_available(feature, rules_from({"game": game}))
+
+
 def console(stderr: bool = False) -> Console:
     """A console that interprets no markup, so users' text stays text."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
@@ -123,6 +136,14 @@ def print_table(headings: list[str], rows: list[list[str]], left: int = 1) -> No
     if not out.is_terminal:
         out.width = 1000  # a file has no edge to wrap at
     out.print(table)
+
+
+def print_paragraph(text: str, stderr: bool = False) -> None:
+    """Print prose. A terminal gets it wrapped between words, and a file as it is."""
+    out = console(stderr)
+    if out.is_terminal:
+        text = "\n".join(textwrap.fill(line, out.width, break_on_hyphens=False) for line in text.split("\n"))
+    print(text, file=sys.stderr if stderr else sys.stdout)
 
 
 def print_json(data: object) -> None:

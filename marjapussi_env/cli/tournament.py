@@ -1,8 +1,10 @@
+from itertools import permutations
 from typing import Annotated, Any
 
 import typer
 
 from ..agents.spec import BUILT_IN_NAMES, AgentSpec
+from ..arena.duplicate import DEFAULT_MAX_DEALS
 from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
 from ..game.rules import rules_from
 from ..render.text import rules_text
@@ -21,7 +23,8 @@ def _snapshots(text: str) -> list[str]:
 
 def _print_tournament(result: Tournament) -> None:
     order = result.ranking()
-    print(f"{rules_text(result.rules)}; {result.matches:,} matches a pairing; seed {result.seed}; 95% intervals\n")
+    played = f"{result.matches:,} matches a pairing; seed {result.seed}; 95% intervals"
+    terminal.print_paragraph(f"{rules_text(result.rules)}; {played}\n")
     ranked = [(str(place), result.standings[index]) for place, index in enumerate(order, 1)]
     rows = [
         [place, each.name, f"{each.rating:+.0f}", f"{each.ci_low:+.0f} to {each.ci_high:+.0f}"]
@@ -32,6 +35,11 @@ def _print_tournament(result: Tournament) -> None:
     opponents = "two of the column" if result.rules.players == 3 else "the column"
     print(f"\nMatches won by the row against {opponents}, %\n")
     results.print_matrix(len(order), lambda a, b: result.cross_table[order[a]][order[b]])
+    summaries = [
+        (f"{a} against {b}", result.per_deal[i][j], result.truncation_rates[i][j])
+        for (a, i), (b, j) in permutations(enumerate(order, 1), 2)
+    ]
+    results.print_summaries(result.rules, "pairing", summaries)
 
 
 @terminal.with_rule_flags
@@ -43,6 +51,7 @@ def tournament_command(
     ] = False,
     matches: Annotated[int, typer.Option(help="For each pairing.")] = 1000,
     seed: terminal.Seed = 0,
+    max_deals: results.MaxDeals = DEFAULT_MAX_DEALS,
     workers: terminal.Workers = None,
     as_json: terminal.Json = False,
     csv: results.Csv = None,
@@ -55,8 +64,10 @@ def tournament_command(
         raise InputError(
             f"a tournament takes 2 to {MAX_AGENTS} agents; name more, or a run folder with several snapshots"
         )
-    outputs = results.Outputs(as_json, csv, plot)
+    outputs = results.Destinations(as_json, csv, plot)
     outputs.check(*agents)
     with terminal.progress_bar("Playing") as show:
-        result = tournament(agents, rules_from(variant), matches, seed, workers=workers, progress=show)
+        result = tournament(
+            agents, rules_from(variant), matches, seed, max_deals=max_deals, workers=workers, progress=show
+        )
     outputs.report(result, _print_tournament)

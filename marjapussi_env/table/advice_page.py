@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
+from ..agents.availability import check_available
 from ..game.game import View
 from ..game.notation import CARD_TEXTS
 from ..game.rules import rules_from
@@ -35,7 +36,14 @@ def table_of(data: object) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InputError("the request must be the fields of the rules")
     rules = rules_from(data)
+    check_available("advice", rules)
     return parts_of(rules).follow_table(rules, 0)
+
+
+def _view_of(position: str) -> View:
+    view = View.from_position(position)
+    check_available("advice", view.rules)
+    return view
 
 
 def _scene(view: View) -> Scene:
@@ -46,7 +54,7 @@ def _scene(view: View) -> Scene:
 def step(data: object) -> dict[str, Any]:
     """The page's state at a position, or one step on from it."""
     asked = validated(_Step, data)
-    view = View.from_position(asked.position)
+    view = _view_of(asked.position)
     return parts_of(view.rules).follow_step(view, asked.model_extra, _scene)
 
 
@@ -58,7 +66,7 @@ class Advisers:
 
     def advice(self, data: object) -> dict[str, Any]:
         asked = validated(_Question, data)
-        view = View.from_position(asked.position)
+        view = _view_of(asked.position)
         rules, names = view.rules, seat_names(view.rules, view.seat)
         agent = self._roster.models[rules.players] if asked.agent is None else self._roster.agent(asked.agent, rules)
         if not self._places.acquire(blocking=False):

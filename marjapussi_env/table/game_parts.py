@@ -6,6 +6,7 @@ A *call* is any action but a card, such as a declaration. `person` is the seat t
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol, cast
 
+from ..agents.availability import check_available
 from ..engine.state import Ints, Rows
 from ..game.game import Game, View
 from ..game.rules import GameRules
@@ -72,5 +73,6 @@ class GameParts(Protocol):
 
 
 def parts_of(rules: GameRules) -> GameParts:
-    """The parts of the game that these rules are a variant of."""
+    """The table's parts of the rules' game. A game that has none is refused."""
+    check_available("table", rules)
     return cast("GameParts", rules.spec.part("table"))

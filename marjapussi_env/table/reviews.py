@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..agents.availability import check_available
 from ..agents.runner import seat_by_seat
 from ..engine.cards import CARDS
 from ..game.game import Game, ViewBatch
@@ -39,6 +40,7 @@ class Review:
     """A record, the model that judges it, and the analysis so far."""
 
     def __init__(self, record: Record, model: "ModelAgent") -> None:
+        check_available("analysis", record.rules)
         self.record, self.deals, self.model = record, list(record.deals()), model
         self.analyses: dict[int, list[Scene]] = {}
         self.seconds_left: float = MAX_ANALYSIS_SECONDS

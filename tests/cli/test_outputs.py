@@ -94,6 +94,7 @@ def test_no_output_lands_on_another_file_of_its_command(marjapussi, earlier, com
     Path("data.png").symlink_to("data.jsonl")
     ended = marjapussi(*command.split())
     assert (ended.status, ended.out, message in ended.err) == (2, "", True)
+    assert (Path("data.jsonl").read_bytes(), Path("run/model.safetensors").read_bytes()) == (earlier, b"weights")
 
 
 def test_a_default_agent_is_the_built_in_one_beside_a_run_of_its_name(marjapussi, monkeypatch):

@@ -13,10 +13,10 @@ from .kernels.state import LOWEST_BID
 SHAPE = (tally.BANDS + 1, tally.TALLIES)
 BY, BIN_WORD = "contract", "contract"
 BINS = range(LOWEST_BID, LOWEST_BID + tally.BANDS * tally.BAND, tally.BAND)
-HEADING, AXIS = "How the deals that a side declares end, by its contract", "its contract, in bands of 20"
-# The fields of `OfContract` that are shares of the deals, with their names for people. The terminal has room for three.
-ENDINGS = {"made": "made", "married": "a marriage", "last_trick": "last trick", "win": "wins the match"}
-SHOWN = ("made", "married", "last_trick")
+HEADING, AXIS = "How the deals that a side declares end, by its contract", "the contract it declared"
+# The fields of `OfContract` that are shares of the deals, with their names for people. The terminal has room for two.
+ENDINGS = {"made": "makes it", "married": "has a marriage", "last_trick": "last trick", "win": "wins the match"}
+SHOWN = ("made", "married")
 _COLUMNS = {"made": tally.MADE, "married": tally.MARRIED, "last_trick": tally.LAST_TRICKS, "win": tally.WINS}
 
 
@@ -29,12 +29,12 @@ class PerDeal:
     lead_high: float
     gain: float  # its change in score
     points: float  # for cards, the last trick and marriages
-    declared: float  # a share of the deals, like the last two
-    bid: float | None  # when it declared, like the next two
-    contract: float | None
-    made: float | None
-    last_trick: float
-    porvoo: float
+    declared: float  # the share of the deals in which it won the auction
+    bid: float | None  # its mean winning bid
+    contract: float | None  # its mean contract, after any raise
+    made: float | None  # the share of its contracts that it made
+    last_trick: float  # a share of all the deals
+    porvoo: float  # the share of all the deals in which it defended and took no trick
 
 
 @dataclass(frozen=True)
@@ -60,15 +60,21 @@ def per_deal(deals: Moments, sides: int) -> PerDeal:
     )
 
 
+def optional(figure: float | None, form: str) -> str:
+    """A figure in a format, or a dash for None."""
+    return "-" if figure is None else format(figure, form)
+
+
 def per_deal_texts(side: PerDeal) -> dict[str, str]:
     return {
-        "lead, with its 95% interval": f"{side.lead:+.1f} ({side.lead_low:+.1f} to {side.lead_high:+.1f})",
+        "lead in points": f"{side.lead:+.1f}",
+        "  95% interval": f"{side.lead_low:+.1f} to {side.lead_high:+.1f}",
         "change in score": f"{side.gain:+.1f}",
         "points taken": f"{side.points:.1f}",
         "declares": f"{side.declared:.1%}",
-        "for a bid of": "-" if side.bid is None else f"{side.bid:.0f}",
-        "and a contract of": "-" if side.contract is None else f"{side.contract:.0f}",
-        "and makes it": "-" if side.made is None else f"{side.made:.1%}",
+        "  mean bid": optional(side.bid, ".0f"),
+        "  mean contract": optional(side.contract, ".0f"),
+        "  makes it": optional(side.made, ".1%"),
         "last trick": f"{side.last_trick:.1%}",
         "Porvoo": f"{side.porvoo:.1%}",
     }

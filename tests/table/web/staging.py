@@ -76,7 +76,9 @@ class Expert:
             for action in actions[: move - 1]:
                 game.apply(action)
             other = max(game.legal_actions(), key=lambda action: (action != actions[move - 1], action))
-            decision = mp.Decision(deal, move, game.turn, actions[move - 1], other, cost, 0.005, 0.5, 0.5)
+            decision = mp.Decision(
+                deal, move, game.turn, actions[move - 1], other, cost, 0.005, 0.5, 0.5, found.rules.game
+            )
             self.decisions.append(decision.to_dict())
 
     def __call__(self, page):

@@ -98,6 +98,24 @@ def test_a_double_click_a_stale_tab_and_an_illegal_move_change_nothing(server):
     assert server.ask(path)[1] == now
 
 
+def test_huutopussi_is_refused_by_every_request_that_could_bring_it(server):
+    rules = mp.HuutopussiRules()
+    record, position = next(mp.collect("heuristic", rules, 1)), mp.Game(rules).view(0).position()
+    for path, body, refusal in (
+        ("/api/matches", {"rules": {"game": "huutopussi"}}, "no table for Huutopussi"),
+        ("/api/matches", {"rules": {"style": "german"}}, "style is a rule of Huutopussi"),
+        ("/api/reviews", record.to_dict(), "Huutopussi cannot be analysed"),
+        ("/api/advise/table", {"game": "huutopussi"}, "no advice for Huutopussi"),
+        ("/api/advise/step", {"position": position}, "no advice for Huutopussi"),
+        ("/api/advise/advice", {"position": position, "agent": 1}, "no advice for Huutopussi"),
+    ):
+        status, reply = server.ask(path, body)
+        assert (status, refusal in reply["error"]) == (400, True), (path, reply)
+    mixed = server.ask("/api/reviews", json.dumps(record.to_dict()).encode() + b"\n" + RECORDS)[1]
+    assert "Huutopussi cannot be analysed" in mixed["skipped"][0]
+    assert [server.ask(f"/api/reviews/{mixed['key']}?match={match}")[0] for match in (1, 2)] == [400, 200]
+
+
 def test_other_origins_and_host_names_are_refused(server):
     own = f"localhost:{server.port}"
     assert server.ask("/api/setup", Host=own, Origin=f"http://{own}")[0] == 200
