@@ -12,6 +12,7 @@ import numpy as np
 from helpers import in_a_fork
 
 from marjapussi_env.game.position import Position
+from marjapussi_env.game.spec import all_specs
 
 # Methods without arguments that are no mere reading, or whose result is drawn afresh.
 ACTIONS = {
@@ -43,7 +44,8 @@ def public_names(thing):
     )
     holders = ours if inherits and not hasattr(thing, "model_dump") else [thing, *ours]
     names = {name for holder in holders for name in getattr(holder, "__dict__", ())}
-    names |= set(thing.spec.fields) if isinstance(thing, Position) else set()
+    if isinstance(thing, Position):  # its class has the fields of every game
+        names -= {name for spec in all_specs() for name in spec.fields} - set(thing.spec.fields)
     return sorted(name for name in names - ACTIONS - INTERNAL if not name.startswith(("_", "model_")))
 
 

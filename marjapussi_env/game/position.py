@@ -1,7 +1,7 @@
 """What everyone at the table knows, as readable fields. `Game` and `View` both have them."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -35,26 +35,12 @@ class Position:
     `row` and `spec` are for this package, and are no part of the public interface.
     """
 
-    _rules: GameRules
-    spec: GameSpec
-    row: s.Row
-
     def __init__(self, rules: GameRules, row: s.Row) -> None:
-        vars(self).update(_rules=rules, spec=rules.spec, row=row)
+        self._rules, self.spec, self.row = rules, rules.spec, row
 
-    def __getattr__(self, name: str) -> Any:
-        spec = vars(self).get("spec")
-        if spec is None or name not in spec.fields:
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}", name=name, obj=self)
-        return spec.fields[name](self)
+    if TYPE_CHECKING:
 
-    def __setattr__(self, name: str, value: object) -> None:
-        if name in self.spec.fields:  # it would hide the field, and leave the match as it was
-            raise AttributeError(f"{name!r} of {type(self).__name__!r} object is read-only", name=name, obj=self)
-        super().__setattr__(name, value)
-
-    def __dir__(self) -> Iterable[str]:
-        return [*super().__dir__(), *self.spec.fields]
+        def __getattr__(self, name: str) -> Any: ...  # stands for the properties of `add_fields`
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name not in ("spec", "row")}
@@ -180,6 +166,18 @@ class Position:
     def widow(self) -> list[int]:
         """The widow as dealt. In a view, empty until the seat has seen it."""
         return members(self.row[s.WIDOW])
+
+
+def add_fields(spec: GameSpec) -> None:
+    """Give positions a read-only property for each of a game's own fields. `__getattr__` would slow every attribute."""
+    for name in spec.fields:
+        setattr(Position, name, property(partial(_own_field, name), doc="A field of one game's own."))
+
+
+def _own_field(name: str, position: Position) -> object:
+    if name not in position.spec.fields:
+        raise AttributeError(f"a {type(position).__name__} of {position.spec.title} has no attribute {name!r}")
+    return position.spec.fields[name](position)
 
 
 def by_side(position: Position, field: int) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """Huutopussi: Marjapussi with an auction, an exchange of cards, and a contract to make."""
 
 from marjapussi_env.game.notation import MARRIAGE_TALK, Notation
+from marjapussi_env.game.position import add_fields
 from marjapussi_env.game.spec import GameSpec
 
 from . import kernels, opening
@@ -37,3 +38,4 @@ SPEC = GameSpec(
     why_illegal=why_illegal,
     seat_story=seat_story,
 )
+add_fields(SPEC)

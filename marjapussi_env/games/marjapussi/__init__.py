@@ -1,5 +1,6 @@
 """Marjapussi: the ace-ten game in which a side must land on exactly 12 points."""
 
+from marjapussi_env.game.position import add_fields
 from marjapussi_env.game.spec import GameSpec
 
 from . import kernels, opening
@@ -28,3 +29,4 @@ SPEC = GameSpec(
     why_illegal=why_illegal,
     seat_story=seat_story,
 )
+add_fields(SPEC)
