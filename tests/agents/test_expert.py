@@ -3,6 +3,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from helpers import DATA, VARIANTS, one_suit_each, play, positions
+from scenarios import partner_has_two_marriages
 
 import marjapussi_env as mp
 from marjapussi_env.agents.expert import contenders
@@ -30,7 +31,11 @@ def test_expert_searches_every_phase_that_has_a_choice_and_plays_every_variant(p
                 assert expert.act(game.view(game.turn)) in game.legal_actions()
                 if len(calls) > 1:
                     searched.add(game.phase)
-    assert searched >= {"lead", "follow", "declare", "after no" if players == 4 else "discard"}
+    if players == 4:  # only a partner with two marriages has a choice of answers, and play seldom gets there
+        calls.clear()
+        expert.act(play(partner_has_two_marriages(), "ask whole").view(2))
+        searched |= {"answer whole"} if len(calls) > 1 else set()
+    assert searched == {"lead", "follow", "declare", *(["answer whole", "after no"] if players == 4 else ["discard"])}
 
 
 def test_expert_depends_on_its_seed_and_the_view_alone(rules):
