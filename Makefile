@@ -6,7 +6,10 @@ EXTRAS_VENV ?= .venv-extras
 EXTRAS_BIN := $(EXTRAS_VENV)/bin
 INSTALL := install --quiet --constraint constraints.txt --editable
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
-ALSO_WITH_EXTRAS := tests/envs tests/compat/test_formats.py tests/compat/test_stored_files.py tests/test_benchmarks.py
+HOST_TESTS := tests/training/test_hosts.py
+# The tests that need an extra, and those of the core that the older gymnasium could break.
+EXTRAS_TESTS := tests/integrations tests/table/web tests/test_benchmarks.py \
+	tests/compat tests/envs tests/test_copies.py $(wildcard tests/games/*/test_*_envs.py)
 
 .PHONY: train test test-slow test-extras lint bench bench-frameworks
 
@@ -17,13 +20,15 @@ train: $(VENV)/.dev
 test: $(VENV)/.dev
 	$(BIN)/pytest $(PARALLEL) -m "not slow"
 
+# Hosts take a few seconds of silence for a lost rank, so their tests get the cores to themselves.
 test-slow: $(VENV)/.dev
-	$(BIN)/pytest $(PARALLEL) -m slow
+	$(BIN)/pytest $(PARALLEL) -m slow --ignore $(HOST_TESTS)
+	$(BIN)/pytest $(HOST_TESTS)
 
-# Needs Linux, with Chromium and iproute2. The second line has the quick tests that use gymnasium or an extra.
+# Needs Linux, with Chromium and iproute2. Ray starts workers of its own, so its tests run one at a time.
 test-extras: $(EXTRAS_VENV)/.all
-	.ci/loopback $(EXTRAS_BIN)/pytest $(PARALLEL) --dist loadfile tests/integrations tests/table/web
-	.ci/loopback $(EXTRAS_BIN)/pytest $(PARALLEL) -m "not slow" $(ALSO_WITH_EXTRAS)
+	.ci/loopback $(EXTRAS_BIN)/pytest $(PARALLEL) -k "not rllib" $(EXTRAS_TESTS)
+	.ci/loopback $(EXTRAS_BIN)/pytest -k rllib tests/integrations
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
