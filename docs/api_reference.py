@@ -1,11 +1,13 @@
 """The API reference as Markdown. It is read from the source, so it is the same with any Python or library version."""
 
+import pkgutil
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import griffe
 
+from marjapussi_env.agents.spec import AgentSpec
 from marjapussi_env.game.spec import GameSpec, all_specs
 
 ROOT = Path(__file__).parents[1]
@@ -65,14 +67,15 @@ def written(annotation: object, owner: griffe.Object) -> str:
     return re.sub(r"\w+", spelt_out, text)
 
 
-def plain_value(value: object, owner: griffe.Object) -> object:
+def plain_value(default: object) -> str:
     """A default as a user would write it: a constant as its value, and an agent as its name."""
-    if isinstance(value, griffe.ExprCall) and str(value.function) == "AgentSpec":
-        return plain_value(value.arguments[0], owner)
-    for found in named_in(value, owner) if isinstance(value, griffe.ExprName) else ():
-        if found.is_attribute:
-            return plain_value(found.value, found)
-    return value
+    if isinstance(default, griffe.ExprCall) and str(default.function) == "AgentSpec":
+        return plain_value(default.arguments[0])
+    if not isinstance(default, griffe.ExprName):
+        return str(default)
+    folder, _, rest = default.canonical_path.partition(".")
+    value = pkgutil.resolve_name(f"{PACKAGES[folder]}.{rest}")  # griffe misses those that are assigned as a tuple
+    return repr(str(value) if isinstance(value, AgentSpec) else value)
 
 
 def summary(thing: griffe.Object) -> str:
@@ -93,7 +96,7 @@ def call(name: str, function: griffe.Function) -> str:
     for each in parameters(function):
         if each.kind is griffe.ParameterKind.keyword_only and not any(word.startswith("*") for word in words):
             words.append("*")
-        default = "" if each.default is None or each.kind in stars else f" = {plain_value(each.default, function)}"
+        default = "" if each.default is None or each.kind in stars else f" = {plain_value(each.default)}"
         words.append(f"{stars.get(each.kind, '')}{each.name}: {written(each.annotation, function)}{default}")
     returns = "" if function.name == "__init__" else f" -> {written(function.returns, function)}"
     return f"{name}({', '.join(words)}){returns}"

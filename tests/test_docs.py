@@ -117,21 +117,26 @@ def test_a_games_page_has_its_sizes_and_phases(spec):
     assert [phase for phase in spec.phases if f"`{phase}`" not in page] == []
 
 
-def test_every_config_key_is_documented_with_its_default():
-    page = text_of("training.md")
+def config_keys():
     for key, value in Config().model_dump().items():
         if isinstance(value, dict) and key != "rules":
-            for name, default in value.items():
-                shown = (
-                    f'`"{default}"` |'
-                    if isinstance(default, str)
-                    else ""
-                    if isinstance(default, list | dict)
-                    else f"{default:g} |"
-                )
-                assert f"| `{key}.{name}` | {shown}" in page
+            yield from ((f"{key}.{name}", default) for name, default in value.items())
         else:
-            assert f"| `{key}` |" in page
+            yield key, value
+
+
+def test_every_config_key_is_documented_with_its_default():
+    cells = dict(re.findall(r"^\| `([\w.]+)` \|(.*?)\|", text_of("training.md").split("###")[0], re.MULTILINE))
+    defaults = dict(config_keys())
+    assert cells.keys() == defaults.keys()
+    for key in defaults.keys() - {"minutes", "cores", "processes", "rules"}:  # the page has these in words
+        default, cell = defaults[key], cells[key].strip()
+        if isinstance(default, str):
+            assert cell == f'`"{default}"`', key
+        elif isinstance(default, int | float):
+            assert float(cell) == default, key
+        else:
+            assert cell == ", ".join(f"`{each}`" for each in default or ()), key
 
 
 def test_the_example_agent_beats_random(monkeypatch):
