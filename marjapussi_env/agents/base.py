@@ -1,4 +1,4 @@
-"""What an agent is, and what the built-in ones share."""
+"""The `Agent` protocol, and the base class of the built-in agents."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -41,7 +41,7 @@ class BatchAgent(Unseeded, ABC):
         return self._key
 
     def check_views(self, views: ViewBatch) -> None:
-        """Refuse views that this agent cannot play, such as those of the other table size."""
+        """Refuse views that this agent cannot play, such as those of another game or table size."""
         if not isinstance(views, ViewBatch):
             raise InputError(f"expected a ViewBatch, such as batch.views(), not {shown(views)}")
 
@@ -52,10 +52,10 @@ class BatchAgent(Unseeded, ABC):
 
     @abstractmethod
     def _choose(self, views: ViewBatch, key: int) -> s.Ints:
-        """An action for each view, all of which have one. `key` is a fresh source of random words."""
+        """An action for each view. Every view is on turn, and `key` seeds this call's random choices."""
 
     def reseeded(self, seed: int) -> Self:
-        """A copy with its own random choices."""
+        """A copy whose random choices come from `seed`."""
         twin = copy.copy(self)
         BatchAgent.__init__(twin, seed)
         return twin

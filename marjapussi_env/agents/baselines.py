@@ -9,7 +9,7 @@ from .base import BatchAgent
 
 
 class RandomAgent(BatchAgent):
-    """Every legal action is equally likely."""
+    """Plays a uniformly random legal action."""
 
     name = "random"
 
@@ -20,7 +20,7 @@ class RandomAgent(BatchAgent):
 
 
 class HeuristicAgent(BatchAgent):
-    """A club player's habits, as rules of thumb."""
+    """Plays by a club player's rules of thumb."""
 
     name = "heuristic"
 
@@ -31,7 +31,10 @@ class HeuristicAgent(BatchAgent):
 
 
 class RolloutAgent(BatchAgent):
-    """Flat Monte Carlo: it tries each legal action in the same 64 sampled worlds, with random play after it."""
+    """Flat Monte Carlo: it tries each legal action in the same 64 sampled worlds, and plays each out.
+
+    In a game with an auction, it bids and exchanges cards as `heuristic` does.
+    """
 
     name = "rollout"
 

@@ -33,7 +33,7 @@ class Factory:
 
     @property
     def importable(self) -> bool:
-        """Whether another process could import it."""
+        """Whether a worker process could import the function."""
         name = self.name.partition(":")[0]
         return name != "__main__" and getattr(sys.modules.get(name), "__file__", None) is not None
 

@@ -42,7 +42,7 @@ def is_built_in(agent: object) -> bool:
 
 
 def _groups(labels: s.Ints) -> Iterator[s.Ints]:
-    """The indices that have each label."""
+    """For each distinct label, the indices that have it."""
     return (np.flatnonzero(labels == label) for label in np.unique(labels))
 
 
@@ -98,7 +98,7 @@ class AgentRunner:
         return self._instances[place]
 
     def forget(self, matches: s.Ints) -> None:
-        """Let go of the instances that were made for these matches alone."""
+        """Drop the factory's instances that were made for these matches."""
         if self._instances and not self._is_batched:
             for match in matches.tolist():
                 for seat in range(s.MAX_PLAYERS):
@@ -131,7 +131,7 @@ class AgentRunner:
             raise AgentError(f"{self.name} in {_where(view, match)}: {error}") from None
 
     def _act_in_separate_calls(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
-        """A call for each place in a set and, where that matters, for each seat."""
+        """The actions, asked for in separate calls so that none holds two views of one shuffle."""
         labels = matches % self._set_size
         if self._splits_seats:
             labels = labels * s.MAX_PLAYERS + views.seat

@@ -15,8 +15,8 @@ from ..game.rules import GameRules
 from ..support.torch_threads import one_torch_thread
 from .breakdown import moments_of
 
-# For each match of a set, the place in the line-up that sits in each seat. A set takes as many as it needs, from the
-# first. Those that bring the first side round the table come first.
+# By table size, the seatings of a duplicate set: for each seat, the index in the line-up of the agent that sits there.
+# A line-up plays them all. An evaluation plays only the first few, which put the first agent on each side in turn.
 SEATINGS = {
     3: ((0, 1, 2), (2, 0, 1), (1, 2, 0), (0, 2, 1), (1, 0, 2), (2, 1, 0)),
     4: ((0, 1, 2, 3), (3, 0, 1, 2), (2, 3, 0, 1), (1, 2, 3, 0)),
@@ -39,7 +39,7 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Played:
-    """The result of a chunk. Its sides are those of the line-up, wherever they sat."""
+    """The result of a chunk. Sides are numbered as in the line-up, and not by their seats."""
 
     shares: NDArray[np.float64]  # of the wins, as (sets, sides)
     truncated: int

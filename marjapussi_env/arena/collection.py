@@ -1,4 +1,4 @@
-"""Independent matches, to learn from."""
+"""Collecting records of independent matches, as training data."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing

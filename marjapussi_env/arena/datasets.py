@@ -92,7 +92,7 @@ def _chunk(rules: GameRules, pieces: list[_Piece], policies: list[Any]) -> Datas
 
 
 def _policies(spec: Spec | None, rules: GameRules) -> list[Any]:
-    """A built-in policy for all the seats, or a user's once for each seat, so that no call shows it two hands."""
+    """The policies to ask: one if it is built in, and otherwise one for each seat, so that none sees two hands."""
     if spec is None:
         return []
     source = resolve(spec, rules, 0, {})

@@ -62,7 +62,7 @@ class Outcomes:
 
     def __init__(self) -> None:
         self.values: list[float] = []
-        self._known: dict[float, float] = {}  # there are few, and sharing them keeps an outcome to one pointer
+        self._known: dict[float, float] = {}  # few values occur, so reusing their floats saves memory
         self._sum = self._squares = 0.0
 
     def add(self, shares: Any) -> None:
@@ -81,7 +81,7 @@ class Outcomes:
 
 @dataclass
 class Totals:
-    """The fields of `Played`, over all the chunks so far."""
+    """The sum of the chunks' results so far."""
 
     rules: GameRules
     sides: list[Outcomes]

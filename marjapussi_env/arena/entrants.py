@@ -1,4 +1,4 @@
-"""Who took part, as results name them."""
+"""The agents that took part, as results name them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from ..support.checks import sequence
 class Entrant:
     name: str
     sha256: str | None  # of its model file, if it has one
-    version: str | None  # that file's name for ever, such as `pretrained-v1`, if it is a shipped one
+    version: str | None  # the fixed name of a shipped model, such as `pretrained-v1`
 
     @classmethod
     def of(cls, spec: Spec, source: Source) -> Self:

@@ -40,7 +40,7 @@ class Evaluation:
     max_deals: int
     version: str
     outcomes: tuple[float, ...] = field(repr=False)
-    precision: float | None  # that was asked for
+    precision: float | None  # the requested one, if any
     precision_reached: bool | None
     repeated_records: int  # recorded matches that are, move for move, an earlier one of their set
     a_breakdown: tuple[Any, ...] = field(repr=False)

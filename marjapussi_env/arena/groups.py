@@ -27,7 +27,7 @@ SHUFFLES, SEEDS_AND_SHUFFLES, SOME_SEEDS = "shuffles", "seeds and shuffles", "on
 
 @dataclass(frozen=True)
 class Group:
-    """The result of some models that one method trained.
+    """The result of a group of models, such as one method's training seeds.
 
     The interval is for the mean of all the models that this method could train, on all possible shuffles.
     With a single model, it is for that model alone.
@@ -39,7 +39,7 @@ class Group:
     ci_high: float
     models: tuple[Entrant, ...]
     win_rates: tuple[float, ...]
-    covers: str  # the luck that the interval allows for; `shuffles` with a single model
+    covers: str  # the sources of variance in the interval; `shuffles` with a single model
     runs: tuple[Training | None, ...]  # for each model; None if it is not a run folder's
     per_deal: tuple[Any, ...]  # for each model, the game's figures for its average deal
     truncation_rates: tuple[float, ...]  # for each model, the share of its matches that were cut off
@@ -55,7 +55,7 @@ class Difference:
     difference: float
     ci_low: float
     ci_high: float
-    covers: str  # the luck that the interval allows for
+    covers: str  # the sources of variance in the interval
 
 
 @dataclass(frozen=True)

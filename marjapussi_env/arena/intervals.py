@@ -1,4 +1,4 @@
-"""95% intervals."""
+"""The 95% confidence intervals of the arena's figures."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Z = 1.959963984540054
-Rate = tuple[float, float, float]  # and the ends of its interval
+Rate = tuple[float, float, float]  # a figure, and the ends of its interval
 
 
 def margin_of(rate: float, low: float, high: float) -> float:
@@ -53,10 +53,10 @@ def rate_interval(samples: ArrayLike) -> tuple[float, float]:
 
 
 def mean_over_sets(samples: ArrayLike, step: float, lowest: float = 0.0) -> Rate:
-    """Student's interval for samples that each combine several results of a set, and so vary far less than a coin.
+    """The mean with Student's interval, for samples that each average several results of one duplicate set.
 
-    `step` is what one match changes a sample by. Two imagined sets that lie so far from the mean, one each way, keep a
-    width when the real ones are all alike.
+    `step` is what one match changes a sample by. Two imagined samples lie one `step` from the mean, one each way, so
+    that the interval keeps a width when the real ones are all alike.
     """
     from scipy.special import stdtrit
 
@@ -85,7 +85,7 @@ def seed_margin(*groups: ArrayLike) -> float:
 
 
 def mean_over_seeds(rates: ArrayLike) -> Rate:
-    """Student's interval. It covers the shuffles too if each rate was measured on shuffles of its own."""
+    """The mean of several runs' rates, with Student's interval. It covers the shuffles if each run had its own."""
     mean, margin = float(np.mean(np.asarray(rates))), seed_margin(rates)
     return mean, max(mean - margin, 0.0), min(mean + margin, 1.0)
 
@@ -99,7 +99,7 @@ def mean_interval_over_seeds(samples: ArrayLike, margin: float) -> tuple[float, 
 def seeds_less_model(differences: ArrayLike, group: NDArray[np.float64], step: float) -> Rate:
     """A group's lead over one model, from each set's difference and the group's outcomes as (models, sets).
 
-    The spread over the seeds already holds the luck in which the group's models differ, so that is not counted again.
+    The variance over the seeds already includes the model-by-set interaction, so that is taken out of the paired one.
     """
     mean, low, high = paired_difference(differences, step)
     models, sets = group.shape

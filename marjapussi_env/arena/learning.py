@@ -20,8 +20,8 @@ from ..support.run_folder import CONFIG_FILE, METRICS_FILE, MODEL_FILE, read_met
 from .intervals import mean_over_seeds
 from .series import Loaded
 
-MAX_SNAPSHOTS = 20  # that are played for one curve
-_LASTING_NAMES = {*BUILT_IN_NAMES} - {PRETRAINED, EXPERT}  # each means today what it meant when a run logged it
+MAX_SNAPSHOTS = 20  # the most that are evaluated for one curve
+_LASTING_NAMES = {*BUILT_IN_NAMES} - {PRETRAINED, EXPERT}  # these agents never change, so logged rates still hold
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def run_log(loaded: Loaded) -> RunLog | None:
 def mean_curve(runs: Sequence[Training], axis: str) -> NDArray[np.float64]:
     """Rows of (place, mean, low, high) along `steps` or `seconds`, over the runs that got that far.
 
-    Runs seldom measure at the very same places, so each is read off its own straight lines between them.
+    Runs seldom measure at the very same places, so each is interpolated linearly.
     """
     places = [np.array([getattr(point, axis) for point in run.curve], np.float64) for run in runs]
     finished = [own for own, run in zip(places, runs, strict=True) if run.progress == 1]

@@ -33,7 +33,7 @@ def _chunk_sets(source: Source) -> int:
 
 
 def _can_go_to_workers(source: Source) -> bool:
-    """Whether workers may play the agent. A user's object stays here: it may hold a GPU, or state that they read."""
+    """Whether workers may play the agent. A user's object may hold a GPU or state, so it stays in this process."""
     if isinstance(source, Factory):
         return source.importable
     if type(source) is SearchAgent:
@@ -69,8 +69,8 @@ def play_all(
 ) -> Generator[Played, None, None]:
     """Play `whole` in order, in chunks whose size depends only on the agents, since logits vary with batch size.
 
-    With `workers` of None, play begins here and moves to all the cores once that is seen to pay. A caller that
-    may stop early says how far it expects to go on.
+    With `workers` of None, play begins in this process and moves to all the cores once that would save time. A caller
+    that may stop early gives `matches_to_go`, its estimate of the matches that remain.
     """
     size = min(map(_chunk_sets, whole.sources))
     size = max(size * whole.rules.sides // whole.set_size, 1)

@@ -1,6 +1,6 @@
 """What the arena's commands share: their flags, their files, and how they print rates."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -138,7 +138,7 @@ def print_summaries(rules: GameRules, heading: str, rows: Iterable[tuple[str, An
     terminal.print_table(list(texts[0]), [list(each.values()) for each in texts])
 
 
-def print_breakdown(rules: GameRules, key: str, sides: dict[str, Sequence[Any]]) -> None:
+def print_breakdown(rules: GameRules, key: str, sides: Mapping[str, Sequence[Any]]) -> None:
     """Print several sides' breakdowns as one table. `key` says whom the sides' short names stand for."""
     tally = rules.spec.part("tally")
     terminal.print_paragraph(f"\n{tally.HEADING}: % of those deals, with 95% intervals")

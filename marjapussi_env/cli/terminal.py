@@ -71,7 +71,7 @@ AGENT_HELP = (
 
 
 def agent_option(meaning: str) -> Any:
-    """An option for an `AgentSpec`. With a default such as `AgentSpec("heuristic")`, no folder can get in its way."""
+    """An option for an `AgentSpec`. A default such as `AgentSpec("heuristic")` is never taken for a folder."""
     return typer.Option(help=meaning, parser=_parsed_agent, metavar="AGENT")
 
 
@@ -83,7 +83,7 @@ def _parsed_agent(value: str | AgentSpec) -> AgentSpec:
 
 
 def _rule_flags() -> dict[str, tuple[type, str, str]]:
-    """The type, the help and the default of a flag for the game, and of one for each field of any game's rules."""
+    """The type, help and default of each rule flag: `--game`, and one for each field of any game's rules."""
     flags: dict[str, tuple[type, str, str]] = {"game": (str, f"{' or '.join(GAME_NAMES)}.", DEFAULT_GAME)}
     for spec in all_specs():
         for field in dataclasses.fields(spec.rules):

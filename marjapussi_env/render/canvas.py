@@ -67,7 +67,7 @@ def _svg_path(outline: Path) -> Iterator[str]:
 
 
 class Canvas:
-    """Positions are of centres, in pixels from the top left."""
+    """A drawing surface. A shape is placed by its centre, in pixels from the top left."""
 
     def __init__(self, width: int, height: int, background: str) -> None:
         self.width, self.height, self._background = width, height, background
@@ -96,7 +96,7 @@ class Canvas:
             x += advance * size / 100
 
     def pixels(self) -> NDArray[np.uint8]:
-        """RGB, as (height, width, 3)."""
+        """The RGB pixels, of shape (height, width, 3)."""
         renderer = RendererAgg(self.width, self.height, 72)
         pen = renderer.new_gc()
         pen.set_linewidth(0)

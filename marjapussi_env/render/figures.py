@@ -1,4 +1,4 @@
-"""What the plots share."""
+"""Matplotlib figures at a paper's size: their style, their labels and saving them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

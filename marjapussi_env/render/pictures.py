@@ -13,23 +13,24 @@ if TYPE_CHECKING:
 
 
 class Picture:
-    """A notebook shows it as it is."""
+    """A drawing of the table, as SVG or as pixels. A notebook displays it."""
 
     def __init__(self, canvas: "Canvas") -> None:
         self._canvas = canvas
 
     def svg(self) -> str:
+        """The text of an SVG file that needs no font."""
         return self._canvas.svg()
 
     _repr_svg_ = svg
 
     def rgb_array(self) -> NDArray[np.uint8]:
-        """(608, 960, 3)."""
+        """The RGB pixels, of shape (608, 960, 3)."""
         return self._canvas.pixels()
 
 
 def picture(position: Game | View) -> Picture:
-    """A `Game` with open cards, or a `View` as its seat sees the table."""
+    """A picture of a `Game` with open cards, or of a `View` as its seat sees the table."""
     if not isinstance(position, Game | View):
         raise InputError(f"picture takes a Game or a View, not {shown(position)}")
     from .drawing import draw_position  # it imports matplotlib, which is slow

@@ -36,7 +36,7 @@ def _deal_lines(game: Game, actions: list[int]) -> Iterator[str]:
 
 
 def story(record: Record, number: int) -> Iterator[str]:
-    """The lines of a match."""
+    """The lines that tell a match: each deal's hands, moves and scoring. `number` is for the heading."""
     yield f"Match {number}: {rules_text(record.rules)}"
     if record.agents:
         seats = ", ".join(f"seat {seat}: {printable(name)}" for seat, name in enumerate(record.agents))

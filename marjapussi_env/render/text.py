@@ -20,7 +20,7 @@ def side_name(rules: GameRules, side: int) -> str:
 
 
 def hand_text(cards: list[int]) -> str:
-    """Cards by suit, highest first."""
+    """The cards as text, grouped by suit, highest first."""
     suits = (sorted((card for card in cards if card // RANKS == suit), reverse=True) for suit in range(4))
     return "  ".join(cards_text(suit) for suit in suits if suit) or "-"
 
@@ -40,7 +40,7 @@ def status_text(position: Position) -> str:
 def talk(position: Position) -> list[Move]:
     """The declarations, questions and answers since the last trick was won."""
     moves, tricks = position.moves, position.tricks
-    # The last time that the card moved, since it may have changed hands before.
+    # Search from the end: the trick's last card may also appear earlier, in an exchange.
     since = moves[len(moves) - moves[::-1].index(tricks[-1][-1]) :] if tricks else []
     return [move for move in since if CARDS <= move.action < position.spec.actions]
 
@@ -56,7 +56,7 @@ def _hand_at(position: Game | View, seat: int) -> str:
 
 
 def position_text(position: Game | View) -> str:
-    """A `Game` with open cards, or a `View` as its seat sees the table."""
+    """The text of a `Game` with open cards, or of a `View` as its seat sees the table."""
     rules, winners, words = position.rules, position.trick_winners, position.spec.part("words")
     lines = [("Scores", scores_text(position)), *words.lines_above_hands(position)]
     for seat in range(rules.players):
@@ -79,7 +79,7 @@ def printable(text: str) -> str:
 
 
 def rules_text(rules: GameRules) -> str:
-    """The game unless it is the default, the table size, and whatever differs from that game's defaults."""
+    """A variant's name: the game unless it is the default, the table size, and any rule that is not the usual one."""
     usual = asdict(rules.spec.rules()) | {"players": rules.players}
     unusual = [f"{name}={value}" for name, value in asdict(rules).items() if value != usual[name]]
     game = [] if rules.game == DEFAULT_GAME else [rules.spec.title]

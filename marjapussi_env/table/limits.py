@@ -27,11 +27,11 @@ class RefusalError(Exception):
 
 
 class BusyError(RefusalError):
-    """The same request may succeed in a moment."""
+    """A refusal because the server is busy, so the request may be retried."""
 
 
 class Shelf(Generic[T]):
-    """At most `limit` items, under keys that cannot be guessed. An idle item is dropped only to make room."""
+    """A store of at most `limit` items, under keys that cannot be guessed. It drops an idle one only to make room."""
 
     def __init__(self, kind: str, limit: int) -> None:
         self._kind, self._limit, self._lock = kind, limit, threading.Lock()

@@ -51,6 +51,7 @@ class OfContract:
 
 
 def per_deal(deals: Moments, sides: int) -> PerDeal:
+    """A side's average deal, from the moments of all its deals."""
     declared = deals.counts[tally.DECLARED]
     return PerDeal(
         *(each / (sides - 1) for each in deals.mean_with_interval(tally.LEAD, (sides - 1) * MOST_LEAD)),
@@ -66,6 +67,7 @@ def optional(figure: float | None, form: str) -> str:
 
 
 def per_deal_texts(side: PerDeal) -> dict[str, str]:
+    """The figures as text, by the labels of their rows."""
     return {
         "lead in points": f"{side.lead:+.1f}",
         "  95% interval": f"{side.lead_low:+.1f} to {side.lead_high:+.1f}",
@@ -81,6 +83,7 @@ def per_deal_texts(side: PerDeal) -> dict[str, str]:
 
 
 def breakdown(bins: Sequence[Moments]) -> tuple[OfContract, ...]:
+    """The bands that have any deals. The last of `bins`, the deals that the side did not declare, is left out."""
     return tuple(
         OfContract(low, each.deals, each.mean(tally.POINTS), **{name: each.rate(at) for name, at in _COLUMNS.items()})
         for low, each in zip(BINS, bins, strict=False)
