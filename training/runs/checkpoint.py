@@ -35,6 +35,7 @@ class Counters(Strict):
 
 
 def read_checkpoint(path: Path) -> tuple[Counters, Tensors]:
+    """The counters and the tensors of a checkpoint in any format up to the current one."""
     tensors, header = read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
     return validated(Counters, header), tensors
 

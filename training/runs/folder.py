@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, SoftFileLease, Timeout
@@ -96,8 +97,9 @@ class RunFolder:
             raise InputError(f"{self.name} has a model but no checkpoint; begin a new run from it with --start-from")
         return is_run
 
+    @cached_property
     def stored_config(self) -> Config | None:
-        """The config in the folder's `config.toml`, where a user may have edited the budget, or None."""
+        """The config that `config.toml` held before `begin`, or None. A user may have edited the budget there."""
         return load_config(self._config_path) if self._config_path.is_file() else None
 
     def origin(self) -> Origin:
@@ -137,7 +139,7 @@ class RunFolder:
         """Write the origin and the config, and delete what a dead run left after its checkpoint at `steps`."""
         if not self.has_origin or self.origin() != origin:
             write_atomically(self._origin_path, origin.model_dump_json(indent=2, exclude_none=True) + "\n")
-        if self.stored_config() != config:  # otherwise a user's comments in it stay
+        if self.stored_config != config:  # otherwise a user's comments in it stay
             write_atomically(self._config_path, config.to_toml())
         partials = [*partials_in(self.path), *partials_in(self.path / layout.SNAPSHOTS)]
         for leftover in [*partials, *self._snapshots_after(steps)]:

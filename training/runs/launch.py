@@ -51,7 +51,7 @@ class Run:
 def requested_config(given: object, changes: dict[str, Any], folder: RunFolder | None) -> Config:
     """The given config with the `changes`. Without one, it is the config of the run in `folder`, or the defaults."""
     if given is None:
-        given = (folder.stored_config() or folder.origin().config) if folder and folder.holds_run else Config()
+        given = (folder.stored_config or folder.origin().config) if folder and folder.holds_run else Config()
     elif isinstance(given, str | os.PathLike):
         # The defaults of an older config version depend on whether the run starts from a model.
         given = read_config(given, {key: changes[key] for key in changes.keys() & {"start_from"}})

@@ -49,7 +49,7 @@ def _with_defaults_of(first: Config, config: Config) -> Config:
 
 def resumed_config(config: Config, first: Config, folder: RunFolder, spent: Counters) -> Config:
     """The requested `config`, completed and checked against the run's `first` one and what the run has `spent`."""
-    stored = folder.stored_config() or first
+    stored = folder.stored_config or first
     if edits := _changes(first, stored):
         raise InputError(f"{folder.name / CONFIG_FILE} has been edited: the run began with {edits}; put that back")
     config = _with_defaults_of(first, config)
