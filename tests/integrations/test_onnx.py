@@ -82,6 +82,7 @@ def test_an_exported_model_plays_as_the_original_without_its_code(marjapussi, fa
     assert "of 1,000 positions" in result.out
     made = onnx.load("out.onnx").graph
     assert ({each.name for each in made.input}, [each.name for each in made.output]) == (inputs, ["logits"])
+    assert any(node.op_type == "Scan" for node in made.node) == factory.endswith("FixingSizes")  # a slow loop over rows
     ours, theirs = mp.load_agent("out.onnx", rules), mp.load_agent(spec, rules)
     for views in (some_views(rules, 1), some_views(rules, 520)):
         assert ours.probabilities(views) == pytest.approx(theirs.probabilities(views), abs=1e-4)
