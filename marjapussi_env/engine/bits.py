@@ -1,4 +1,4 @@
-"""Sets of cards, suits and actions are integers with a bit per member. These are the operations on them."""
+"""Bit sets: a set of cards, suits or actions is an integer with a bit for each member."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _WORD = ir.IntType(64)
 
 @intrinsic
 def count(typing_context: Any, members: Any) -> Any:
-    """The size of a set, in one instruction."""
+    """The size of a set (popcount)."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.ctpop(args[0])
@@ -82,7 +82,7 @@ def without_lowest(members: int) -> int:
 
 @kernel
 def nth(members: int, n: int) -> int:
-    """The member that has `n` below it."""
+    """The `n`-th lowest member, counting from 0."""
     # Most choices are among a few cards. Those steps are unrolled into conditional moves, since the exit of a loop
     # over a random n is a branch that the CPU cannot predict.
     for step in range(4):

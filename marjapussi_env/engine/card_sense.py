@@ -1,4 +1,4 @@
-"""Judgements of a trick that the games' `heuristic` baselines share. They are frozen with those baselines."""
+"""Rules of thumb about a trick, which the games' `heuristic` baselines share. They are frozen with those."""
 
 from . import state as s
 from .bits import count, has, lowest
@@ -30,4 +30,5 @@ def likely_to_hold(view: Row, card: int, threats: int) -> bool:
 
 @kernel
 def winning_card(view: Row) -> int:
+    """The card that is taking the trick so far."""
     return lowest(view[s.TRICK] & view[s.PLAYED + view[s.WINNING]])

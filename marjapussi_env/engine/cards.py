@@ -17,7 +17,7 @@ ALL_SUITS = (1 << SUITS) - 1
 ONE_SUIT = (1 << RANKS) - 1
 SIXES = sum(1 << (RANKS * suit) for suit in range(SUITS))
 JACKS, QUEENS, KINGS, TENS, ACES = (SIXES << rank for rank in (JACK, QUEEN, KING, TEN, ACE))
-MATTIS = ACES | TENS
+MATTIS = ACES | TENS  # the players' word for these cards
 HALVES = KINGS | QUEENS
 DECKS = {36: ALL_CARDS, 32: ALL_CARDS & ~SIXES, 28: ALL_CARDS & ~SIXES & ~(SIXES << SEVEN)}
 
@@ -29,11 +29,13 @@ def suit_of(card: int) -> int:
 
 @kernel
 def suit_cards(suit: int) -> int:
+    """The set of all cards of a suit."""
     return ONE_SUIT << (RANKS * suit)
 
 
 @kernel
 def halves_of(suit: int) -> int:
+    """The king and the queen of a suit, which are the two halves of its marriage."""
     return HALVES & suit_cards(suit)
 
 
@@ -45,7 +47,7 @@ def above(card: int) -> int:
 
 @kernel
 def suits_with_six(cards: int) -> int:
-    """The suits whose six is in `cards`. Shift by a rank first to ask about that rank."""
+    """The set of suits whose six is in `cards`. For another rank, shift `cards` right by that rank first."""
     return (cards & 1) | (cards >> 8 & 2) | (cards >> 16 & 4) | (cards >> 24 & 8)
 
 

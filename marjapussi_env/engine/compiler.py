@@ -73,7 +73,7 @@ def kernel(function: Any = None, /, *, nogil: bool = False) -> Any:
 
 
 def loop_of(g: ModuleType, *, nogil: bool = False) -> Callable[[Callable[..., Any]], None]:
-    """Make a closure over a game's kernels, the module `g`, into one more kernel of that module.
+    """A decorator that compiles a closure over a game's module of kernels, `g`, and adds it to that module.
 
     A loop must call another as `g.other`. Numba's disk cache finds a closure over a module, but not one over a kernel.
     """

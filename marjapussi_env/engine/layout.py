@@ -10,6 +10,8 @@ from .state import Bytes
 
 
 class Field(NamedTuple):
+    """One named part of a flat array. `high` is the largest value of its entries, and `meaning` is for the docs."""
+
     name: str
     shape: tuple[int, ...]
     high: int
@@ -25,6 +27,7 @@ def size_of(fields: tuple[Field, ...]) -> int:
 
 
 def highs_of(fields: tuple[Field, ...]) -> Bytes:
+    """The upper bound of each entry of the flat array."""
     return np.repeat([field.high for field in fields], [field.size for field in fields]).astype(np.int8)
 
 

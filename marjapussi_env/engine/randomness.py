@@ -1,4 +1,4 @@
-"""Randomness without state: every draw is a hash of a key and a counter, so order and threads cannot change it."""
+"""Counter-based random numbers: each draw is a hash of a key and an index, so order and threads cannot change it."""
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def _scramble(x: np.uint64) -> np.uint64:
 
 @kernel
 def derive(key: int, index: int) -> int:
-    """The `index`-th random word of `key`, itself usable as a key. Nearby keys share nothing."""
+    """The `index`-th random 64-bit word of `key`, by SplitMix64. It can be a key itself, as in JAX's `fold_in`."""
     start = _scramble(np.uint64(key) + _GOLDEN)
     return int(np.int64(_scramble(start + np.uint64(index + 1) * _GOLDEN)))
 
@@ -45,5 +45,5 @@ def below(word: int, limit: int) -> int:
 
 @kernel
 def pick(word: int, members: int) -> int:
-    """A random word as a member of a set."""
+    """A uniformly random member of a set, from a random word."""
     return nth(members, below(word, count(members)))

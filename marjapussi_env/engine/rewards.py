@@ -1,4 +1,4 @@
-"""What the sides are paid when a deal has been scored."""
+"""The built-in rewards for a scored deal, and passing a side's reward on to its seats."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ def lead(row: Row, field: int, side: int) -> float:
 
 @kernel
 def pay_seats(paid: NDArray[np.float64], games: Ints, rewards: NDArray[np.floating]) -> int:
-    """Give each seat of `games` its side's entry in `paid`. Gives the first row that is not finite, or -1."""
+    """Give each seat of `games` its side's entry in `paid`. Return the first row that is not finite, or -1."""
     for deal in range(len(games)):
         for seat in range(rewards.shape[1]):
             amount = paid[deal, s.wrap(seat, paid.shape[1])]

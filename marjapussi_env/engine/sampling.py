@@ -1,4 +1,4 @@
-"""Sharing unseen cards out among piles, uniformly over all the ways that a game allows. Each way is a world.
+"""Determinization: sharing unseen cards out among piles, uniformly over all the ways (worlds) that a game allows.
 
 `count_ways` counts the ways card by card, by dynamic programming, which numbers them. `decode` turns a number back
 into its piles, so nothing is ever rejected. The game says what the piles are, which cards each may take, and where a
@@ -36,6 +36,7 @@ Census = tuple[int, int, int]
 
 
 def workspace() -> Workspace:
+    """New buffers for `count_ways` and `decode`, since kernels cannot allocate."""
     shapes = (PILES, SUITS, PILES, (CARDS, _STEP_SIZE), (CARDS + 1, _CELLS))
     allowed, placings, piles, steps, ways = (np.zeros(shape, np.int64) for shape in shapes)
     return allowed, placings, piles, steps, ways
@@ -43,7 +44,7 @@ def workspace() -> Workspace:
 
 @kernel
 def placing(pile: int, kings_pile: int) -> int:
-    """The number of a way to place a suit's unseen halves: the queen's pile and the king's, or a pile and ALONE."""
+    """An id for a way to place a suit's unseen halves: the queen's pile and the king's, or one pile and ALONE."""
     return pile * (PILES + 1) + kings_pile
 
 
@@ -84,7 +85,7 @@ def _plan(cards: int, halves: int, work: Workspace, second_digit: int, twin_digi
 def count_ways(cards: int, halves: int, sizes: tuple[int, int, int], work: Workspace) -> Census:
     """Count the ways to share out `cards`, and leave in `work` what `decode` needs.
 
-    `sizes` are the three counters'. `halves` are the kings and queens that must keep to their suit's placings.
+    `sizes` are the three counters' targets. `halves` are the kings and queens that must keep to their suit's placings.
     """
     (first, second, twins), (_, _, _, steps, ways) = sizes, work
     second_digit = first + 1 + _MARGIN

@@ -114,7 +114,7 @@ def partner_of(seat: int) -> int:
 
 @kernel
 def relative(seat: int, viewer: int, seats: int) -> int:
-    """How many places to the viewer's left a seat is. It serves for sides too."""
+    """How many places to the viewer's left a seat is. With the number of sides as `seats`, the same for a side."""
     return wrap(seat - viewer + seats, seats)
 
 
@@ -155,14 +155,15 @@ def copy_row(source: Row, target: Row, size: int) -> None:
 
 @kernel
 def blank_hands(row: Row, seat: int, view: Row, size: int) -> None:
-    """Copy a row without what no game shows a seat: the seed, the other hands and another seat's legal actions."""
+    """Copy a row without what every game hides from a seat: the seed, other hands and others' legal actions."""
     copy_row(row, view, size)
     view[SEED], view[LEGAL] = 0, open_actions(row, seat)
     for other in range(MAX_PLAYERS):
         view[HANDS + other] = row[HANDS + other] if other == seat else 0
 
 
-# A deal's moves are packed into the words from `first` on, `bits` to a move: the seat in two, above the action.
+# A deal's moves are packed into the words from `first` on. Each takes `bits` bits: the top two are the seat, and the
+# others the action.
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Trick play: the duties to follow, head and trump, what a card shows about its hand, and who takes the trick."""
+"""Trick play: the duties to follow suit, head (beat) the trick and trump, what a card reveals, and who wins."""
 
 from . import state as s
 from .bits import has
@@ -6,14 +6,14 @@ from .cards import ACES, ALL_SUITS, ONE_SUIT, RANKS, SPADES, above, suit_cards, 
 from .compiler import kernel
 from .state import Row
 
-# Four sets of cards, the strictest first. A card must come from the first set that the hand can serve.
+# Four sets of cards, the strictest first. A card must come from the first set of which the hand has any.
 Duties = tuple[int, int, int, int]
 ACE_OR_SPADE = (ACES, ONE_SUIT << (RANKS * SPADES), 0, 0)
 
 
 @kernel
 def following_duties(row: Row, trumps: int) -> Duties:
-    """Head the trick in the suit led, or follow it, or head it with one of `trumps`, or play one of them."""
+    """The duties of a seat that follows: head the trick in suit, else follow suit, else overtrump, else trump."""
     led, heading = row[s.SUIT_LED], row[s.HEADING]
     return led & heading, led, trumps & heading, trumps
 
@@ -30,7 +30,7 @@ def playable(duties: Duties, hand: int) -> int:
 
 @kernel
 def shown_lacking(duties: Duties, card: int) -> int:
-    """The cards that would have had to be played before this one, and so are not in its hand."""
+    """The cards that playing `card` proves a hand to lack, since the duties would have demanded them instead."""
     first, second, third, fourth = duties
     lacking = 0
     for duty in (fourth, third, second, first):

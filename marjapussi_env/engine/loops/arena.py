@@ -19,8 +19,9 @@ def add_to(g: ModuleType) -> None:
     ) -> None:
         """Make each game's legal move, if it has one, and then the forced moves of all but the `always_asked` seats.
 
-        A deal that ends leaves its actions in `moves` and their number in `lengths`, which is otherwise 0. Forced
-        moves never end a second one. A match that reaches `max_deals` is left with no legal action, like a won one.
+        `always_asked` has a set of seats for each game. A deal that ends leaves its actions in `moves` and their number
+        in `lengths`, which is otherwise 0. Forced moves never end a second deal. A match that reaches `max_deals` is
+        left with no legal action, like a won one.
         """
         for i in range(len(rows)):
             row, action, lengths[i] = rows[i], actions[i], 0

@@ -11,13 +11,13 @@ from .turns import ALL_SEATS, NO_SEATS
 
 @kernel
 def match_seed(seed: int, slot: int, match: int) -> int:
-    """The seed of a slot's n-th match."""
+    """The seed of a match, from its slot (its index in the batch) and the number of that slot's earlier matches."""
     return derive(derive(seed, slot), match)
 
 
 @kernel
 def drawn_row(seed: int, rows: int) -> int:
-    """Which row of `start_scores` the match with this seed starts from."""
+    """The index of the row of `start_scores` that the match with this seed starts from."""
     return below(derive(seed, START_SCORES_STREAM), rows)
 
 

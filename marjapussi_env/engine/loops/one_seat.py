@@ -1,4 +1,4 @@
-"""Games in which a learner holds one seat: beginning their episodes, and playing on until somebody must be asked."""
+"""The loops of single-agent environments, in which the learner holds one seat and opponents hold the others."""
 
 from types import ModuleType
 
@@ -18,7 +18,10 @@ def add_to(g: ModuleType) -> None:
     def begin_episodes(
         rows: Rows, which: Ints, streams: Ints, start_scores: Ints, max_deals: int, seat: int, seats: Ints, new: Flags
     ) -> None:
-        """Go on to the next deal or, where `new` is set or the match is over, to the next match. That sets `new`."""
+        """Begin an episode in each game of `which`: its next deal, or else its next match.
+
+        A match begins where `new` is set or the old one is over, and `new` is then set.
+        """
         for n in range(len(which)):
             i = which[n]
             row = rows[i]
@@ -42,7 +45,7 @@ def add_to(g: ModuleType) -> None:
     ) -> int:
         """Make the moves of the games in `which`, and the forced moves of all but the `always_asked` seats.
 
-        Those that then wait for another seat go to the front of `which`, with its view, and their number is returned.
+        Games that then wait for an opponent move to the front of `which`, with its view, and their number is returned.
         An illegal move forfeits the match. A terminated episode is left with no legal action. A truncated one
         plays on to the learner's next turn, so that its last observation is a decision to bootstrap from.
         """

@@ -34,7 +34,7 @@ def add_to(g: ModuleType) -> None:
 
     @loop_of(g)
     def best_by_playouts(view: Row, key: int, work: Workspace, scratch: Rows, totals: NDArray[np.float64]) -> int:
-        """The legal action that does best over the same sampled worlds, with random play after it."""
+        """The legal action with the best random playouts (flat Monte Carlo), all on the same sampled worlds."""
         world, trial, seat = scratch[0], scratch[1], view[s.TURN]
         for action in range(len(totals)):
             totals[action] = 0
@@ -58,7 +58,7 @@ def add_to(g: ModuleType) -> None:
     def rollout_actions(
         views: Rows, key: int, work: Workspace, scratch: Rows, totals: NDArray[np.float64], actions: Ints
     ) -> None:
-        """`scratch` has room for two rows, and `totals` for a number an action."""
+        """Write the `rollout` baseline's move for each view. `scratch` holds two rows, and `totals` one per action."""
         for i in range(len(views)):
             if s.is_forced(views[i]):
                 actions[i] = lowest(views[i, s.LEGAL])

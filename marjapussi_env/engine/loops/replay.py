@@ -33,6 +33,6 @@ def add_to(g: ModuleType) -> None:
 
     @loop_of(g, nogil=True)
     def write_rewards(ends: Rows, deals: Ints, seats: Ints, by_points: bool, rewards: Floats) -> None:
-        """Write what each move's seat was paid when the game stood at its deal's row of `ends`."""
+        """Write each move's reward: what its seat was paid for the deal whose final state is in `ends`."""
         for index in range(len(deals)):
             rewards[index] = g.reward(ends[deals[index]], seats[index], by_points)

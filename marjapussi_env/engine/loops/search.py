@@ -1,4 +1,4 @@
-"""What a search with a policy needs: the decisions behind a world, and playing trials to the end."""
+"""The loops of search with a policy: inferring how likely a sampled world is, and playing rollouts (trials) in it."""
 
 from types import ModuleType
 
@@ -22,9 +22,10 @@ def add_to(g: ModuleType) -> None:
     def others_decisions(
         worlds: Rows, viewer: int, scratch: Row, views: Rows, owners: Ints, chosen: Ints, as_good: Ints
     ) -> int:
-        """Write the view of each choice that another seat had in each world, with the world's index, and count them.
+        """Replay each world, write the view at each choice of a seat but the viewer's, and return their number.
 
-        `chosen` is the move made. Face-down cards have no order, so `as_good` is the set of those still to come.
+        A policy can then give the likelihood of those choices. `owners` gets each view's world, and `chosen` the move
+        made. Face-down cards have no order, so `as_good` gets the set of those still to be laid.
         """
         written = 0
         for index in range(len(worlds)):
@@ -44,7 +45,7 @@ def add_to(g: ModuleType) -> None:
     def advance_trials(trials: Rows, which: Ints, actions: Ints, views: Rows) -> int:
         """Make the moves of the trials in `which`, and the forced moves after them.
 
-        Those that then face a choice go to the front of `which`, with their views. Their number is returned.
+        Trials that then face a choice move to the front of `which`, with their views. Their number is returned.
         """
         waiting = 0
         for i in range(len(which)):

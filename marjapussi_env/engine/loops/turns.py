@@ -16,7 +16,7 @@ NOTHING, DEAL, MATCH, ILLEGAL = 0, 1, 2, -1
 def add_to(g: ModuleType) -> None:
     @loop_of(g)
     def apply(row: Row, action: int) -> int:
-        """Make a move of this game if it is legal, deal again if the match goes on, and say what it ended."""
+        """Make a move if it is legal, and deal again if the match goes on. Return what it ended, or ILLEGAL."""
         if not g.allows(row[s.LEGAL], action):
             return ILLEGAL
         if not g.move(row, action):
@@ -30,7 +30,7 @@ def add_to(g: ModuleType) -> None:
     def advance(row: Row, action: int, asked: int) -> bool:
         """Make a legal move or NO_ACTION, and then the forced moves of the seats that are not in the set `asked`.
 
-        It stops at a deal's last card, and says whether it did. That deal is scored and stays in the row. The next may
+        Stop if a deal ends, and return whether one did. That deal is scored and stays in the row. The next may
         open with forced moves, so a caller that plays on calls this again after `settle`.
         """
         while True:
@@ -50,7 +50,7 @@ def add_to(g: ModuleType) -> None:
 
     @loop_of(g)
     def resume_match(row: Row, mid_deal: bool, max_deals: int) -> bool:
-        """Make the match's next deal playable, and say whether it has one. An unfinished deal is thrown in."""
+        """Make the match's next deal playable, and return whether it has one. An unfinished deal is abandoned."""
         if row[s.WINNERS]:
             return False
         if mid_deal:

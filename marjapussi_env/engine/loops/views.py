@@ -1,4 +1,4 @@
-"""What seats see: views, observations, masks, histories and states, and the worlds that a view could be in."""
+"""What seats see: views, observations, masks, histories and states, and a view's determinizations (worlds)."""
 
 from types import ModuleType
 
@@ -11,6 +11,7 @@ from ..state import Bytes, Ints, Row, Rows
 
 @kernel
 def first_off_turn(views: Rows, seats: Ints) -> int:
+    """The index of the first view whose seat is not to act, or -1."""
     for i in range(len(views)):
         if views[i, s.LEGAL] == 0 or views[i, s.TURN] != seats[i]:
             return i
@@ -57,7 +58,8 @@ def add_to(g: ModuleType) -> None:
 
     @loop_of(g)
     def sample_world(view: Row, seat: int, work: Workspace, census: Census, key: int, world: Row) -> None:
-        # A census is under 2**42, so the remainder of a 63-bit word is uniform to a part in a million.
+        """Write one uniformly random world of a view. `census` and `work` come from `count_worlds`."""
+        # A view has fewer than 2**42 worlds, so a 63-bit word's remainder is uniform to a part in a million.
         number = (derive(key, 0) & 0x7FFFFFFFFFFFFFFF) % census[0]
         g.deal_world(view, seat, work, census, number, derive(key, 2), world)
         world[s.SEED] = derive(key, 1)

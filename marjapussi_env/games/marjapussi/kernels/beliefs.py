@@ -1,6 +1,7 @@
-"""Where the unseen cards probably are, from what the moves have ruled out and the sizes of the hands.
+"""Approximate beliefs: where the unseen cards probably are, from what the moves rule out and the hands' sizes.
 
-It is the quick estimate that a network needs at every move. `sampling` has the exact answer, at many times the cost.
+A network needs this quick estimate at every move. `sampling` is exact, at many times the cost. `insight_layout` says
+what the three piles are.
 """
 
 from marjapussi_env.engine.bits import count, has
@@ -18,6 +19,7 @@ _ROUNDS = 5
 
 @kernel
 def _may_hold(row: Row, seat: int, pile: int) -> int:
+    """The unseen cards that the moves have not ruled out for a pile."""
     unseen = unseen_cards(row, seat)
     if pile + 1 < row[s.PLAYERS]:
         return unseen & ~row[s.LACKS + s.wrap(seat + pile + 1, row[s.PLAYERS])]
@@ -28,7 +30,7 @@ def _may_hold(row: Row, seat: int, pile: int) -> int:
 
 @kernel
 def _must_hold(row: Row, seat: int, pile: int, allowed: int) -> int:
-    """A half that a question showed, once the other half is known to be elsewhere."""
+    """The halves that a pile certainly holds: a question showed one there, and the other is known to be elsewhere."""
     shown, cards = row[s.HOLDS_HALF + s.wrap(seat + pile + 1, row[s.PLAYERS])], 0
     for suit in range(SUITS):
         halves = allowed & halves_of(suit)
@@ -38,7 +40,11 @@ def _must_hold(row: Row, seat: int, pile: int, allowed: int) -> int:
 
 @kernel
 def _narrowed(own: int, size: int, second: int, third: int) -> Piles:
-    """Narrow three piles down: the first takes no more once its certain cards fill it, and keeps all that it needs."""
+    """One step of constraint propagation on the first pile, `own`. Return the cards that each of the three may hold.
+
+    If the cards that only it may hold fill it, it may hold no others. If it needs all that it may hold, the other piles
+    lose those.
+    """
     only = own & ~(second | third)
     own = only if count(only) >= size else own
     kept = own if count(own) <= size else 0
@@ -64,9 +70,9 @@ def possible_piles(row: Row, seat: int) -> tuple[Piles, Piles]:
 
 @kernel
 def pile_weights(allowed: Piles, sizes: Piles) -> tuple[float, float, float]:
-    """The piles' weights at which each expects as many cards as it has, by iterative proportional fitting.
+    """A weight for each pile, such that its expected number of cards is its size (iterative proportional fitting).
 
-    A card's chances are the weights of the piles that may hold it, over their sum.
+    A card's chance of being in a pile is that pile's share of the weights of all the piles that may hold it.
     """
     a, b, c = allowed
     ab, ac, bc, abc = count(a & b & ~c), count(a & c & ~b), count(b & c & ~a), count(a & b & c)

@@ -12,7 +12,10 @@ from .state import Row
 
 @kernel
 def forehand_was_dealt_club_ace(row: Row) -> bool:
-    """Whether the whole table knows it. A forehand on the dealer's left may be there because the widow has the ace."""
+    """Whether everyone knows that the forehand was dealt the ace of clubs.
+
+    With three players, a forehand on the dealer's left may lead only because the ace is in the widow.
+    """
     return row[s.CLUB_ACE_RULE] and (row[s.PLAYERS] == 4 or row[s.FOREHAND] != s.left_of(row, row[s.DEALER]))
 
 

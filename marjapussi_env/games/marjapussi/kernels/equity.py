@@ -18,6 +18,7 @@ CARRIES = 4  # larger ones are too rare to learn, and count as 3
 
 @kernel
 def _cell(scores: Three, sides: int, carry: int, forehand: int) -> int:
+    """The index of a standing among the table's cells, each of which has a chance for every side."""
     cell = 0
     for place in range(sides):
         side = s.wrap(forehand + place, sides)

@@ -32,6 +32,7 @@ from .views import unseen_cards
 
 @kernel
 def points_needed(view: Row) -> int:
+    """How far the side to act is from 12, counting this deal's marriages. Below 0, it will overshoot."""
     side = s.side_of(view, view[s.TURN])
     return s.GOAL - view[s.SCORES + side] - marriage_points(view, side)
 
@@ -72,11 +73,13 @@ def wants_marriage(view: Row) -> bool:
 
 @kernel
 def is_safe(view: Row, card: int) -> bool:
+    """Whether the card is likely to win the trick."""
     return likely_to_hold(view, card, unseen_cards(view, view[s.TURN]))
 
 
 @kernel
 def worth_keeping(view: Row, card: int) -> int:
+    """A score for how much the seat to act would like to keep a card."""
     me, suit = view[s.TURN], suit_of(card)
     hand, unseen = view[s.HANDS + me] & suit_cards(suit), unseen_cards(view, me) & suit_cards(suit)
     worth = card - RANKS * suit + 20 * has(MATTIS, card) + 10 * has(view[s.TRUMPS], card)
@@ -126,7 +129,7 @@ def value_as_discard(view: Row, card: int) -> int:
 
 @kernel
 def value_when_ducking(view: Row, card: int) -> int:
-    """Lose the trick with the most dangerous card, or else risk as little as possible."""
+    """A card's value to a side that wants no tricks: shed the best card that loses, or else the cheapest."""
     loses = view[s.PHASE] == s.FOLLOW and not has(view[s.HEADING], card)
     return 100 + worth_keeping(view, card) if loses else -worth_keeping(view, card)
 
@@ -168,7 +171,7 @@ def suits_worth_asking(view: Row) -> int:
 
 @kernel
 def heuristic_action(view: Row) -> int:
-    """Cash aces, guard tens and halves, ask for marriages, feed the partner and steer for exactly 12."""
+    """The baseline's move. It cashes aces, guards tens and halves, asks, feeds the partner and steers for 12."""
     legal = view[s.LEGAL]
     cards, marriages = legal & ALL_CARDS, legal >> MARRY & ALL_SUITS
     if cards == 0 or wants_marriage(view):

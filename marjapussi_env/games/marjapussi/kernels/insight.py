@@ -47,11 +47,13 @@ _THIRD = 1 / 3
 
 @kernel
 def _in_play(row: Row, seat: int) -> int:
+    """The cards that the seat does not know to be played or discarded."""
     return row[s.DECK] & ~(s.cards_played(row) | known_discards(row, seat))
 
 
 @kernel
 def _place_of(card: int, in_play: int) -> int:
+    """A card's place: the number of higher cards of its suit that are in play."""
     return count(in_play & above(card))
 
 
@@ -62,7 +64,11 @@ def _has_marriage(row: Row, cards: int, suit: int) -> bool:
 
 @kernel
 def _write_places(row: Row, seat: int, out: Bytes) -> None:
-    """Write each action's slot. Neighbours that are worth no points and do the same to this trick share one."""
+    """Write each action's slot among a network's logits.
+
+    Adjacent cards of the hand are equivalent, and share a slot, if they are worth no points and do the same to this
+    trick.
+    """
     hand, in_play = row[s.HANDS + seat], _in_play(row, seat)
     for suit in range(SUITS):
         first, place, higher = SUIT_SLOTS * suit, 0, s.NOBODY
@@ -94,6 +100,7 @@ def _write_marriage(row: Row, seat: int, suit: int, king: int, out: Floats) -> N
 
 @kernel
 def _write_cards(row: Row, seat: int, out: Floats) -> None:
+    """Write the features of each suit that are by place, and the beliefs about its lengths and voids."""
     (a, b, c), sizes = possible_piles(row, seat)
     x, y, z = pile_weights((a, b, c), sizes)
     hand, in_play, heading = row[s.HANDS + seat], _in_play(row, seat), row[s.HEADING]
@@ -126,6 +133,7 @@ def _write_cards(row: Row, seat: int, out: Floats) -> None:
 
 @kernel
 def _write_plays(row: Row, seat: int, out: Floats) -> None:
+    """Write the history of play: who played, led, threw off or fed each card."""
     players, led, in_trick, discards_end = row[s.PLAYERS], 0, 0, FIRST_DISCARD + discards_made(row)
     for index in range(row[s.MOVE_COUNT]):
         card, player = s.action_of_move(row, index), s.seat_of_move(row, index)
@@ -210,7 +218,7 @@ def encode_insights(
 
 @kernel(nogil=True)
 def encode_hidden(rows: Rows, seats: Ints, hidden: Floats) -> None:
-    """Write the truth behind the beliefs, for an asymmetric critic. These rows are whole games."""
+    """Write where the unseen cards really are, for an asymmetric critic. The rows are whole games, and not views."""
     for i in range(len(rows)):
         row, seat, players, out = rows[i], seats[i], rows[i, s.PLAYERS], hidden[i]
         in_play, rest = _in_play(row, seat), unseen_cards(row, seat)

@@ -1,4 +1,4 @@
-"""The layout of insight: what a seat can work out from its view, as a network's inputs. It goes beside the observation.
+"""The layout of insight: engineered features that a seat can compute from its view, as inputs for a network.
 
 A card's *place* is the number of higher cards of its suit that are still in play. A *pile* is where an unseen card can
 be: with relative seats 1 to 3 or, with three players, with seats 1 and 2 or in the widow or the discards.

@@ -21,7 +21,7 @@ from .state import ACTIONS, Row
 
 @kernel
 def duties(row: Row) -> Duties:
-    """What binds the next card."""
+    """The duties that restrict the next card: to follow, or to lead a certain suit or an ace."""
     if row[s.PHASE] == s.FOLLOW:
         return following_duties(row, row[s.TRUMPS] * row[s.MUST_TRUMP])
     if row[s.ACE_SPADE_LEAD] and row[s.TRICKS_DONE] == 0:

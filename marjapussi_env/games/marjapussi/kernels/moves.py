@@ -42,6 +42,7 @@ def _finish_trick(row: Row) -> None:
 
 @kernel
 def _note_what_card_shows(row: Row, seat: int, card: int) -> None:
+    """Update the public knowledge of the seat's hand with what playing this card reveals."""
     suit, is_half = suit_of(card), HALVES >> card & 1
     rules_out_other_half = is_half & s.suits_not_wed(row, seat) >> suit
     row[s.LACKS + seat] |= shown_lacking(duties(row), card) | halves_of(suit) * rules_out_other_half
@@ -109,7 +110,7 @@ def _speak(row: Row, seat: int, action: int) -> None:
 
 @kernel
 def move(row: Row, action: int) -> bool:
-    """Make a legal move, and say whether it ended the deal. An ended deal is scored and stays on the table."""
+    """Make a legal move, and return whether it ended the deal. An ended deal is scored and stays in the row."""
     seat = row[s.TURN]
     s.write_move(row, row[s.MOVE_COUNT], seat, action)
     row[s.MOVE_COUNT] += 1

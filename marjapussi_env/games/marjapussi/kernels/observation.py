@@ -55,11 +55,13 @@ def _encode_seats(row: Row, seat: int, out: Bytes) -> None:
 
 @kernel
 def _unscored(row: Row, side: int) -> int:
+    """The side's points for marriages that its score does not include yet."""
     return 0 if row[s.PHASE] == s.OVER else marriage_points(row, side)
 
 
 @kernel
 def needs_index(row: Row, side: int) -> int:
+    """The index in the one-hot field `needs`: the points that a side lacks for 12, or the last if it has too many."""
     needed = s.GOAL - row[s.SCORES + side] - _unscored(row, side)
     return needed if needed >= 0 else NEEDS - 1
 

@@ -1,4 +1,4 @@
-"""Dealing the cards that a seat has not seen, uniformly over the worlds in which every move was legal.
+"""Determinization: dealing a seat's unseen cards, uniformly over the worlds in which every move was legal.
 
 `engine/sampling.py` does the counting. This says what its piles are, and which cards each may take.
 
@@ -9,7 +9,7 @@
 | three, another seat took it    | third seat | the discards | the taker   |
 
 In the last case the twins of SECOND and REST are the cards that came from the widow: the taker's first card says
-something about what he was dealt, and nothing about what he picked up.
+something about the hand as dealt, and nothing about the widow.
 """
 
 from marjapussi_env.engine.bits import has, lowest, without_lowest
@@ -53,6 +53,7 @@ def _seat_of_pile(view: Row, seat: int, pile: int) -> int:
 
 @kernel
 def _played_after_taking(view: Row) -> int:
+    """The cards that the taker has played since taking the widow."""
     cards = view[s.PLAYED + view[s.TAKER]]
     for index in range(FIRST_DISCARD):
         cards &= ~(1 << s.action_of_move(view, index))
@@ -108,7 +109,7 @@ def count_worlds(view: Row, seat: int, work: Workspace) -> Census:
 
 @kernel
 def deal_world(view: Row, seat: int, work: Workspace, census: Census, number: int, key: int, world: Row) -> None:
-    """Write the world with a number from 0 to the count less one. The number settles it all, so `key` is unused."""
+    """Write the world that has this `number`, from 0 to the count less one. That decides all, so `key` is unused."""
     decode(work, census, number)
     piles = work[2]
     s.copy_row(view, world, s.ROW_SIZE)

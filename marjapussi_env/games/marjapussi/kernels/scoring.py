@@ -13,13 +13,13 @@ POINTS_PER_REWARD, MOST_REWARD = 1, 2.0 * s.GOAL
 
 @kernel
 def haul_of(row: Row, side: int) -> int:
-    """The cards that a side has won, with its discards."""
+    """A side's haul: the cards that it has won in tricks, and its discards."""
     return row[s.WON + side] | (row[s.DISCARDS] if side == row[s.TAKER] else 0)
 
 
 @kernel
 def haul_value(counting: int, cards: int) -> int:
-    """A number that orders hauls as the variant does."""
+    """A haul's value under a way of counting. The highest wins the point for *cards*."""
     if counting == s.BY_MATTIS:
         return 100 * count(cards & MATTIS) + court_points(cards)  # courts add up to 36, so they only break ties
     if counting == s.BY_POINTS:
@@ -96,5 +96,5 @@ def is_for_playouts(view: Row) -> bool:
 
 @kernel
 def playout_value(row: Row, side: int) -> float:
-    """What a scored deal is worth to a side, for the `rollout` baseline. It is frozen with that."""
+    """What a scored deal is worth to a side, for the `rollout` baseline. Changing it would change that baseline."""
     return win_reward(row, side) if row[s.WINNERS] else lead(row, s.SCORES, side) / (16 * (row[s.SIDES] - 1))

@@ -1,4 +1,7 @@
-"""What each way of ending the deal is worth at this score, by the match equity. Sides count from the viewer's."""
+"""The stakes in insight: what each way of ending the deal is worth at this score, by the match equity.
+
+Sides are counted from the viewer's, which is 0.
+"""
 
 from marjapussi_env.engine.bits import count
 from marjapussi_env.engine.cards import HALVES, JACKS, MATTIS, card_points, court_points
@@ -34,6 +37,7 @@ def _won(row: Row, seat: int, place: int) -> int:
 
 @kernel
 def write_hauls(row: Row, seat: int, out: Floats) -> None:
+    """Write how the race for *cards* stands: each side's lead, its rough odds, and what is left to win."""
     sides, total = row[s.SIDES], 0.0
     rest = row[s.DECK] & ~(row[s.WON] | row[s.WON + 1] | row[s.WON + 2] | known_discards(row, seat))
     for place in range(sides):
@@ -68,6 +72,10 @@ def _scores(row: Row, seat: int, with_marriages: bool) -> Three:
 
 @kernel
 def _after(totals: Three, last: int, cards: int, prize: int, marrying: int, dowry: int, porvoo: int) -> Three:
+    """The scores after a deal, from the sides that take the last trick, win *cards*, marry next and go to Porvoo.
+
+    `prize` is the points for *cards*, and `dowry` those for the next marriage.
+    """
     return (
         score_after(totals[0] + (last == 0) + prize * (cards == 0) + dowry * (marrying == 0)) * (porvoo != 0),
         score_after(totals[1] + (last == 1) + prize * (cards == 1) + dowry * (marrying == 1)) * (porvoo != 1),
@@ -77,13 +85,16 @@ def _after(totals: Three, last: int, cards: int, prize: int, marrying: int, dowr
 
 @kernel
 def _share(side: int, holder: int, sides: int) -> float:
-    """The weight of an outcome in "this side has it, less another side has it"."""
+    """An outcome's weight in the difference between `side` winning a prize and, on average, another side doing so."""
     return 1.0 if side == holder else -1.0 / (sides - 1)
 
 
 @kernel
 def _add_ending(row: Row, seat: int, equity: Floats, totals: Three, last: int, cards: int, out: Floats) -> None:
-    """Count in the ending where these sides take the last trick and win cards. Each side is as likely to take it."""
+    """Add to the stakes the ending in which side `last` takes the last trick and side `cards` wins *cards*.
+
+    Every side counts as equally likely to take the last trick.
+    """
     sides, own = row[s.SIDES], s.side_of(row, seat)
     forehand = s.relative(s.side_of(row, s.left_of(row, row[s.FOREHAND])), own, sides)
     prize, dowry = 1 + row[s.CARRY], 0 if unmarried(row) == 0 else 1 if row[s.TRUMPS] else 2
@@ -105,7 +116,7 @@ def _add_ending(row: Row, seat: int, equity: Floats, totals: Three, last: int, c
 
 @kernel
 def write_stakes(row: Row, seat: int, equity: Floats, out: Floats) -> None:
-    """Write the stakes, after `write_hauls`. Changes in a chance are written four times their size."""
+    """Write the stakes. Call `write_hauls` first. Changes in a chance are multiplied by `_SCALE`."""
     sides = row[s.SIDES]
     forehand = s.relative(s.side_of(row, row[s.FOREHAND]), s.side_of(row, seat), sides)
     before = chances_at(equity, _scores(row, seat, False), sides, row[s.CARRY], forehand)

@@ -65,13 +65,17 @@ def cards_held(row: Row, seat: int) -> int:
 
 @kernel
 def dealt_hand(row: Row, seat: int) -> int:
+    """The seat's hand as it was dealt. The row must be a whole game, or that seat's view."""
     discards = row[DISCARDS] if seat == row[TAKER] else 0
     return (row[HANDS + seat] | row[PLAYED + seat] | discards) & ~row[WIDOW]
 
 
 @kernel
 def suits_not_wed(row: Row, seat: int) -> int:
-    """The suits in which a seat cannot hold both halves: having asked or denied whole, all that it has not named."""
+    """The suits in which a seat is known not to hold both halves.
+
+    Once it has asked whole or answered no to that, these are all the suits that it has not named.
+    """
     return ALL_SUITS * ((row[ASKED_WHOLE] | row[DENIED_WHOLE]) >> seat & 1) & ~row[NAMED + seat]
 
 

@@ -26,6 +26,7 @@ def unseen_cards(row: Row, seat: int) -> int:
 
 @kernel
 def blank(row: Row, seat: int, view: Row) -> None:
+    """Write the seat's view of a row."""
     s.blank_hands(row, seat, view, s.ROW_SIZE)
     if seat != row[s.TAKER]:
         view[s.WIDOW] = view[s.DISCARDS] = 0
@@ -35,5 +36,5 @@ def blank(row: Row, seat: int, view: Row) -> None:
 
 @kernel
 def face_down_to_come(world: Row, row: Row) -> int:
-    """The world's discards that are not made yet in `row`, an earlier moment of it, if one is due there."""
+    """The discards of `world` that are still to be made at `row`, an earlier state of it. Empty if none is due."""
     return world[s.DISCARDS] & ~row[s.DISCARDS] if row[s.PHASE] == s.DISCARD else 0
