@@ -1,6 +1,7 @@
 """How soon each example and our own trainer beat `random`: `make bench-frameworks`, on an idle machine.
 
 Each try is a new process on a new budget, timed from its start, so imports and starting Ray are in the time.
+An untimed run comes first, so compiling the kernels is not.
 Name trainers to get only their rows. `python benchmarks/frameworks.py ours` needs no extra.
 """
 
@@ -39,14 +40,18 @@ with local_ray() if name == "rllib" else contextlib.nullcontext():
 """
 
 
+def run_trainer(name: str, steps: int, out: str) -> None:
+    done = subprocess.run([sys.executable, "-c", SCRIPT, name, str(steps), out], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+
+
 def attempt(name: str, steps: int, seed: int) -> tuple[float, mp.Evaluation]:
-    """The seconds that it took, and the result on the shuffles of `seed`."""
+    """The seconds that training took, and its result against `random` on the deals of `seed`."""
     with tempfile.TemporaryDirectory() as folder:
         out, began = os.path.join(folder, "trained"), time.perf_counter()
-        done = subprocess.run([sys.executable, "-c", SCRIPT, name, str(steps), out], capture_output=True, text=True)
+        run_trainer(name, steps, out)
         seconds = time.perf_counter() - began
-        if done.returncode:
-            sys.exit(done.stderr)
         agent = mp.load_agent(out if name == "ours" else f"examples.train_{name}:load,path={out}")
         result = mp.evaluate(agent, "random", matches=2000, seed=seed, workers=1)
     rate = percent(result.win_rate, result.ci_low, result.ci_high)
@@ -56,6 +61,8 @@ def attempt(name: str, steps: int, seed: int) -> tuple[float, mp.Evaluation]:
 
 def row(name: str) -> list[str]:
     """The full budget's result, and the smallest of the doubling budgets whose interval lies above the target."""
+    with tempfile.TemporaryDirectory() as folder:
+        run_trainer(name, 1, os.path.join(folder, "warm_up"))
     seconds, result = attempt(name, FULL_STEPS[name], seed=2)
     reached = f"{seconds:.0f} s, {FULL_STEPS[name]:,} steps" if result.ci_low >= TARGET else "not reached"
     steps = FIRST_STEPS
