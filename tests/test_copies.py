@@ -17,6 +17,17 @@ ID = "marjapussi/Marjapussi-v0"
 FEW = {"matches": 4, "workers": 1}
 
 
+def of_huutopussi():
+    """What has classes or fields of that game's own."""
+    rules, agent = mp.HuutopussiRules(), mp.load_agent("heuristic")
+    batch = mp.BatchEnv(rules, 1, seed=0)
+    step = batch.reset()
+    while not len(step.deals):
+        step = batch.step(agent.act_batch(batch.views()))
+    game, result = batch.game(0), mp.evaluate("heuristic", "random", rules, max_deals=3, **FEW)
+    return [rules, game, step.deals, result]
+
+
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     """One of each thing that is only read. What these hold is checked with them."""
@@ -32,6 +43,7 @@ def results(tmp_path_factory):
     records = list(mp.collect("random", matches=1, max_deals=1, workers=1))
     return [
         *things,
+        *of_huutopussi(),
         game,
         next(mp.dataset(records, "pretrained")),
         mp.compare({"a": [subjects["train()"].folder], "b": ["random"]}, "random", curves=True, **FEW)
