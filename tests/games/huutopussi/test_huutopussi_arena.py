@@ -183,3 +183,8 @@ def test_a_baseline_and_a_dataset_serve_both_games_in_turn():
     agent = mp.load_agent("heuristic")
     records = [record for rules in (mp.Rules(), FOUR) for record in mp.collect(agent, rules, 1, max_deals=1)]
     assert [chunk.action_mask.shape[1] for chunk in mp.dataset(records)] == [47, 121]
+
+
+def test_a_batch_holds_views_of_one_game():
+    with pytest.raises(mp.InputError, match="view 1 is for Huutopussi, not Marjapussi"):
+        mp.ViewBatch.stack([mp.Game().view(0), mp.Game(FOUR).view(0)])
