@@ -242,11 +242,12 @@ def memory(rules: GameRules, games: int) -> list[str]:
 def scaling() -> None:
     speeds, sizes = [], []
     for games in (1, 10, 100, 1000, 10_000, 100_000):
-        one, two = rates(scripted_steps(games, 1), scripted_steps(games, 2), rounds=3)
-        speeds.append([f"{games:,}", f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}"])
+        # The usual batch takes its turns too, as the unit.
+        usual, *measured = rates(scripted_steps(1000, 1), scripted_steps(games, 1), scripted_steps(games, 2), rounds=3)
+        speeds.append([f"{games:,}", *(f"{each / usual:.3f}" for each in measured)])
         if games >= 1000:
             sizes.append([f"{games:,}", *memory(MARJAPUSSI[0], games), *memory(HUUTOPUSSI[0], games)])
-    print_table(["games", "1 thread", "2 threads", "ratio"], speeds, left=0)
+    print_table(["games", "1 thread, over 1,000 games", "2 threads"], speeds, left=0)
     print()
     growth = "kB more after 150 steps"
     print_table(["games", "Marjapussi, kB held", growth, "Huutopussi, kB held", growth], sizes, left=0)

@@ -101,7 +101,7 @@ class GameSpec:
     def part(self, name: str) -> ModuleType:
         """One of the game's modules, imported on first use. docs/architecture.md lists them, and what each gives."""
         if not self.has(name):
-            raise InputError(f"that needs a game's {name.replace('_', ' ')}, and {self.title} has none")
+            raise InputError(f"{self.title} has no {name.replace('_', ' ')} yet")
         return import_module(f"marjapussi_env.games.{self.name}.{name}")
 
     def __reduce__(self) -> tuple[Any, ...]:
