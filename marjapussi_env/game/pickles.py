@@ -1,7 +1,7 @@
 """The rows in pickles of `Game`, `View` and `Record`.
 
-A pickle stores its rows' layout, the name and size of each field, in place of a version number. So fields may be moved
-or added without an upgrade step.
+A pickle stores its rows' layout, the name and size of each field, in place of a version number. So fields may be moved,
+added or made longer without an upgrade step.
 """
 
 from typing import Any
@@ -13,11 +13,11 @@ from .spec import GameSpec
 
 
 def moved(rows: Rows, stored: RowLayout, wanted: RowLayout) -> Rows:
-    """Rows in another layout, copied field by field. A field that was not stored is zero."""
+    """Rows in another layout, copied field by field. A field may have grown, and new words are zero."""
     result, places = np.zeros((*rows.shape[:-1], wanted.size), np.int64), stored.slices()
     for name, place in wanted.slices().items():
         if name in places:
-            result[..., place] = rows[..., places[name]]
+            result[..., place][..., : stored.sizes[name]] = rows[..., places[name]]
     return result
 
 

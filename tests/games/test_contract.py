@@ -385,18 +385,20 @@ def test_pickles_read_back(table):
 
 
 @every_table
-def test_pickles_load_after_the_fields_of_the_row_have_moved(table, monkeypatch):
+def test_pickles_load_after_the_fields_of_the_row_have_moved_and_grown(table, monkeypatch):
     kernels, record = table.spec.kernels, mp.Record(*whole_match(table.variants[-1])[:2])
     game = some_games(table, 1)[0]
     stored, old = pickle.dumps((game, game.view(1), record)), kernels.ROW
     rows = [game.row, game.view(1).row, record.played.rows]
-    new = s.RowLayout(added=2, **dict(reversed(old.sizes.items())))
+    new = s.RowLayout(added=2, **{name: words + 1 for name, words in reversed(old.sizes.items())})
     monkeypatch.setattr(kernels, "ROW", new)
     game, view, record = pickle.loads(stored)
     for before, after in zip(rows, [game.row, view.row, record.played.rows], strict=True):
         assert not after[..., :2].any()
         for name, place in old.slices().items():
-            assert np.array_equal(after[..., new.slices()[name]], before[..., place]), name
+            grown = after[..., new.slices()[name]]
+            assert np.array_equal(grown[..., :-1], before[..., place]), name
+            assert not grown[..., -1].any()
 
 
 # The baselines
