@@ -78,7 +78,8 @@ def test_resampling_keeps_what_the_seat_knows_and_nothing_else(players):
 def test_the_ismcts_bot_plays_in_the_arena(players, marjapussi):
     spec = "marjapussi_env.integrations.openspiel:ismcts,simulations=3"
     result = marjapussi("eval", spec, "random", "--players", players, "--matches", 1, "--max-deals", 2)
-    assert (result.status, " won " in result.out) == (0, True), result.err
+    sides = mp.Rules(players).sides
+    assert (result.status, f"{sides} matches, {2 * sides} deals" in result.out) == (0, True), result.err
 
 
 def test_the_ismcts_bot_is_seeded():
