@@ -167,7 +167,11 @@ class AecEnv(StartScores, Unseeded, AECEnv):
         The mask is zero off turn. After a truncation it holds the moves that the seat would have on turn, so that a
         learner can bootstrap from it.
         """
-        game, seat, spec = self._game or self.game, self._seat_of(agent), self._spec
+        game, spec = self._game or self.game, self._spec
+        try:
+            seat = self._seats[agent]  # not through `_seat_of`, since a call costs a percent of a move
+        except (KeyError, TypeError):
+            seat = self._seat_of(agent)
         mask = np.empty(spec.actions, _INT8)
         spec.kernels.observe(game.row, seat, encoded := _scratch.encoded[spec], mask)
         if not self._playing:
@@ -208,12 +212,8 @@ class AecEnv(StartScores, Unseeded, AECEnv):
         before = row.copy() if self._episodes.function else row
         ended = spec.kernels.apply(row, number)
         if ended == ILLEGAL:
-            if not self._forfeits:
-                raise refusal(self.game, number)
-            spec.kernels.forfeit(row)
-            ended, factor = MATCH, self._episodes.forfeit_factor(row.item(s.DEAL_NUMBER))
-            paid = [reward * factor for reward in self._pay(row, before)]
-            self.rewards = dict(zip(self.possible_agents, paid, strict=True))
+            self._forfeit(number, before)
+            ended = MATCH
         elif ended != NOTHING:
             self.rewards = dict(zip(self.possible_agents, self._pay(row, before), strict=True))
         self._cumulative_rewards[self.agent_selection] = 0.0
@@ -224,6 +224,16 @@ class AecEnv(StartScores, Unseeded, AECEnv):
             self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
         if self.render_mode == "human":
             self.render()
+
+    def _forfeit(self, action: int, before: s.Row) -> None:
+        """End the match for an illegal action, and set the rewards. By default, raise the error instead."""
+        if not self._forfeits:
+            raise refusal(self.game, action)
+        row = self.game.row
+        self._spec.kernels.forfeit(row)
+        factor = self._episodes.forfeit_factor(row.item(s.DEAL_NUMBER))
+        paid = [reward * factor for reward in self._pay(row, before)]
+        self.rewards = dict(zip(self.possible_agents, paid, strict=True))
 
     def _pay(self, row: s.Row, before: s.Row) -> list[float]:
         """Each seat's reward for the deal that just ended. If its function fails, the row goes back to `before`."""
