@@ -54,6 +54,17 @@ def test_every_other_rank_names_the_one_that_has_stopped(for_ever, lost):
                 pulse.call(for_ever)
 
 
+def test_a_leader_that_is_shutting_its_connections_blames_no_other_rank(for_ever):
+    leader, other = meet(2)
+    with other:
+        with leader:
+            leader._closed.set()
+            leader.report("rank 2 has stopped")  # as when it reads the end of a connection that it has just shut
+            leader._peers[0].connection.shutdown(socket.SHUT_RDWR)
+        with pytest.raises(RankLostError, match=r"^rank 0 on"):
+            other.call(for_ever)
+
+
 @pytest.mark.slow
 def test_a_silent_rank_is_named_even_by_one_that_is_busy(for_ever, monkeypatch):
     warned = threading.Event()

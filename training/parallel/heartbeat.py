@@ -169,7 +169,8 @@ class Heartbeat:
     def report(self, message: str) -> None:
         """End the run on every rank with this message, unless another came first."""
         with self._reporting:
-            if not self._loss.done():
+            # A rank that is leaving sees the connections end that it has shut itself, and must blame nobody.
+            if not (self._loss.done() or self._closed.is_set()):
                 self._loss.set_result(message)
                 for peer in self._peers:
                     peer.send(message)
