@@ -9,6 +9,7 @@ importance sampling: a world's weight is the probability that the policy would h
 """
 
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -77,8 +78,8 @@ def resample(likelihoods: Weights, draws: int) -> tuple[s.Ints, Weights]:
 
 
 @cache
-def _pretrained_equity(rules: GameRules) -> Floats:
-    with safe_open(shipped_path(PRETRAINED, rules), "np") as file:  # loading the model would import torch
+def _shipped_equity(path: Path) -> Floats:
+    with safe_open(path, "np") as file:  # loading the model would import torch
         return file.get_tensor("chances")
 
 
@@ -89,7 +90,7 @@ def _equity_for(agent: Source, rules: GameRules) -> Floats:
 
         if isinstance(agent, ModelAgent):
             return agent.model.chances
-    return _pretrained_equity(rules)
+    return _shipped_equity(shipped_path(PRETRAINED, rules))
 
 
 def _on_turn(spec: GameSpec, views: s.Rows) -> ViewBatch:

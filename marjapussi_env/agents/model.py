@@ -1,13 +1,13 @@
 """A trained model as an agent."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from ..engine import state as s
 from ..game.game import ViewBatch
-from ..game.rules import GameRules
 from ..nn.inputs import arrays_for
 from ..nn.interface import Outputs, as_tensors, outputs_of, playing
 from ..nn.model_file import Model, load_model
@@ -51,7 +51,7 @@ class ModelAgent(PolicyAgent):
         """
         self.check_views(views)
         if not self.model.values_are_chances:
-            return _shipped_judge(self.model.rules).win_chances(views)
+            return _shipped_judge(shipped_path(PRETRAINED, self.model.rules)).win_chances(views)
         at_the_deal = rotate(views.spec.part("equity").chances(self.model.chances, views.rows), views.seat)
         with threads_for(len(views)):
             values = [each.values for each in self._outputs(views) if each.values is not None]
@@ -61,5 +61,5 @@ class ModelAgent(PolicyAgent):
 
 
 @cache
-def _shipped_judge(rules: GameRules) -> ModelAgent:
-    return ModelAgent(load_model(shipped_path(PRETRAINED, rules)), PRETRAINED)
+def _shipped_judge(path: Path) -> ModelAgent:
+    return ModelAgent(load_model(path), PRETRAINED)
