@@ -93,11 +93,12 @@ class GameSpec:
         for name, value in derived.items():
             object.__setattr__(self, name, value)
 
+    @cache  # noqa: B019, since a spec lives as long as the process
     def has(self, part: str) -> bool:
         """Whether the game has this optional module."""
         return find_spec(f"marjapussi_env.games.{self.name}.{part}") is not None
 
-    @cache  # noqa: B019, since a spec lives as long as the process
+    @cache  # noqa: B019
     def part(self, name: str) -> ModuleType:
         """One of the game's modules, imported on first use. docs/architecture.md lists them, and what each gives."""
         if not self.has(name):
