@@ -13,6 +13,7 @@ from ..support.torch_threads import threads_for
 from .base import BatchAgent
 
 Floats = NDArray[np.float32]
+_MAX_NAME = 200  # characters
 
 
 def softmax(logits: Floats) -> Floats:
@@ -31,17 +32,26 @@ class PolicyAgent(BatchAgent):
 
     `fn(observations, action_masks)` gets float32 (n, size) and int8 (n, actions) arrays, and with `history` an int64
     (n, moves, 2) one after them. It returns (n, actions) logits as an array or a tensor, alone or first in a tuple. It
-    need not apply the masks.
+    need not apply the masks. Results and records call the agent by its `name`.
     """
 
     name = "policy"
     history = False
 
     def __init__(
-        self, fn: Callable[..., Any], sample: bool = False, seed: int | None = 0, history: bool = False
+        self,
+        fn: Callable[..., Any],
+        sample: bool = False,
+        seed: int | None = 0,
+        history: bool = False,
+        name: str | None = None,
     ) -> None:
         if not callable(fn):
             raise InputError(f"PolicyAgent takes a function of (observations, action_masks), not {shown(fn)}")
+        if name is not None:
+            if not (isinstance(name, str) and name.strip() and len(name) <= _MAX_NAME):
+                raise InputError(f"name must be text of 1 to {_MAX_NAME} characters, not {shown(name)}")
+            self.name = name
         self.fn, self.history = fn, flag("history", history)
         self._play_as(sample, seed)
 
