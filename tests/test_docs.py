@@ -12,6 +12,7 @@ import marjapussi_env as mp
 import marjapussi_training
 from marjapussi_env.game.spec import all_specs
 from marjapussi_training import Config
+from marjapussi_training.config import LossConfig
 
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "models" / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RUN_ELSEWHERE = ("recipes.md", "frameworks.md")  # by test_recipes.py and in integrations/
@@ -118,7 +119,7 @@ def test_a_games_page_has_its_sizes_and_phases(spec):
 
 
 def config_keys():
-    for key, value in Config().model_dump().items():
+    for key, value in {**Config().model_dump(), "loss": dict.fromkeys(LossConfig.model_fields)}.items():
         if isinstance(value, dict) and key != "rules":
             yield from ((f"{key}.{name}", default) for name, default in value.items())
         else:

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_serializer, 
 
 from marjapussi_env.agents.spec import AgentSpec
 from marjapussi_env.game.rules import GameRules, rule_names, rules_from
-from marjapussi_env.nn.architecture import BUILT_IN, Architecture, Blocks, Size, Width
+from marjapussi_env.nn.architecture import BUILT_IN, Architecture, Blocks, Size, Width, stored_options
 from marjapussi_env.support.checks import MAX_SEED, InputError, nearest, shown
 from marjapussi_env.support.files import is_undecoded, open_text
 from marjapussi_env.support.importing import names_function
@@ -51,7 +51,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, os.PathLike):
-        return str(AgentSpec.of(value))  # every path in a config names an agent or is an option of a network
+        return str(AgentSpec.of(value))  # every path in a config names an agent or is an option of a factory
     return asdict(value) if isinstance(value, GameRules) else value
 
 
@@ -139,6 +139,25 @@ class PpoConfig(Strict):
     hidden_cards_weight: Weight = 0.0
 
 
+class LossConfig(Strict):
+    """The `[loss]` table: a user's module that rewrites PPO's terms, built as `factory(rules, network, **options)`."""
+
+    factory: str
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("factory")
+    @classmethod
+    def _check_factory(cls, factory: str) -> str:
+        if not names_function(factory):
+            raise InputError(f"loss.factory must be written as module:name, not {shown(factory)}")
+        return factory
+
+    @field_validator("options")
+    @classmethod
+    def _check_options(cls, options: dict[str, Any]) -> dict[str, Any]:
+        return stored_options("loss.options", options)
+
+
 class ReportConfig(Strict):
     """The `[report]` table: how often the run is saved, and how its snapshots are evaluated."""
 
@@ -165,6 +184,7 @@ class Config(Strict):
     network: NetworkConfig = NetworkConfig()
     play: PlayConfig = PlayConfig()
     ppo: PpoConfig = PpoConfig()
+    loss: LossConfig | None = None
     report: ReportConfig = ReportConfig()
 
     @model_validator(mode="before")

@@ -15,6 +15,24 @@ _MAX_DEPTH = 20
 BUILT_IN = ("insight", "observation")  # each game that can be trained has its own, in its `networks`
 
 
+def stored_options(key: str, options: dict[str, Any]) -> dict[str, Any]:
+    """A factory's options after a round trip through JSON, so that it gets the same ones from a stored file."""
+
+    def is_storable(value: Any, depth: int) -> bool:
+        inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        if depth > _MAX_DEPTH:
+            raise InputError(f"{key} may be nested at most {_MAX_DEPTH} deep")
+        return value is not None and all(is_storable(each, depth + 1) for each in inside)
+
+    try:
+        plain = json.loads(json.dumps(options, allow_nan=False))
+    except (TypeError, ValueError):
+        plain = None
+    if not is_storable(plain, 0):
+        raise InputError(f"{key} must be numbers, text, booleans, lists or tables, not {shown(options)}")
+    return plain
+
+
 class Size(Strict):
     """The options of a built-in network."""
 
@@ -40,21 +58,7 @@ class Architecture(Strict):
     @field_validator("options")
     @classmethod
     def _check_options(cls, options: dict[str, Any]) -> dict[str, Any]:
-        """The options after a round trip through JSON, so that a factory gets the same ones from a stored file."""
-
-        def is_storable(value: Any, depth: int) -> bool:
-            inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-            if depth > _MAX_DEPTH:
-                raise InputError(f"network.options may be nested at most {_MAX_DEPTH} deep")
-            return value is not None and all(is_storable(each, depth + 1) for each in inside)
-
-        try:
-            plain = json.loads(json.dumps(options, allow_nan=False))
-        except (TypeError, ValueError):
-            plain = None
-        if not is_storable(plain, 0):
-            raise InputError(f"network.options must be numbers, text, booleans, lists or tables, not {shown(options)}")
-        return plain
+        return stored_options("network.options", options)
 
     @property
     def size(self) -> Size | None:

@@ -55,6 +55,10 @@ def test_a_config_as_people_save_it_reads_the_same(tmp_path, contents):
         ("steps = true", "steps should be a valid integer"),
         ("stages = [5, 0]", "stages.1 should be greater than or equal to 1"),
         ("[ppo]\naveraging = 1", "averaging should be less than 1"),
+        ('[loss]\nfactory = "my_rule.py"', "loss.factory must be written as module:name"),
+        ("[loss]\noptions = { weight = 1 }", "loss.factory"),
+        ('[loss]\nfactory = "my_rule:Magnet"\nweight = 1', "unknown key"),
+        ('[loss]\nfactory = "my_rule:Magnet"\noptions = { weight = nan }', "loss.options must be numbers"),
         ("ppo = 3", "ppo should be a table"),
         ("version = 4\nnovelty = 1", "upgrade"),
         ("[play]\ngames = 65536\nhorizon = 1024", "at most 1,048,576"),
@@ -98,6 +102,12 @@ def test_settings_on_the_command_line_are_toml_or_text():
 def test_one_option_of_a_network_can_be_set_alone():
     config = Config().changed(network={"factory": "my_net:make", "options": {"hidden": 8, "memory": 4}})
     assert config.changed(**changes_from(["network.options.hidden=16"])).network.options == {"hidden": 16, "memory": 4}
+
+
+def test_a_loss_is_stored_and_its_options_can_be_set_alone(tmp_path):
+    config = loaded(tmp_path, '[loss]\nfactory = "my_rule:Magnet"\noptions = { weight = 0.1, rate = 1 }')
+    assert loaded(tmp_path, config.to_toml()) == config
+    assert config.changed(**changes_from(["loss.options.weight=2"])).loss.options == {"weight": 2, "rate": 1}
 
 
 def test_the_defaults_are_the_quick_presets(tmp_path):
