@@ -13,6 +13,10 @@ _FEATURES = {
         "there is no advice for {title} yet; for a move, use "
         "mp.load_agent('rollout').act(mp.View.from_position(text)) in Python",
     ),
+    "following": (
+        ("following",),
+        "a real game of {title} cannot be followed move by move yet; ask for advice on one of its positions",
+    ),
     "table": (("table",), "there is no table for {title} yet; " + _WATCH),
     "training": (
         ("networks",),

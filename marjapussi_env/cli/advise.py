@@ -16,7 +16,7 @@ from ..render.table_words import seat_names
 from ..render.text import position_text, printable
 from ..support.checks import InputError, seed_key
 from ..table.adviser import Advice, Adviser, Chance
-from ..table.game_parts import parts_of
+from ..table.following import following_of
 from ..version import __version__
 from . import terminal
 
@@ -75,7 +75,7 @@ def _as_data(view: View, advice: Advice) -> dict[str, Any]:
 
 def _follow(rules: GameRules, start: View | None, adviser: Adviser) -> None:
     advice = lru_cache(1)(adviser.advise)
-    reached = parts_of(rules).follow_at_prompt(
+    reached = following_of(rules).follow_at_prompt(
         rules,
         start,
         lambda view: _print_moves(view.spec.notation, advice(view), adviser.name),

@@ -165,14 +165,26 @@ def _opening(rules: GameRules, fields: Fields) -> s.Row:
     return opening.of_story(rules, deal, scores, _single(fields, "forehand"), _single(fields, "dealer"), **own)
 
 
+def _viewer(fields: Fields) -> tuple[GameRules, int | None]:
+    rules = rules_from({name: _single(fields, name) for name in rule_names() if name in fields})
+    named = "seat" in fields or "hand" in fields
+    return rules, checked_seat(rules, "seat", _single(fields, "seat", 0)) if named else None
+
+
+def viewer_of(text: object) -> tuple[GameRules, int | None]:
+    """A position's rules and its seat, even if its moves are wrong. One with all hands need not name a seat."""
+    return _viewer(_fields(text))
+
+
 def read_position(text: object) -> Reading:
     """Parse a position, and replay its moves to check them against the rules."""
     fields = _fields(text)
-    rules = rules_from({name: _single(fields, name) for name in rule_names() if name in fields})
-    spec, opening, seat = rules.spec, _opening(rules, fields), checked_seat(rules, "seat", _single(fields, "seat", 0))
+    rules, seat = _viewer(fields)
+    spec, opening = rules.spec, _opening(rules, fields)
     moves, all_hands = spec.notation.move_ids(" ".join(fields.get("moves", [])), spec.max_moves), "hands" in fields
     if not all_hands:
-        row = spec.seat_story(rules, opening, seat, " ".join(fields["hand"]), " ".join(fields.get("widow", [])), moves)
+        hand, widow = " ".join(fields["hand"]), " ".join(fields.get("widow", []))
+        row = spec.seat_story(rules, opening, seat or 0, hand, widow, moves)
     elif "widow" in fields:
         raise InputError("with all hands given, the widow is the cards left over; leave it out")
     else:
@@ -181,4 +193,4 @@ def read_position(text: object) -> Reading:
         if _single(fields, "forfeit") is not True or Position(rules, row).phase == "over":
             raise InputError("forfeit takes yes or no, and needs a deal that is still in play")
         spec.kernels.forfeit(row)
-    return Reading(rules, row, seat if "seat" in fields or not all_hands else None, all_hands)
+    return Reading(rules, row, seat, all_hands)

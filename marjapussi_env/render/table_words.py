@@ -1,6 +1,5 @@
 """Seats, sides and cards as they are named and ordered for a person at the table, whichever game is played."""
 
-import re
 from collections.abc import Iterable
 
 from ..engine.cards import RANKS
@@ -24,13 +23,6 @@ def side_names(rules: GameRules, person: int | None) -> list[str]:
     if person is None:
         return ["Seats 0 and 2", "Seats 1 and 3"]
     return ["You and North" if side == person % 2 else "West and East" for side in range(2)]
-
-
-def with_seat_names(message: str, rules: GameRules, person: int) -> str:
-    """A message with its seat numbers replaced by the names that `person` knows."""
-    names = {str(seat): name.replace("You", "you") for seat, name in enumerate(seat_names(rules, person))}
-    text = re.sub(r"seats (\d) and (\d)", r"seat \1 and seat \2", message).replace(f"seat {person}'s", "your")
-    return re.sub(r"seat (\d)\b", lambda found: names.get(found[1], found[0]), text)
 
 
 def fanned(cards: Iterable[int]) -> list[str]:

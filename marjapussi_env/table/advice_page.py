@@ -1,6 +1,9 @@
 """The requests of the advice page. Each brings its whole position, so the server keeps nothing."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 from pydantic import ConfigDict
@@ -8,15 +11,17 @@ from pydantic import ConfigDict
 from ..agents.availability import check_available
 from ..game.game import View
 from ..game.notation import CARD_TEXTS
-from ..game.rules import rules_from
-from ..render.table_words import seat_names
+from ..game.position_format import viewer_of
+from ..game.rules import GameRules, rules_from
+from ..render.table_words import seat_names, side_names
 from ..support.checks import InputError
 from ..support.validation import Strict, validated
 from .adviser import Adviser
-from .game_parts import parts_of
+from .following import following_of
 from .limits import BusyError
 from .roster import Roster
-from .scenes import Scene, scene
+from .scenes import scene
+from .wording import in_table_words
 
 MAX_ADVISING = 2
 
@@ -31,31 +36,45 @@ class _Question(Strict):
     agent: int | None = None  # by default the model that gives hints
 
 
+def _table(rules: GameRules, seat: int) -> dict[str, Any]:
+    names = {"seats": seat_names(rules, seat), "sides": side_names(rules, seat)}
+    return {"rules": asdict(rules), "seat": seat, **names, **following_of(rules).page_table(rules)}
+
+
 def table_of(data: object) -> dict[str, Any]:
     """What the page needs to know of a variant before there is a position."""
     if not isinstance(data, dict):
         raise InputError("the request must be the fields of the rules")
     rules = rules_from(data)
     check_available("advice", rules)
-    return parts_of(rules).follow_table(rules, 0)
+    return _table(rules, 0)
 
 
 def _view_of(position: str) -> View:
-    view = View.from_position(position)
-    check_available("advice", view.rules)
-    return view
+    rules, seat = viewer_of(position)
+    check_available("advice", rules)
+    with _table_words(rules, seat):
+        return View.from_position(position)
 
 
-def _scene(view: View) -> Scene:
-    # Every world shows the seat the same, and at the end of a deal they all score alike.
-    return scene(view.sample(0), view.seat, view.seat)
+@contextmanager
+def _table_words(rules: GameRules, seat: int | None) -> Iterator[None]:
+    """Reword refusals for the person in `seat`. With None, seats keep their numbers."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error) if seat is None else in_table_words(str(error), rules, seat)) from None
 
 
 def step(data: object) -> dict[str, Any]:
     """The page's state at a position, or one step on from it."""
     asked = validated(_Step, data)
     view = _view_of(asked.position)
-    return parts_of(view.rules).follow_step(view, asked.model_extra, _scene)
+    with _table_words(view.rules, view.seat):
+        view, entering = following_of(view.rules).page_step(view, asked.model_extra)
+    # Every world shows the seat the same, and at the end of a deal they all score alike.
+    seen = scene(view.sample(0), view.seat, view.seat)
+    return {"position": view.position(), "table": _table(view.rules, view.seat), "scene": seen, **entering}
 
 
 class Advisers:

@@ -3,7 +3,7 @@
 A *call* is any action but a card, such as a declaration. `person` is the seat that is called You, if there is one.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Protocol, cast
 
 from ..agents.availability import check_available
@@ -52,24 +52,6 @@ class GameParts(Protocol):
 
     def turn_lines(self, view: View, /) -> Iterator[str]:
         """What the person needs in sight to choose a move."""
-
-    # Following a real game
-
-    def follow_table(self, rules: GameRules, seat: int, /) -> Data:
-        """What the advice page needs to ask for a deal's opening."""
-
-    def follow_step(self, view: View, request: object, scene: Callable[[View], Data], /) -> Data:
-        """The advice page's state after the step that it asks for. `scene` draws the view that is reached."""
-
-    def follow_at_prompt(
-        self,
-        rules: GameRules,
-        start: View | None,
-        show_moves: Callable[[View], None],
-        show_cards: Callable[[View], None],
-        /,
-    ) -> View | None:
-        """Follow a game in the terminal until the person leaves, and return the view that was reached."""
 
 
 def parts_of(rules: GameRules) -> GameParts:

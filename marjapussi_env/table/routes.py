@@ -28,6 +28,7 @@ from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, BusyError
 from .reviews import Review
 from .roster import SIZES, Roster
 from .uploads import Upload
+from .wording import without_rule_numbers
 
 _STATIC = Path(__file__).with_name("static")
 # On Windows the registry may give these files types that browsers refuse.
@@ -39,7 +40,7 @@ def _reply(data: object, status: int = 200) -> Response:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    reply = _reply({"error": str(error)}, getattr(error, "status", 400))
+    reply = _reply({"error": without_rule_numbers(str(error))}, getattr(error, "status", 400))
     if isinstance(error, BusyError):
         reply.headers["Retry-After"] = "1"
     return reply

@@ -7,7 +7,7 @@ import pytest
 from helpers import FOUR, THREE, one_suit_each, play, positions, texts
 
 import marjapussi_env as mp
-from marjapussi_env.games.marjapussi.table import follow_steps as steps
+from marjapussi_env.games.marjapussi.following import steps
 from marjapussi_env.table import advice_page
 from marjapussi_env.table.adviser import Adviser
 

@@ -8,16 +8,17 @@ from marjapussi_env.game.game import View
 from marjapussi_env.game.notation import card_ids
 from marjapussi_env.game.position_format import check_length, typed_scores
 from marjapussi_env.game.setup import card_set
-from marjapussi_env.render.table_words import seat_names, side_names, with_seat_names
+from marjapussi_env.render.table_words import seat_names, side_names
 from marjapussi_env.render.text import printable, rules_text, talk
 from marjapussi_env.support.checks import InputError, shown
+from marjapussi_env.table.wording import in_table_words
 
 from ..kernels.state import HIDDEN_DISCARD
 from ..notation import NOTATION
 from ..rules import Rules
-from . import follow_steps as steps
-from . import words
-from .terminal import deal_heading, hand_line, score_lines, trick_won_line
+from ..table import words
+from ..table.terminal import deal_heading, hand_line, score_lines, trick_won_line
+from . import steps
 
 T = TypeVar("T")
 Show = Callable[[View], None]
@@ -32,8 +33,6 @@ ask half H, yes, no. Enter makes the move if only one is possible.
 
 class _UndoError(Exception):
     """The person has typed undo."""
-
-    pass
 
 
 def _ask(question: str, read: Callable[[str], T]) -> T:
@@ -62,7 +61,10 @@ class _Opening:
         self._answers: list[dict[str, Any]] = []  # each as arguments of `View.from_moves`
 
     def _view(self, **answer: Any) -> View:
-        return View.from_moves(self._rules, 0, **ChainMap(answer, *self._answers))
+        try:
+            return View.from_moves(self._rules, 0, **ChainMap(answer, *self._answers))
+        except InputError as error:
+            raise InputError(in_table_words(str(error), self._rules, 0)) from None
 
     def _hand(self, typed: str) -> dict[str, Any]:
         return {"hand": typed}
@@ -142,7 +144,7 @@ def _moved(view: View, action: int) -> View:
         try:
             return steps.after(view, action, widow)
         except InputError as error:
-            raise InputError(with_seat_names(str(error), view.rules, view.seat)) from None
+            raise InputError(in_table_words(str(error), view.rules, view.seat)) from None
 
     if steps.wins_widow(view, action):
         return _ask("You win the widow. Which cards are in it?", with_widow)

@@ -12,7 +12,7 @@ from .. import stories
 from ..kernels import state as s
 from ..kernels.state import HIDDEN_DISCARD
 from ..notation import NOTATION
-from . import words
+from ..table import words
 
 
 def _changed(view: View, **fields: object) -> View:
@@ -52,14 +52,16 @@ def after(view: View, action: int, widow: Sequence[int] = ()) -> View:
     return past_discards(_changed(view, moves=moves, widow=taken or None))
 
 
+def rewound(view: View, count: int) -> View:
+    """The view after only the deal's first `count` moves."""
+    moves, widow = _actions(view)[:count], view.widow if count >= view.rules.players else []
+    return _changed(view, moves=NOTATION.joined(moves), widow=NOTATION.joined(widow) or None, forfeit=None)
+
+
 def before(view: View) -> View | None:
     """The view before the last move that was seen, or None at the start of a deal."""
-    if not (actions := _actions(view)):
-        return None
-    while actions.pop() == HIDDEN_DISCARD:
-        pass
-    kept = len(actions) >= view.rules.players and view.widow
-    return _changed(view, moves=NOTATION.joined(actions), widow=NOTATION.joined(kept or ()) or None, forfeit=None)
+    seen = [index for index, action in enumerate(_actions(view)) if action != HIDDEN_DISCARD]
+    return rewound(view, seen[-1]) if seen else None
 
 
 def next_deal(finished: View, hand: object) -> View:
