@@ -2,6 +2,7 @@
 
 from .agents.factories import AgentError
 from .agents.loading import load_agent
+from .agents.mixtures import Mixture
 from .agents.policy import PolicyAgent
 from .arena.analysis import Decision, analyze
 from .arena.collection import collect
@@ -41,6 +42,7 @@ __all__ = [
     "HuutopussiRules",
     "IllegalActionError",
     "InputError",
+    "Mixture",
     "PolicyAgent",
     "Record",
     "RecordError",

@@ -18,8 +18,11 @@ from .availability import check_available, is_available
 from .base import Agent, BatchAgent
 from .baselines import HeuristicAgent, RandomAgent, RolloutAgent
 from .expert import SearchAgent
-from .factories import Factory, is_agent
+from .factories import AgentError, Factory, is_agent
+from .mixture_agent import MixtureAgent
+from .mixtures import Mixture, mixture_of
 from .policy import PolicyAgent
+from .runner import name_of
 from .spec import BUILT_IN_NAMES, EXPERT, AgentSpec, holds_model
 
 if TYPE_CHECKING:
@@ -32,7 +35,7 @@ BASELINES: dict[str, Callable[[int | None], BatchAgent]] = {
     "rollout": RolloutAgent,
 }
 Named = str | os.PathLike[str] | AgentSpec
-Spec = Named | Agent | Factory
+Spec = Named | Agent | Factory | Mixture
 
 
 def is_named(spec: object) -> TypeGuard[Named]:
@@ -57,8 +60,11 @@ def model_path(name: str, rules: GameRules) -> Path:
 
 
 def files_of(*specs: Spec | None) -> list[Path]:
-    """The paths that these agents may read: their models, and whatever their options name."""
+    """The paths that these agents may read: their models, their mixtures' files, and whatever their options name."""
     paths = []
+    for mixture in filter(None, map(mixture_of, specs)):
+        mixture.shares()  # refuses a mixture that contains itself
+        paths += [Path(os.path.expanduser(mixture.name)), *files_of(*mixture)]
     for spec in (AgentSpec.of(each) for each in specs if is_named(each)):
         if spec.model in SHIPPED:
             paths += shipped_paths()
@@ -129,6 +135,22 @@ def _expert(spec: AgentSpec, rules: GameRules, seed: int | None, given: dict[str
     return _searching(policy, model, rules, seed, options)
 
 
+def _mixture_agent(mixture: Mixture, rules: GameRules, seed: int | None) -> MixtureAgent:
+    members: list[tuple[str, Agent | Factory, float]] = []
+    for member, share in mixture.shares().items():
+        try:
+            source = resolve(member, rules, seed, {})
+        except AgentError:
+            raise
+        except InputError as error:
+            raise InputError(f"{mixture.name}: {error}") from None
+        if isinstance(source, MixtureAgent):
+            members += zip(source.names, source.sources, [share * each for each in source.weights], strict=True)
+        else:
+            members.append((str(member) if is_named(member) else name_of(source), source, share))
+    return MixtureAgent(mixture.name, members, seed)
+
+
 def resolve(spec: Spec, rules: GameRules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
     """Load an agent. For `module:factory`, return the factory itself, since the arena may need many instances."""
     try:
@@ -141,12 +163,17 @@ def resolve(spec: Spec, rules: GameRules, seed: int | None, options: dict[str, A
 
 
 def _found(given: Spec, rules: GameRules, seed: int | None, options: dict[str, Any]) -> Agent | Factory:
+    if mixture := mixture_of(given):
+        known_keys("option for a mixture", options, [])
+        return _mixture_agent(mixture, rules, seed)
     if not is_named(given):
         if not (is_agent(given) or isinstance(given, Factory)):
             raise InputError(f"an agent is a name, a path or an object with act(view), not {shown(given)}")
         known_keys("option for an agent object", options, [])
         if isinstance(given, BatchAgent):
             given.check_views(Game(rules).view(0).as_batch())  # it may be made for another game or table size
+        for member in given.sources if isinstance(given, MixtureAgent) else ():
+            _found(member, rules, seed, {})
         return cast("Agent | Factory", given)
     spec = AgentSpec.of(given)
     if spec.name == EXPERT:
@@ -172,7 +199,7 @@ def _found(given: Spec, rules: GameRules, seed: int | None, options: dict[str, A
 
 
 def load_agent(spec: Spec, rules: GameRules | None = None, seed: int | None = 0, **options: Any) -> Any:
-    """Load a built-in agent by name, a model file, a run folder, an ONNX graph or `module:factory`.
+    """Load a built-in agent by name, a model file, a run folder, an ONNX graph, a mixture or `module:factory`.
 
     An agent object is returned as it is. In text, options follow commas: `runs/a,sample=true`.
     """

@@ -18,9 +18,11 @@ from ..support.checks import InputError, integer_array
 from ..support.importing import users_code
 from .base import Agent, BatchAgent
 from .factories import AgentError, Factory
+from .mixture_agent import MixtureAgent
 from .policy import PolicyAgent
 
 Source = Agent | Factory
+_DRAWS_STREAM = -1  # of a runner's key, whose indices from 0 up seed its members and instances
 
 
 def name_of(source: Source) -> str:
@@ -32,10 +34,17 @@ def is_our_class(value: object) -> bool:
     return type(value).__module__.startswith("marjapussi_env.")
 
 
+def members_of(source: Source) -> tuple[Source, ...]:
+    """A mixture's members, or any other agent alone."""
+    return source.sources if isinstance(source, MixtureAgent) else (source,)
+
+
 def is_built_in(agent: object) -> bool:
     """Whether the agent runs none of a user's code, network or graph, and so is known to judge each view alone."""
     if not is_our_class(agent) or isinstance(agent, Factory):
         return False
+    if isinstance(agent, MixtureAgent):
+        return all(map(is_built_in, agent.sources))
     if isinstance(agent, PolicyAgent):
         return type(agent) is not PolicyAgent and is_our_class(getattr(agent, "fn", None))
     return is_built_in(agent.policy) if hasattr(agent, "policy") else True
@@ -64,9 +73,53 @@ class AgentRunner:
 
     Each `set_size` matches in a row, counted from match 0, are a duplicate set: they have the same shuffles. With
     `sampled_worlds`, the matches are playouts of one seat's view, so all of them share that seat's hand.
+
+    A mixture's member is drawn for each set, from `draw_key` if one is given. Runners that share it draw alike.
     """
 
-    def __init__(self, source: Source, key: int, set_size: int = 1, sampled_worlds: bool = False) -> None:
+    def __init__(
+        self, source: Source, key: int, set_size: int = 1, sampled_worlds: bool = False, draw_key: int | None = None
+    ) -> None:
+        self.name, self._set_size = name_of(source), set_size
+        self._mixture = source if isinstance(source, MixtureAgent) else None
+        self._draw_key = derive(key, _DRAWS_STREAM) if draw_key is None else draw_key
+        keys = [derive(key, index) for index in range(len(self._mixture.sources))] if self._mixture else [key]
+        self._members = [
+            _MemberRunner(member, own_key, set_size, sampled_worlds)
+            for member, own_key in zip(members_of(source), keys, strict=True)
+        ]
+
+    @property
+    def may_remember(self) -> bool:
+        """Whether the agent may keep state. Such an agent is also asked for forced moves."""
+        return any(member.may_remember for member in self._members)
+
+    def _drawn(self, mixture: MixtureAgent, matches: s.Ints) -> s.Ints:
+        return mixture.draw(self._draw_key, matches // self._set_size)
+
+    def name_in(self, match: int) -> str:
+        """The name of the agent or, for a mixture, of the member that plays this match."""
+        return self._mixture.names[self._drawn(self._mixture, np.array([match]))[0]] if self._mixture else self.name
+
+    def forget(self, matches: s.Ints) -> None:
+        """Drop the factory's instances that were made for these matches."""
+        for member in self._members:
+            member.forget(matches)
+
+    def choose(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
+        """A legal action for each view. `matches` are the numbers of their matches, each of which comes only once."""
+        if not self._mixture:
+            return self._members[0].choose(views, matches)
+        actions, drawn = np.empty(len(views), np.int64), self._drawn(self._mixture, matches)
+        for group in _groups(drawn):
+            actions[group] = self._members[drawn[group[0]]].choose(views.select(group), matches[group])
+        return actions
+
+
+class _MemberRunner:
+    """An `AgentRunner` for one agent that is no mixture."""
+
+    def __init__(self, source: Source, key: int, set_size: int, sampled_worlds: bool) -> None:
         self.name, self._source, self._key, self._set_size = name_of(source), source, key, set_size
         self._first: Any = source
         if isinstance(source, Factory):
@@ -85,7 +138,6 @@ class AgentRunner:
 
     @property
     def may_remember(self) -> bool:
-        """Whether the agent may keep state. Such an agent is also asked for forced moves."""
         return not isinstance(self._first, BatchAgent)
 
     def _agent_for(self, match: int, seat: int) -> Any:
@@ -98,14 +150,12 @@ class AgentRunner:
         return self._instances[place]
 
     def forget(self, matches: s.Ints) -> None:
-        """Drop the factory's instances that were made for these matches."""
         if self._instances and not self._is_batched:
             for match in matches.tolist():
                 for seat in range(s.MAX_PLAYERS):
                     self._instances.pop((match, seat), None)
 
     def choose(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
-        """A legal action for each view. `matches` are the numbers of their matches, each of which comes only once."""
         if not self._is_batched:
             actions = np.array([self._act(view, int(match)) for view, match in zip(views, matches, strict=True)])
         elif self._splits_batches:

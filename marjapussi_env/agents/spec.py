@@ -14,6 +14,12 @@ EXPERT = "expert"
 BASELINE_NAMES = ("random", "heuristic", "rollout")
 BUILT_IN_NAMES = (*BASELINE_NAMES, *SHIPPED, EXPERT)
 MAX_LENGTH = 10_000  # characters
+MIXTURE_SUFFIX = ".toml"
+
+
+def names_mixture(name: str) -> bool:
+    """Whether the path is that of a mixture's file, which need not exist."""
+    return name.lower().endswith(MIXTURE_SUFFIX) and not os.path.isdir(os.path.expanduser(name))
 
 
 def holds_model(name: str) -> bool:
@@ -101,11 +107,11 @@ class AgentSpec:
 
     @property
     def model(self) -> str | None:
-        """The shipped name or the path of the model that it plays or searches. None for a baseline or a factory."""
+        """The shipped name or the path of the model that it plays or searches, or None if it has no one model."""
         name = self.policy
         if name in BUILT_IN_NAMES:
             return name if name in SHIPPED else None
-        return None if names_function(name) and not holds_model(name) else name
+        return None if names_mixture(name) or (names_function(name) and not holds_model(name)) else name
 
     def with_model(self, model: str | os.PathLike[str]) -> Self:
         """The same agent with another model: a shipped name, or a path."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agents.runner import AgentRunner, Source, name_of
+from ..agents.mixture_agent import MixtureAgent
+from ..agents.runner import AgentRunner, Source
 from ..engine import state as s
 from ..engine.randomness import ARENA_AGENTS_STREAM, ARENA_SHUFFLES_STREAM, derive
 from ..engine.state import NO_ACTION
@@ -48,14 +49,33 @@ class Played:
     repeats: int  # how many of the records are, move for move, an earlier one of their set
 
 
-def _play(chunk: Chunk, rows: s.Rows, roles: s.Ints) -> tuple[s.Ints, list[bytes]]:
+def _draw_place(chunk: Chunk, role: int) -> int:
+    """The place in the line-up whose draws a mixture takes: its own, or its partner's if that is the same mixture."""
+    place = chunk.lineup.index(role)
+    first = place % chunk.rules.sides
+    pair = chunk.sources[chunk.lineup[first]], chunk.sources[role]
+    hashes = [source.sha256 for source in pair if isinstance(source, MixtureAgent)]
+    return first if len(hashes) == 2 and hashes[0] == hashes[1] else place
+
+
+def _runners(chunk: Chunk) -> list[AgentRunner]:
+    """A runner for each source. A set's member of a mixture does not depend on the chunk, or on the other agents."""
+    key = derive(chunk.key, ARENA_AGENTS_STREAM)
+    return [
+        AgentRunner(
+            source,
+            derive(derive(key, chunk.sets.start), role),
+            chunk.set_size,
+            draw_key=derive(key, -1 - _draw_place(chunk, role)),
+        )
+        for role, source in enumerate(chunk.sources)
+    ]
+
+
+def _play(chunk: Chunk, agents: list[AgentRunner], rows: s.Rows, roles: s.Ints) -> tuple[s.Ints, list[bytes]]:
     """Play the matches out in their rows. Returns the tallies by the table's sides, and any recorded moves."""
     everyone, spec = np.arange(len(rows)), chunk.rules.spec
     matches = everyone + chunk.sets.start * chunk.set_size
-    agents_key = derive(derive(chunk.key, ARENA_AGENTS_STREAM), chunk.sets.start)
-    agents = [
-        AgentRunner(source, derive(agents_key, role), chunk.set_size) for role, source in enumerate(chunk.sources)
-    ]
     always_asked = np.array([agent.may_remember for agent in agents])[roles] @ (1 << np.arange(chunk.rules.players))
 
     tallies = np.zeros((len(rows), chunk.rules.sides, *spec.part("tally").SHAPE), np.int64)
@@ -85,7 +105,8 @@ def play_chunk(chunk: Chunk) -> Played:
     rules.spec.kernels.start_all(rows, np.repeat(seeds, size), np.zeros(rules.sides, np.int64))
     openings = rows.copy()
     with one_torch_thread():
-        tallies, moves = _play(chunk, rows, roles)
+        agents = _runners(chunk)
+        tallies, moves = _play(chunk, agents, rows, roles)
 
     sat_on = np.argsort(places, axis=1)[:, : rules.sides] % rules.sides  # for each of the line-up's sides
     won = rows[:, s.WINNERS, None] >> sat_on & 1
@@ -93,13 +114,17 @@ def play_chunk(chunk: Chunk) -> Played:
     won[truncated] = 1
     shares = won / won.sum(axis=1, keepdims=True)
     by_set = tallies[np.arange(len(rows))[:, None], sat_on].reshape(sets, size, *tallies.shape[1:]).sum(axis=1)
-    names = [name_of(source) for source in chunk.sources]
+    first = chunk.sets.start * size
     return Played(
         shares=shares.reshape(sets, size, rules.sides).mean(axis=1),
         truncated=int(truncated.sum()),
         moments=moments_of(by_set),
         records=[
-            Record(Game.of_row(rules, openings[match]), played, [names[role] for role in roles[match]])
+            Record(
+                Game.of_row(rules, openings[match]),
+                played,
+                [agents[role].name_in(first + match) for role in roles[match]],
+            )
             for match, played in enumerate(moves)
         ],
         repeats=len(moves) - len({(match // size, played) for match, played in enumerate(moves)}),

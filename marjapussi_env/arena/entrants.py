@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from ..agents.loading import Spec
+from ..agents.mixture_agent import MixtureAgent
+from ..agents.mixtures import mixture_of
 from ..agents.runner import Source, name_of
 from ..agents.spec import AgentSpec
 from ..game.rules import GameRules
@@ -25,9 +27,19 @@ class Entrant:
         return cls(name, sha256, shipped_version(sha256))
 
 
+def _is_mixture(spec: Spec) -> bool:
+    return isinstance(spec, MixtureAgent) or mixture_of(spec) is not None
+
+
 def seated(agents: Sequence[Spec], rules: GameRules) -> tuple[list[Spec], tuple[int, ...]]:
-    """The different agents at a table, so that each is loaded once, and the index among them of each seat's."""
+    """The different agents at a table, so that each is loaded once, and the index among them of each seat's.
+
+    A mixture counts as another agent on each side, since each side draws its own member.
+    """
     specs = sequence("agents", agents, rules.players, "seat")
-    keys = [spec if isinstance(spec, str | AgentSpec) else id(spec) for spec in specs]
+    keys = [
+        (spec if isinstance(spec, str | AgentSpec) else id(spec), seat % rules.sides if _is_mixture(spec) else None)
+        for seat, spec in enumerate(specs)
+    ]
     different = dict(zip(keys, specs, strict=True))
     return list(different.values()), tuple(list(different).index(key) for key in keys)

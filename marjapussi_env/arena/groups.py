@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..agents.factories import is_agent
 from ..agents.loading import Spec
+from ..agents.mixtures import Mixture
 from ..agents.spec import AgentSpec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, flag, sequence, shown
@@ -141,7 +143,7 @@ def _members(groups: object) -> dict[str, list[Spec]]:
         )
     members: dict[str, list[Spec]] = {}
     for name, specs in groups.items():
-        alone = isinstance(specs, str | os.PathLike) or hasattr(specs, "act") or hasattr(specs, "act_batch")
+        alone = isinstance(specs, str | os.PathLike | Mixture) or is_agent(specs)
         members[str(name)] = [specs] if alone else sequence(f"the group {shown(name)}", specs)
         if not members[str(name)]:
             raise InputError(f"the group {shown(name)} has no models")

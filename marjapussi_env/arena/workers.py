@@ -11,7 +11,7 @@ from ..agents.base import BatchAgent
 from ..agents.expert import SearchAgent
 from ..agents.factories import Factory
 from ..agents.policy import PolicyAgent
-from ..agents.runner import Source, is_our_class
+from ..agents.runner import Source, is_our_class, members_of
 from ..support.cores import usable_cores
 from ..support.orphans import exit_with_parent
 from .chunks import Chunk, Played, play_chunk
@@ -47,7 +47,7 @@ def _start_worker(parent: int, folder: str, code: list[int]) -> None:
     os.chdir(folder)
 
 
-def _in_workers(chunks: Iterator[Chunk], sources: tuple[Source, ...], count: int) -> Iterator[Played]:
+def _in_workers(chunks: Iterator[Chunk], sources: list[Source], count: int) -> Iterator[Played]:
     """Play the chunks in joblib's workers, which unlike multiprocessing's do not run the user's script again."""
     from joblib import Parallel, delayed
 
@@ -72,11 +72,12 @@ def play_all(
     With `workers` of None, play begins in this process and moves to all the cores once that would save time. A caller
     that may stop early gives `matches_to_go`, its estimate of the matches that remain.
     """
-    size = min(map(_chunk_sets, whole.sources))
+    sources = [member for source in whole.sources for member in members_of(source)]
+    size = min(map(_chunk_sets, sources))
     size = max(size * whole.rules.sides // whole.set_size, 1)
     starts = range(0, len(whole.sets), size)
     chunks = (replace(whole, sets=whole.sets[start : start + size]) for start in starts)
-    count = (workers or usable_cores()) if all(map(_can_go_to_workers, whole.sources)) else 1
+    count = (workers or usable_cores()) if all(map(_can_go_to_workers, sources)) else 1
     left, worth_it = len(starts), workers is not None
     while left and not (worth_it and min(count, left) > 1):
         began = time.perf_counter()
@@ -89,4 +90,4 @@ def play_all(
     while left:
         taken = min(left, count * _RECORDED_CHUNKS_AHEAD) if whole.recorded else left
         left -= taken
-        yield from _in_workers(islice(chunks, taken), whole.sources, count)
+        yield from _in_workers(islice(chunks, taken), sources, count)
