@@ -1,11 +1,12 @@
 """The arena's figures. Each fits a paper's column, and tells its parts apart by shape and shade as well as colour."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
@@ -17,6 +18,7 @@ from .evaluation import Evaluation
 from .groups import SHUFFLES, Comparison, Group
 from .intervals import Rate
 from .learning import mean_curve
+from .lineups import Lineup
 from .round_robin import Tournament
 from .truncation import AnyResult, cut_off_text
 
@@ -66,11 +68,18 @@ def _matrix_width(agents: int) -> float:
     return max(COLUMN, _NAMES + _CELL * agents)
 
 
-def plot_tournament(result: Tournament, path: Path) -> None:
+@singledispatch
+def figure_of(result: Any) -> Figure:
+    """A new figure of a result."""
+    raise NotImplementedError
+
+
+@figure_of.register
+def _tournament(result: Tournament) -> Figure:
     order, width = result.ranking(), _matrix_width(len(result.standings))
     standings, places = [result.standings[index] for index in order], np.arange(len(order))
     names, heights = [each.name for each in standings], [0.2 + 0.15 * len(order), 0.34 * len(order)]
-    with paper_figure(path, sum(heights) + 0.6, width) as figure:
+    with paper_figure(sum(heights) + 0.6, width) as figure:
         grid = {"left": _NAMES / width, "right": 0.98, "top": 1, "bottom": 0, "hspace": 1.2 / sum(heights)}
         ratings, table = figure.subplots(2, height_ratios=heights, gridspec_kw=grid)
         lows, highs = [each.ci_low for each in standings], [each.ci_high for each in standings]
@@ -82,11 +91,13 @@ def plot_tournament(result: Tournament, path: Path) -> None:
         _heat_map(table, names, [[result.cross_table[a][b] for b in order] for a in order])
         table.set(title="Matches won, %", xlabel="against two of" if result.rules.players == 3 else "against")
         _caption(table, result, [f"{rules_text(result.rules)}; {result.matches:,} matches a pairing"], 28)
+    return figure
 
 
-def plot_crossplay(result: CrossPlay, path: Path) -> None:
+@figure_of.register
+def _cross_play(result: CrossPlay) -> Figure:
     everyone, width = range(len(result.agents)), _matrix_width(len(result.agents))
-    with paper_figure(path, 0.42 * len(everyone), width) as figure:
+    with paper_figure(0.42 * len(everyone), width) as figure:
         axes = figure.subplots(gridspec_kw={"left": _NAMES / width, "right": 0.98, "top": 1, "bottom": 0})
         _heat_map(
             axes, [each.name for each in result.agents], [[result.cell(i, j) for j in everyone] for i in everyone]
@@ -100,17 +111,19 @@ def plot_crossplay(result: CrossPlay, path: Path) -> None:
             [f"Self-play less cross-play: {gap:+.1f} % points ({low:+.1f} to {high:+.1f})", played],
             28,
         )
+    return figure
 
 
-def plot_breakdown(result: Evaluation, path: Path) -> None:
+def _breakdowns(result: Evaluation | Lineup, sides: Mapping[str, Sequence[Any]]) -> Figure:
+    """A panel for each way in which a deal can end. `sides` has each side's breakdown, by its label."""
     tally = result.rules.spec.part("tally")
     bins, rows = tally.BINS, len(tally.ENDINGS) // 2
     ticks = bins[:: -(-len(bins) // 6)]
-    with paper_figure(path, 1.1 * rows) as figure:
+    with paper_figure(1.1 * rows) as figure:
         grid = {"left": 0.12, "right": 0.98, "top": 1, "bottom": 0, "hspace": 0.32, "wspace": 0.25}
         panels = figure.subplots(rows, 2, sharex=True, gridspec_kw=grid)
         for axes, (name, title) in zip(panels.T.flat, tally.ENDINGS.items(), strict=True):
-            for index, side in enumerate((result.a_breakdown, result.b_breakdown)):
+            for index, side in enumerate(sides.values()):
                 rates = np.full((len(bins), 3), np.nan)
                 for each in side:
                     rates[bins.index(getattr(each, tally.BY))] = getattr(each, name)
@@ -127,9 +140,25 @@ def plot_breakdown(result: Evaluation, path: Path) -> None:
         panels[rows // 2, 0].set_ylabel("share of those deals, %", y=0.5 if rows % 2 else 1.16)  # midway down
         for axes in panels[-1]:
             axes.set_xlabel(tally.AXIS)
-        names = [plain_label(result.a_side, 40), plain_label(result.b.name, 40)]
-        _legend(panels[-1, 0], [f"A: {names[0]}", f"B: {names[1]}"])
-        _caption(panels[-1, 0], result, [f"{rules_text(result.rules)}; {result.matches:,} matches; 95% intervals"], 54)
+        _legend(panels[-1, 0], list(sides))
+        played = f"{rules_text(result.rules)}; {result.matches:,} matches; 95% intervals"
+        _caption(panels[-1, 0], result, [played], 34 + 10 * len(sides))
+    return figure
+
+
+@figure_of.register
+def _evaluation(result: Evaluation) -> Figure:
+    a, b = f"A: {plain_label(result.a_side, 32)}, won {result.win_rate:.1%}", f"B: {plain_label(result.b.name, 40)}"
+    return _breakdowns(result, {a: result.a_breakdown, b: result.b_breakdown})
+
+
+@figure_of.register
+def _lineup(result: Lineup) -> Figure:
+    sides = {
+        f"({number}) {plain_label(side.name, 32)}, won {side.win_rate:.1%}": side.breakdown
+        for number, side in enumerate(result.sides, 1)
+    }
+    return _breakdowns(result, sides)
 
 
 def _legend(axes: Axes, labels: list[str]) -> None:
@@ -141,7 +170,11 @@ def _legend(axes: Axes, labels: list[str]) -> None:
 
 
 def _draw_curve(axes: Axes, group: Group, index: int, by_time: bool) -> None:
-    runs, axis, unit = [run for run in group.runs if run], "seconds" if by_time else "steps", 60 if by_time else 1
+    runs, axis, unit = (
+        [run for run in group.runs if run and run.curve],
+        "seconds" if by_time else "steps",
+        60 if by_time else 1,
+    )
     if runs:
         places, means, lows, highs = mean_curve(runs, axis).T
         axes.plot(places / unit, 100 * means, **_style(index), markevery=-(-len(places) // 12))
@@ -158,10 +191,11 @@ def _draw_result(axes: Axes, group: Group, index: int) -> None:
         axes.plot(index + 1.25, 100 * rate, "x" if run and run.progress < 1 else ".", color=style["color"])
 
 
-def plot_comparison(result: Comparison, path: Path, by_time: bool = False) -> None:
-    """Draw the learning curves and the final results of a comparison that was made with `curves=True`."""
-    groups, has_curves = result.groups, any(run for group in result.groups for run in group.runs)
-    with paper_figure(path, 1.9, max(COLUMN, (2.2 if has_curves else 0) + 0.22 * len(groups))) as figure:
+@figure_of.register
+def comparison_figure(result: Comparison, by_time: bool = False) -> Figure:
+    """The groups' final results, beside any learning curves."""
+    groups, has_curves = result.groups, any(run and run.curve for group in result.groups for run in group.runs)
+    with paper_figure(1.9, max(COLUMN, (2.2 if has_curves else 0) + 0.22 * len(groups))) as figure:
         grid = {"left": 0.13, "right": 0.98, "top": 1, "bottom": 0, "wspace": 0.1}
         ends_width = max(0.65, 0.22 * len(groups))
         widths = [2.0, ends_width] if has_curves else [ends_width]
@@ -195,11 +229,21 @@ def plot_comparison(result: Comparison, path: Path, by_time: bool = False) -> No
             notes.append("A single model's interval covers shuffles, and not training seeds.")
         notes += [f"× {plain_label(note, 200)}" for note in result.unfinished]
         _caption(curves, result, notes, 34 + 10 * len(groups))
+    return figure
 
 
-CHARTS: dict[type, Callable[..., None]] = {
-    Evaluation: plot_breakdown,
-    Comparison: plot_comparison,
-    CrossPlay: plot_crossplay,
-    Tournament: plot_tournament,
-}
+def attacks_figure(attacks: Mapping[str, Evaluation]) -> Figure:
+    """The win rate of each attack on one agent, against par."""
+    results, places = list(attacks.values()), range(len(attacks))
+    rates, lows, highs = 100 * np.array([(each.win_rate, each.ci_low, each.ci_high) for each in results]).T
+    with paper_figure(0.2 + 0.25 * len(attacks)) as figure:
+        axes = figure.subplots(gridspec_kw={"left": _NAMES / COLUMN, "right": 0.98, "top": 1, "bottom": 0})
+        axes.axvline(100 * results[0].par, color=_COLOURS[-1], linestyle=":")
+        axes.hlines(places, lows, highs, color=_COLOURS[0])
+        axes.plot(rates, places, "o", color=_COLOURS[0])
+        axes.set_yticks(places, [f"{name}\n{each.matches:,} matches" for name, each in attacks.items()])
+        axes.set(title=f"Attacks on {plain_label(results[0].b.name, 28)}", xlabel="matches won, %")
+        axes.set_ylim(len(attacks) - 0.4, -0.6)
+        axes.grid(axis="x", alpha=0.25)
+        _caption(axes, results[0], [f"{rules_text(results[0].rules)}; 95% intervals; the dotted line is par"], 28)
+    return figure

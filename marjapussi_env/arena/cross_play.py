@@ -14,8 +14,9 @@ from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, sequence
 from .duplicate import DEFAULT_MAX_DEALS, Progress
 from .entrants import Entrant
-from .exports import csv_text, plain_data, summary_cells, summary_headings
+from .exports import plain_data
 from .intervals import Rate, mean_over_sets, paired_difference
+from .results import Result
 from .series import load_all, play_series
 
 MAX_PARTNERS = 32
@@ -23,8 +24,8 @@ DEFAULT_OPPONENT = AgentSpec("heuristic")
 Matrix = tuple[tuple[float, ...], ...]
 
 
-@dataclass(frozen=True)
-class CrossPlay:
+@dataclass(frozen=True, repr=False)
+class CrossPlay(Result):
     """The result of `crossplay`.
 
     `matrix[i][j]` is the win rate of agent i with j as its partner, and so equals `matrix[j][i]`.
@@ -51,20 +52,6 @@ class CrossPlay:
     def to_dict(self) -> dict[str, Any]:
         """The result as `crossplay --json` prints it."""
         return plain_data(self)
-
-    def to_csv(self) -> str:
-        """A row for each agent and partner, with the gap of that pair."""
-        headings = ["agent", "partner", "win_rate", "ci_low", "ci_high", "gap", "gap_low", "gap_high"]
-        rows = [
-            [
-                *(agent.name, partner.name, *self.cell(i, j), *(self.pair_gaps[i][j] or [None] * 3)),
-                *(self.opponent.name, self.matches),
-                *summary_cells(self.rules, self.per_deal[i][j], self.truncation_rates[i][j]).values(),
-            ]
-            for i, agent in enumerate(self.agents)
-            for j, partner in enumerate(self.agents)
-        ]
-        return csv_text([*headings, "opponent", "matches", *summary_headings(self.rules)], rows)
 
     def cell(self, i: int, j: int) -> Rate:
         """`matrix[i][j]` with its interval."""
@@ -96,7 +83,7 @@ def crossplay(
         raise InputError("with three players everyone plays alone, so there is no cross-play; try a line-up")
     if not 2 <= len(specs) <= MAX_PARTNERS:
         raise InputError(f"cross-play takes 2 to {MAX_PARTNERS} agents, not {len(specs)}")
-    *loaded, against = load_all([*specs, opponent], rules)
+    *loaded, against = load_all([*specs, opponent], rules, contenders=len(specs))
     everyone = range(len(specs))
     pairs = list(combinations_with_replacement(everyone, 2))
     pairings = [(loaded[i], against, None if i == j else loaded[j]) for i, j in pairs]

@@ -17,7 +17,7 @@ from ..support.files import check_outputs
 from ..version import __version__
 from .breakdown import split
 from .chunks import Chunk, Played
-from .entrants import Entrant
+from .entrants import Entrant, entrants_of
 from .intervals import Rate, margin_of, ratio_interval
 from .workers import play_all
 
@@ -176,4 +176,4 @@ def play_sets(
         "max_deals": max_deals,
         "version": __version__,
     }
-    return totals, list(map(Entrant.of, specs, sources)), shared_fields
+    return totals, entrants_of(specs, sources), shared_fields

@@ -1,7 +1,7 @@
 """One agent against another, in duplicate matches."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from ..agents.loading import Spec
@@ -10,13 +10,14 @@ from ..support.checks import InputError
 from .duplicate import DEFAULT_MAX_DEALS, Progress, play_sets, sets_for
 from .entrants import Entrant
 from .exports import csv_text, plain_data
+from .results import Result
 
 A, B, PARTNER = range(3)
 _OTHER_SIDES = -1
 
 
-@dataclass(frozen=True)
-class Evaluation:
+@dataclass(frozen=True, repr=False)
+class Evaluation(Result):
     """The result of `evaluate`. `outcomes` is A's mean share of the win in each set of duplicate matches.
 
     The figures for an average deal, and the rows of a breakdown, are the game's own. A breakdown is also named for
@@ -39,12 +40,12 @@ class Evaluation:
     seed: int
     max_deals: int
     version: str
-    outcomes: tuple[float, ...] = field(repr=False)
+    outcomes: tuple[float, ...]
     precision: float | None  # the requested one, if any
     precision_reached: bool | None
     repeated_records: int  # recorded matches that are, move for move, an earlier one of their set
-    a_breakdown: tuple[Any, ...] = field(repr=False)
-    b_breakdown: tuple[Any, ...] = field(repr=False)
+    a_breakdown: tuple[Any, ...]
+    b_breakdown: tuple[Any, ...]
 
     def _breakdown_names(self) -> dict[str, str]:
         by = self.rules.spec.part("tally").BY
@@ -68,20 +69,9 @@ class Evaluation:
 
     def breakdown_csv(self) -> str:
         """Both breakdowns, with a row for each side and bin."""
-        tally = self.rules.spec.part("tally")
-        plain = [tally.BY, "deals", "points"]
-        rows = (
-            [
-                side,
-                agent,
-                *(getattr(each, name) for name in plain),
-                *(x for name in tally.ENDINGS for x in getattr(each, name)),
-            ]
-            for side, agent, bins in (("a", self.a_side, self.a_breakdown), ("b", self.b.name, self.b_breakdown))
-            for each in bins
-        )
-        rates = [name + end for name in tally.ENDINGS for end in ("", "_low", "_high")]
-        return csv_text(["side", "agent", *plain, *rates], rows)
+        from .csv_tables import breakdown_rows
+
+        return csv_text(breakdown_rows(self))
 
 
 def count_sets(matches: object, rules: GameRules) -> int:

@@ -2,11 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from ..game.rules import GameRules
+Rows = Sequence[Mapping[str, object]]  # of a table, each with its cells by heading
 
 
 def plain_data(value: Any) -> Any:
@@ -18,25 +18,17 @@ def plain_data(value: Any) -> Any:
     return value
 
 
-def summary_headings(rules: GameRules) -> list[str]:
-    """The CSV columns that a game with a `summary` adds for each pairing. Other games add none."""
-    return [*rules.spec.part("summary").CSV_FIELDS, "truncation_rate"] if rules.spec.has("summary") else []
-
-
-def summary_cells(rules: GameRules, per_deal: Any, truncation_rate: float | None) -> dict[str, object]:
-    """A pairing's value for each of `summary_headings`."""
-    figures = {**vars(per_deal), "truncation_rate": truncation_rate}
-    return {name: figures[name] for name in summary_headings(rules)}
-
-
-def _cell(value: object) -> object:
+def _cell(value: object, decimals: int) -> object:
     if isinstance(value, float):
-        return round(value, 4)
+        return round(value, decimals)
     # A spreadsheet would run a name that begins like a formula.
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
 
-def csv_text(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([headings, *([_cell(value) for value in row] for row in rows)])
+def csv_text(rows: Rows, decimals: int = 4) -> str:
+    """The rows under a line of headings, which come in the order of their first use. A missing cell is empty."""
+    text, headings = io.StringIO(), dict.fromkeys(heading for row in rows for heading in row)
+    writer = csv.DictWriter(text, list(headings), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({heading: _cell(value, decimals) for heading, value in row.items()} for row in rows)
     return text.getvalue()

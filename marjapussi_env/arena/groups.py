@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +14,21 @@ from ..agents.loading import Spec
 from ..agents.mixtures import Mixture
 from ..agents.spec import AgentSpec
 from ..game.rules import GameRules, checked_rules
-from ..support.checks import InputError, flag, sequence, shown
+from ..support.checks import InputError, flag, one_of, sequence, shown
 from .duplicate import DEFAULT_MAX_DEALS, Progress
-from .entrants import Entrant
+from .entrants import Entrant, told_apart
 from .evaluation import Evaluation
-from .exports import csv_text, plain_data, summary_cells, summary_headings
+from .exports import plain_data
 from .intervals import Rate, mean_interval_over_seeds, paired_difference, seed_margin, seeds_less_model
 from .learning import CurvePoint, RunLog, Training, run_log
+from .results import File, Result, saved
 from .series import load_all, play_series
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 MAX_MODELS = 1000
+CURVE_AXES = ("decisions", "time")
 SHUFFLES, SEEDS_AND_SHUFFLES, SOME_SEEDS = "shuffles", "seeds and shuffles", "one group's seeds, and shuffles"
 
 
@@ -60,8 +65,8 @@ class Difference:
     covers: str  # the sources of variance in the interval
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class Comparison(Result):
     """The result of `compare`."""
 
     groups: tuple[Group, ...]
@@ -78,37 +83,15 @@ class Comparison:
         """The result as `compare --json` prints it."""
         return plain_data(self)
 
-    def to_csv(self) -> str:
-        """A row for each group, difference and model, as the column `kind` says. A group's budget is its runs' mean."""
-        rows: list[dict[str, object]] = []
-        for group in self.groups:
-            figures = {key: getattr(group, key) for key in ("win_rate", "ci_low", "ci_high", "covers")}
-            budget = _budget([run for run in group.runs if run])
-            unfinished = "; ".join(_unfinished(group))
-            figures |= dict(zip(("lead", "lead_low", "lead_high"), group.lead or (), strict=False))
-            rows.append({"kind": "group", "group": group.name, **figures, **budget, "unfinished": unfinished})
-        for each in self.differences:
-            figures = {key: getattr(each, key) for key in ("difference", "ci_low", "ci_high", "covers")}
-            rows.append({"kind": "difference", "group": each.first, "less": each.second, **figures})
-        for group in self.groups:
-            for index, (model, run) in enumerate(zip(group.models, group.runs, strict=True)):
-                figures = {"win_rate": group.win_rates[index], **_budget([run] if run else [])}
-                figures |= summary_cells(self.rules, group.per_deal[index], group.truncation_rates[index])
-                rows.append({"kind": "model", "group": group.name, "model": model.name, **figures})
-        headings = ["kind", "group", "less", "model", "win_rate", "difference", "ci_low", "ci_high", "covers"]
-        headings += ["steps", "seconds", "progress", "unfinished", "opponent", "matches", *summary_headings(self.rules)]
-        shared = {"opponent": self.opponent.name, "matches": self.matches}
-        return csv_text(headings, ([*map((row | shared).get, headings)] for row in rows))
+    def plot(self, path: File | None = None, axis: str = "decisions") -> "Figure":
+        """Its figure, with learning curves if it was made with `curves=True`. Their `axis` may be `"time"`."""
+        from .charts import comparison_figure
+
+        return saved(comparison_figure(self, one_of("axis", axis, CURVE_AXES) == "time"), path)
 
 
-def _budget(runs: Sequence[Training]) -> dict[str, object]:
-    if not runs:
-        return {}
-    steps, seconds, progress = np.mean([(run.steps, run.seconds, run.progress) for run in runs], axis=0).tolist()
-    return {"steps": round(steps), "seconds": seconds, "progress": progress}
-
-
-def _unfinished(group: Group) -> list[str]:
+def unfinished_in(group: Group) -> list[str]:
+    """A sentence on each of its runs that has not spent its budget."""
     return [
         f"{model.name} in {group.name} stopped at {min(run.progress, 0.99):.0%} of its budget"
         for model, run in zip(group.models, group.runs, strict=True)
@@ -127,11 +110,6 @@ def difference_of(ours: NDArray[np.float64], theirs: NDArray[np.float64], sides:
     # The interval is for values from 0 to 1, so the difference is mapped there and back.
     mean, low, high = mean_interval_over_seeds((paired + 1) / 2, seed_margin(*seeds) / 2)
     return 2 * mean - 1, 2 * low - 1, 2 * high - 1
-
-
-def told_apart(names: Sequence[str]) -> list[str]:
-    """The names, with a number on each repeat, so that an agent that is entered twice is two groups."""
-    return [f"{name} #{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)]
 
 
 def _members(groups: object) -> dict[str, list[Spec]]:
@@ -229,7 +207,7 @@ def compare(
         )
         for first, second in combinations(summaries, 2)
     )
-    last, unfinished = results[-1], tuple(note for group in summaries for note in _unfinished(group))
+    last, unfinished = results[-1], tuple(note for group in summaries for note in unfinished_in(group))
     return Comparison(
         tuple(summaries), differences, last.b, last.matches, rules, last.seed, last.version, unfinished, last.max_deals
     )

@@ -11,6 +11,7 @@ from .chunks import SEATINGS
 from .duplicate import DEFAULT_MAX_DEALS, Progress, play_sets
 from .entrants import Entrant, seated
 from .exports import plain_data
+from .results import Result
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,14 @@ class Side:
     outcomes: tuple[float, ...] = field(repr=False)
     breakdown: tuple[Any, ...] = field(repr=False)  # as in an `Evaluation`
 
+    @property
+    def name(self) -> str:
+        """The names of its agents."""
+        return " with ".join(each.name for each in self.agents)
 
-@dataclass(frozen=True)
-class Lineup:
+
+@dataclass(frozen=True, repr=False)
+class Lineup(Result):
     """The result of `lineup`. The sides are in the line-up's order, and the other fields are an `Evaluation`'s."""
 
     sides: tuple[Side, ...]

@@ -11,9 +11,10 @@ from ..agents.loading import Spec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, sequence
 from .duplicate import DEFAULT_MAX_DEALS, Progress
-from .exports import csv_text, plain_data, summary_cells, summary_headings
+from .exports import plain_data
 from .intervals import Rate
 from .ratings import rate
+from .results import Result
 from .series import load_all, play_series
 
 MAX_AGENTS = 64
@@ -31,8 +32,8 @@ class Standing:
     version: str | None  # of a shipped model
 
 
-@dataclass(frozen=True)
-class Tournament:
+@dataclass(frozen=True, repr=False)
+class Tournament(Result):
     """The result of `tournament`, with the agents in the order given.
 
     `cross_table[i][j]` is agent i's win rate against j, with its interval. The diagonal of each table is None.
@@ -58,21 +59,6 @@ class Tournament:
         cells = [[cell and dict(zip(keys, cell, strict=True)) for cell in row] for row in self.cross_table]
         return {**plain_data(self), "cross_table": cells}
 
-    def to_csv(self) -> str:
-        """A row for each agent and opponent."""
-        headings = ["agent", "rating", "rating_low", "rating_high", "opponent", "win_rate", "ci_low", "ci_high"]
-        rows = (
-            [
-                *(own.name, *(round(value, 1) for value in (own.rating, own.ci_low, own.ci_high))),
-                *(other.name, *cell, self.matches),
-                *summary_cells(self.rules, self.per_deal[i][j], self.truncation_rates[i][j]).values(),
-            ]
-            for i, own in enumerate(self.standings)
-            for j, other in enumerate(self.standings)
-            if (cell := self.cross_table[i][j])
-        )
-        return csv_text([*headings, "matches", *summary_headings(self.rules)], rows)
-
 
 def tournament(
     agents: Sequence[Spec],
@@ -90,7 +76,7 @@ def tournament(
         raise InputError(f"a tournament takes 2 to {MAX_AGENTS} agents, not {len(specs)}")
     everyone = range(len(specs))
     pairs = [(a, b) for a, b in (combinations if rules.sides == 2 else permutations)(everyone, 2)]
-    loaded = load_all(specs, rules)
+    loaded = load_all(specs, rules, contenders=len(specs))
     pairings = [(loaded[a], loaded[b], None) for a, b in pairs]
     results = play_series(pairings, rules, matches, seed, max_deals, workers, progress)
 

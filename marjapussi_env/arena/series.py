@@ -9,7 +9,7 @@ from ..agents.runner import Source
 from ..game.rules import GameRules
 from ..support.checks import seed_key
 from .duplicate import Progress, checked_progress
-from .entrants import Entrant
+from .entrants import Entrant, entrants_of
 from .evaluation import Evaluation, count_sets, evaluate
 
 
@@ -20,10 +20,10 @@ class Loaded(NamedTuple):
     entrant: Entrant
 
 
-def load_all(specs: Sequence[Spec], rules: GameRules) -> list[Loaded]:
+def load_all(specs: Sequence[Spec], rules: GameRules, contenders: int = 0) -> list[Loaded]:
     """Load every agent before any play, so that a bad one fails at once and a changing file changes no agent."""
     sources = [resolve(spec, rules, 0, {}) for spec in specs]
-    return [Loaded(source, Entrant.of(spec, source)) for spec, source in zip(specs, sources, strict=True)]
+    return list(map(Loaded, sources, entrants_of(specs, sources, contenders)))
 
 
 def play_series(

@@ -12,6 +12,7 @@ from ..engine.cards import RANKS
 from ..game.game import View
 from ..game.notation import CARD_TEXTS, Notation
 from ..game.rules import GameRules, check_same_game, rules_from
+from ..render.report import percent
 from ..render.table_words import seat_names
 from ..render.text import position_text, printable
 from ..support.checks import InputError, seed_key
@@ -23,12 +24,12 @@ from . import terminal
 
 def _print_moves(notation: Notation, advice: Advice, agent: str) -> None:
     if not advice.moves:
-        print(f"It is another seat's turn. Chance of winning the match: {terminal.percent(*advice.chance)}.")
+        print(f"It is another seat's turn. Chance of winning the match: {percent(*advice.chance)}.")
         return
     rows = [
         [
             notation.text(action),
-            terminal.percent(*chance),
+            percent(*chance),
             f"{behind:.1%} ± {margin:.1%}" if place else "",
             "its own move" if action == advice.own_move else "",
         ]

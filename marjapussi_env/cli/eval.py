@@ -3,38 +3,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ..arena.breakdown import bin_text, clearest_differences
 from ..arena.duplicate import DEFAULT_MAX_DEALS
-from ..arena.evaluation import Evaluation, evaluate
+from ..arena.evaluation import evaluate
 from ..game.rules import rules_from
-from ..render.text import printable
 from . import results, terminal
-
-
-def _headline(result: Evaluation) -> str:
-    if result.truncation_rate == 1:
-        return f"No match of {result.a_side} against {result.b.name} had a winner"
-    interval = f"95% interval {result.ci_low:.1%} to {result.ci_high:.1%}; par {result.par:.1%}"
-    return f"{result.a_side} won {result.win_rate:.1%} against {result.b.name} ({interval})"
-
-
-def print_evaluation(result: Evaluation) -> None:
-    terminal.print_paragraph(printable(_headline(result)))
-    for model in dict.fromkeys(each for each in (result.a, result.partner, result.b) if each and each.version):
-        print(printable(f"{model.name} plays with {model.version}, sha256 {model.sha256}"))
-    terminal.print_paragraph(f"{results.played_text(result)}\n")
-    results.print_per_deal(result.rules, [result.a_side, result.b.name], [result.a_per_deal, result.b_per_deal])
-
-
-def _print_with_breakdown(result: Evaluation) -> None:
-    print_evaluation(result)
-    tally = result.rules.spec.part("tally")
-    key = f"A is {result.a_side}, and B is {result.b.name}."
-    results.print_breakdown(result.rules, key, {"A": result.a_breakdown, "B": result.b_breakdown})
-    clearest = clearest_differences(result.a_breakdown, result.b_breakdown, tally.BY, tally.SHOWN)[:5]
-    print("\nThe widest gaps between A's interval and B's:" if clearest else "\nA's and B's intervals all overlap.")
-    for place, name, a, b in clearest:
-        print(f"  {tally.BIN_WORD} {bin_text(tally.BINS, place)}, {tally.ENDINGS[name]}: A {a:.1%}, B {b:.1%}")
 
 
 @terminal.with_rule_flags
@@ -75,4 +47,4 @@ def eval_command(
             overwrite=overwrite,
             progress=show,
         )
-    outputs.report(result, _print_with_breakdown if breakdown else print_evaluation)
+    outputs.report(result, breakdown)

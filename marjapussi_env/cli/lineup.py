@@ -3,30 +3,8 @@ from typing import Annotated, Any
 import typer
 
 from ..arena.duplicate import DEFAULT_MAX_DEALS
-from ..arena.lineups import Lineup, lineup
+from ..arena.lineups import lineup
 from . import results, terminal
-
-
-def _print_lineup(result: Lineup) -> None:
-    terminal.print_paragraph(f"{results.played_text(result)}\n95% intervals; par {result.par:.1%}\n")
-    numbers = [str(number + 1) for number in range(len(result.sides))]
-    rows = [
-        [
-            number,
-            " with ".join(each.name for each in side.agents),
-            terminal.percent(side.win_rate, side.ci_low, side.ci_high),
-        ]
-        for number, side in zip(numbers, result.sides, strict=True)
-    ]
-    terminal.print_table(["", "side", "matches won"], rows, left=2)
-    print()
-    results.print_per_deal(result.rules, numbers, [side.per_deal for side in result.sides])
-
-
-def _print_with_breakdown(result: Lineup) -> None:
-    _print_lineup(result)
-    sides = {f"({number})": side.breakdown for number, side in enumerate(result.sides, 1)}
-    results.print_breakdown(result.rules, "The sides are numbered as above.", sides)
 
 
 @terminal.with_rule_flags
@@ -62,4 +40,4 @@ def lineup_command(
             overwrite=overwrite,
             progress=show,
         )
-    results.Destinations(as_json).report(result, _print_with_breakdown if breakdown else _print_lineup)
+    results.Destinations(as_json).report(result, breakdown)

@@ -9,7 +9,6 @@ import json
 import os
 import signal
 import sys
-import textwrap
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
@@ -17,15 +16,15 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Annotated, Any, NoReturn, TextIO
 
 import typer
-from rich import box, progress
+from rich import progress
 from rich.console import Console
-from rich.table import Table
 
 from ..agents.availability import check_available
 from ..agents.factories import AgentError
 from ..agents.spec import AgentSpec
 from ..game.rules import rules_from
 from ..game.spec import DEFAULT_GAME, GAME_NAMES, all_specs
+from ..render.report import Table, print_report
 from ..render.text import printable
 from ..support.checks import MAX_MESSAGE, InputError, clipped
 from ..support.importing import UserCodeError
@@ -127,31 +126,16 @@ def console(stderr: bool = False) -> Console:
 
 def print_table(headings: list[str], rows: list[list[str]], left: int = 1) -> None:
     """Print a table whose first `left` columns are names, and the others figures."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, heading in enumerate(headings):
-        table.add_column(printable(heading), justify="left" if index < left else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(printable, row))
-    out = console()
-    if not out.is_terminal:
-        out.width = 1000  # a file has no edge to wrap at
-    out.print(table)
+    print_report([Table(headings, rows, left)], console())
 
 
 def print_paragraph(text: str, stderr: bool = False) -> None:
     """Print prose. A terminal gets it wrapped between words, and a file as it is."""
-    out = console(stderr)
-    if out.is_terminal:
-        text = "\n".join(textwrap.fill(line, out.width, break_on_hyphens=False) for line in text.split("\n"))
-    print(text, file=sys.stderr if stderr else sys.stdout)
+    print_report([text.split("\n")], console(stderr))
 
 
 def print_json(data: object) -> None:
     print(json.dumps(data), file=_json_outputs[-1], flush=True)
-
-
-def percent(rate: float, low: float, high: float) -> str:
-    return f"{rate:.1%} ({100 * low:.1f} to {100 * high:.1f})"
 
 
 @contextmanager

@@ -1,13 +1,11 @@
-from itertools import permutations
 from typing import Annotated, Any
 
 import typer
 
 from ..agents.spec import BUILT_IN_NAMES, AgentSpec
 from ..arena.duplicate import DEFAULT_MAX_DEALS
-from ..arena.round_robin import MAX_AGENTS, Tournament, tournament
+from ..arena.round_robin import MAX_AGENTS, tournament
 from ..game.rules import rules_from
-from ..render.text import rules_text
 from ..support.checks import InputError
 from ..support.run_folder import snapshots_of
 from . import results, terminal
@@ -19,27 +17,6 @@ def _snapshots(text: str) -> list[str]:
     if spec.model is None or spec.model in BUILT_IN_NAMES:
         return []
     return [str(spec.with_model(path)) for path in snapshots_of(spec.model)]
-
-
-def _print_tournament(result: Tournament) -> None:
-    order = result.ranking()
-    played = f"{result.matches:,} matches a pairing; seed {result.seed}; 95% intervals"
-    terminal.print_paragraph(f"{rules_text(result.rules)}; {played}\n")
-    ranked = [(str(place), result.standings[index]) for place, index in enumerate(order, 1)]
-    rows = [
-        [place, each.name, f"{each.rating:+.0f}", f"{each.ci_low:+.0f} to {each.ci_high:+.0f}"]
-        for place, each in ranked
-    ]
-    terminal.print_table(["", "agent", "Elo", "interval"], rows, left=2)
-
-    opponents = "two of the column" if result.rules.players == 3 else "the column"
-    print(f"\nMatches won by the row against {opponents}, %\n")
-    results.print_matrix(len(order), lambda a, b: result.cross_table[order[a]][order[b]])
-    summaries = [
-        (f"{a} against {b}", result.per_deal[i][j], result.truncation_rates[i][j])
-        for (a, i), (b, j) in permutations(enumerate(order, 1), 2)
-    ]
-    results.print_summaries(result.rules, "pairing", summaries)
 
 
 @terminal.with_rule_flags
@@ -70,4 +47,4 @@ def tournament_command(
         result = tournament(
             agents, rules_from(variant), matches, seed, max_deals=max_deals, workers=workers, progress=show
         )
-    outputs.report(result, _print_tournament)
+    outputs.report(result)

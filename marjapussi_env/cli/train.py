@@ -12,7 +12,8 @@ import typer
 
 from marjapussi_training.config import Config, merge
 from marjapussi_training.errors import TrainingError, first_line
-from marjapussi_training.runs.launch import Run, train
+from marjapussi_training.runs.launch import train
+from marjapussi_training.runs.result import Run
 from marjapussi_training.runs.signals import held_back
 
 from ..render.text import printable
@@ -102,7 +103,7 @@ def watched_training() -> Iterator[Callable[[Metrics], None]]:
 
 def exit_if_stopped(run: Run) -> None:
     if run.stopped_by:
-        print(printable(f"Stopped and saved at {run.steps:,} decisions. To go on: {run.resume_command}"))
+        print(run)
         raise typer.Exit(128 + run.stopped_by)
 
 
@@ -139,10 +140,7 @@ def train_command(
     if run is None:
         return
     exit_if_stopped(run)
-    took = f"{run.steps:,} decisions in {run.seconds / 60:.1f} minutes"
-    print(printable(f"Trained a {run.config.variant.players}-player model on {took}: {run.model}"))
-    for baseline, (rate, low, high) in run.win_rates.items():
-        print(printable(f"It wins {rate:.1%} of matches against {baseline} (95% interval {low:.1%} to {high:.1%})."))
+    print(run)
 
 
 def train_script(players: int) -> NoReturn:

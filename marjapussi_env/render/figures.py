@@ -1,5 +1,6 @@
 """Matplotlib figures at a paper's size: their style, their labels and saving them."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +10,12 @@ from matplotlib import font_manager, rc_context, rcParams
 from matplotlib.figure import Figure
 
 from ..support.checks import InputError
-from ..support.files import atomic_file, check_writable
+from ..support.files import atomic_file, check_suffix, check_writable
 from .text import printable
 
 _FORMATS = (".png", ".svg", ".pdf")
 _LEAST_PIXELS = 1200
+_SCREEN_DPI = 180  # which makes a column some 600 pixels wide
 COLUMN = 3.3  # inches: one of a paper's two
 _PAPER: Any = {
     "figure.autolayout": False,
@@ -26,7 +28,6 @@ _PAPER: Any = {
     "lines.linewidth": 1.1,
     "lines.markersize": 3.2,
     "legend.frameon": False,
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
 
 
@@ -49,20 +50,43 @@ def check_figure_path(path: Path) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(f"cannot plot to {path}; end its name in {', '.join(_FORMATS)}")
     check_writable(path)
+    check_suffix(path, path.suffix.lower())
+
+
+class Plot(Figure):
+    """A figure that a notebook shows, and that is saved sharp and whole unless `savefig` is told otherwise.
+
+    One without a layout engine grows round its labels, so long names never squeeze its axes.
+    """
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        defaults: Any = {
+            "savefig.dpi": max(110, _LEAST_PIXELS / self.get_figwidth()),
+            "savefig.bbox": None if self.get_layout_engine() else "tight",
+            "savefig.pad_inches": 0.03,
+            "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+        }
+        with rc_context(defaults):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=self.dpi)
+        return image.getvalue()
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    """Write a figure. One without a layout engine grows round its labels, so long names never squeeze its axes."""
+    """Write a figure, in the format that the path's suffix names."""
     check_figure_path(path)
-    dpi, box = max(110, _LEAST_PIXELS / figure.get_figwidth()), None if figure.get_layout_engine() else "tight"
     with atomic_file(path) as file:
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=dpi, bbox_inches=box, pad_inches=0.03)
+        figure.savefig(file, format=path.suffix[1:].lower())
 
 
 @contextmanager
-def paper_figure(path: Path, height: float, width: float = COLUMN) -> Iterator[Figure]:
-    """A figure whose text reads at its printed size. It is saved when the block ends."""
+def paper_figure(height: float, width: float = COLUMN) -> Iterator[Figure]:
+    """A figure to draw in the block, whose text reads at its printed size."""
     with rc_context(_PAPER):
-        figure = Figure(figsize=(width, height))
+        figure = Plot(figsize=(width, height), dpi=_SCREEN_DPI)
         yield figure
-        save_figure(figure, path)
+        for axes in figure.axes:  # ticks are made when it is drawn, and would take the size of that time's style
+            axes.tick_params(labelsize=_PAPER["font.size"])

@@ -62,6 +62,12 @@ def holds_data(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
+def check_suffix(path: Path, suffix: str) -> None:
+    """Refuse to replace a file of another kind than `suffix` says, which is probably a slip."""
+    if holds_data(path) and path.resolve().suffix.lower() != suffix:
+        raise InputError(f"{path} exists and is not a {suffix} file; write to another name")
+
+
 def free_name(path: Path) -> Path:
     """An unused path beside this one: `data-2.jsonl.gz` for `data.jsonl.gz`."""
     stem, dot, suffixes = path.name.partition(".")

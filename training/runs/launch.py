@@ -5,47 +5,23 @@ import os
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from marjapussi_env.nn.architecture import BUILT_IN
 from marjapussi_env.support.checks import InputError, shown
-from marjapussi_env.support.run_folder import MODEL_FILE, Metrics, read_metrics, win_rates_in
-from marjapussi_env.support.shell import command_line
+from marjapussi_env.support.run_folder import Metrics, read_metrics, win_rates_in
 
 from ..config import Config, NetworkConfig, read_config
 from ..parallel.torchrun import is_leader
 from .folder import RunFolder, new_folder
+from .result import Run
 from .signals import held_back
 
 if TYPE_CHECKING:
     from .trainer import Trainer
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Run:
-    """A finished or stopped run."""
-
-    folder: Path
-    config: Config
-    steps: int
-    seconds: float
-    stopped_by: int | None  # the number of the signal, if one came before the budget was spent
-    win_rates: dict[str, tuple[float, float, float]]  # of the finished model, by baseline, with intervals
-    device: str  # of the first rank
-
-    @property
-    def model(self) -> Path:
-        """The path of the run's model file."""
-        return self.folder / MODEL_FILE
-
-    @property
-    def resume_command(self) -> str:
-        """The command line that goes on with this run."""
-        return command_line("marjapussi", "train", "--resume", "--out", self.folder)
 
 
 def requested_config(given: object, changes: dict[str, Any], folder: RunFolder | None) -> Config:

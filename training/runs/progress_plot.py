@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from marjapussi_env.render.figures import plain_label, save_figure
+from marjapussi_env.render.figures import Plot, plain_label, save_figure
 from marjapussi_env.support.run_folder import PLOT_FILE, read_metrics, win_rates_in
 
 _POINTS = 300
@@ -20,8 +20,8 @@ _PANELS = {
 }
 
 
-def plot_run(folder: Path, updates: int, par: float) -> None:
-    """Draw the metrics of a run that has had so many `updates`. `par` is the win rate between equal sides."""
+def run_figure(folder: Path, updates: int, par: float) -> Figure:
+    """A figure of the metrics of a run that has had so many `updates`. `par` is the win rate between equal sides."""
     # Diagnostics are averaged over spans of updates, so a long run takes no more memory than a short one.
     sums: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0.0, 0.0, 0.0]))
     strength = defaultdict(list)
@@ -33,7 +33,7 @@ def plot_run(folder: Path, updates: int, par: float) -> None:
             span = sums[name][int(metrics["updates"]) * _POINTS // max(updates, 1)]
             span[:] = span[0] + minutes, span[1] + metrics[name], span[2] + 1
 
-    figure = Figure(figsize=(13, 5.2), layout="constrained")
+    figure = Plot(figsize=(13, 5.2), layout="constrained")
     names = list(_PANELS)
     axes = figure.subplot_mosaic([["won", "won", *names[:3]], ["won", "won", *names[3:]]])
     won = axes["won"]
@@ -54,4 +54,9 @@ def plot_run(folder: Path, updates: int, par: float) -> None:
         panel.grid(alpha=0.25)
         panel.spines[["top", "right"]].set_visible(False)
     figure.supxlabel("minutes", fontsize=10)
-    save_figure(figure, folder / PLOT_FILE)
+    return figure
+
+
+def plot_run(folder: Path, updates: int, par: float) -> None:
+    """Write that figure to the run's folder."""
+    save_figure(run_figure(folder, updates, par), folder / PLOT_FILE)
