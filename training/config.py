@@ -1,7 +1,6 @@
 """A run's settings: their defaults, their limits, and TOML files of them."""
 
 import os
-import tomllib
 from dataclasses import asdict
 from importlib import resources
 from pathlib import Path
@@ -15,14 +14,13 @@ from marjapussi_env.agents.spec import AgentSpec
 from marjapussi_env.game.rules import GameRules, rule_names, rules_from
 from marjapussi_env.nn.architecture import BUILT_IN, Architecture, Blocks, Size, Width, stored_options
 from marjapussi_env.support.checks import MAX_SEED, InputError, nearest, shown
-from marjapussi_env.support.files import is_undecoded, open_text
 from marjapussi_env.support.importing import names_function
+from marjapussi_env.support.toml_files import read_toml
 from marjapussi_env.support.validation import Strict, validated
 
 from .config_upgrades import OLD_DEFAULTS, upgraded_config
 
 CONFIG_VERSION = 3
-MAX_CONFIG_SIZE = 100_000
 MAX_BATCH = 2**20
 DEFAULT_MINUTES = 2.0
 REWARDS = ("chance", "points", "win")
@@ -272,15 +270,10 @@ def read_config(source: str | os.PathLike[str], replaced: dict[str, Any]) -> Con
             fix = f"did you mean {near!r}?" if near else f"the presets are {', '.join(presets)}"
             raise InputError(f"{source} is neither a config file nor a preset; {fix}")
         path = presets[str(source)]
-    with open_text(path) as file:
-        text = file.read(MAX_CONFIG_SIZE + 1)
-    try:
-        if len(text) > MAX_CONFIG_SIZE:
-            raise InputError(f"a config may have at most {MAX_CONFIG_SIZE:,} characters")
-        if is_undecoded(text):
-            raise InputError("this is not UTF-8 text; save the file as UTF-8")
-        if not (data := tomllib.loads(text)):
+
+    def build(table: dict[str, Any]) -> Config:
+        if not table:
             raise InputError("the file has no settings; leave it out to train with the defaults")
-        return validated(Config, data | replaced)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{source}: {error}") from None
+        return validated(Config, table | replaced)
+
+    return read_toml(path, "config", build, source)
