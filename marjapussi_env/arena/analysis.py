@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from ..agents.availability import check_available
@@ -62,19 +63,35 @@ class Decision:
 class Choice(NamedTuple):
     """A move that had an alternative, before it is judged."""
 
-    deal: int
     move: int
-    view: View
+    before: View  # the mover's
+    view: View  # in which the alternatives are compared
     played: int
 
 
-def choices_in(deal: int, start: Game, actions: list[int]) -> Iterator[Choice]:
-    """The moves of a deal that were not forced."""
+def _with_rest_laid(start: Game, cards: list[int], index: int) -> Game:
+    """The game in which all of the cards but one are laid, so that it alone remains to be chosen."""
     game = start.clone()
-    for move, action in enumerate(actions, 1):
-        if len(game.legal_actions()) > 1:
-            yield Choice(deal, move, game.view(game.turn), action)
+    for card in cards[:index] + cards[index + 1 :]:
+        game.apply(card)
+    return game
+
+
+def choices_in(start: Game, actions: list[int]) -> Iterator[Choice]:
+    """The moves of a deal that were not forced.
+
+    Cards that are laid face down together have no order, so each of them is judged as if it were laid last.
+    """
+    game, moves = start.clone(), []
+    for number, action in enumerate(actions, 1):
+        moves.append((number, game.clone(), action))
         game.apply(action)
+    for (phase, seat), group in groupby(moves, lambda move: (move[1].phase, move[1].turn)):
+        numbers, games, made = zip(*group, strict=True)
+        for index, before in enumerate(games):
+            judged = _with_rest_laid(games[0], list(made), index) if phase in game.spec.face_down_phases else before
+            if len(judged.legal_actions()) > 1:
+                yield Choice(numbers[index], before.view(seat), judged.view(seat), made[index])
 
 
 class Analyst:
@@ -93,11 +110,13 @@ class Analyst:
 
         The cost is measured in fresh worlds. Those that picked expert's move would overrate it (the winner's curse).
         """
-        deal, move, view, played = choice
+        move, before, view, played = choice
+        deal = view.deal_number + 1
         expert = self._expert.reseeded(derive(derive(self._key, deal), move) % 2**64)
-        preferred, views = expert.act(view), view.as_batch()
+        preferred = expert.act(view)
         cost, error = (0.0, 0.0) if preferred == played else expert.gain(view, preferred, over=played)
-        probability, chance = self.model.probabilities(views)[0, played], self.model.win_chances(views)[0, view.side]
+        probability = self.model.probabilities(view.as_batch())[0, played]
+        chance = self.model.win_chances(before.as_batch())[0, view.side]
         figures = cost, error, float(probability), float(chance)
         return Decision(deal, move, view.seat, played, preferred, *figures, view.rules.game)
 
@@ -106,7 +125,7 @@ class Analyst:
         last = record.rules.players - 1
         listed = range(last + 1) if seats is None else sequence("seats", seats)
         chosen = [whole_number("a seat", seat, 0, last) for seat in listed]
-        choices = (each for number, deal in enumerate(record.deals(), 1) for each in choices_in(number, *deal))
+        choices = (each for deal in record.deals() for each in choices_in(*deal))
         return (self.judge(choice) for choice in choices if choice.view.seat in chosen)
 
 

@@ -78,11 +78,12 @@ def analyze_command(
 
     def analysed() -> Iterator[tuple[int, Record, list[Decision], Analyst]]:
         for done, (number, record) in enumerate(records_of(file, match, game), 1):
-            analyst, deals, decisions = Analyst(record.rules, model, worlds, seed), len(list(record.deals())), []
+            analyst, decisions = Analyst(record.rules, model, worlds, seed), []
+            deals = [start.deal_number + 1 for start, _ in record.deals()]
             with terminal.progress_bar(f"Analysing match {done} of {total}") as show:
                 for decision in analyst.match(record, None if seat is None else [seat]):
                     decisions.append(decision)
-                    show(decision.deal - 1, deals)
+                    show(decision.deal - deals[0], len(deals))
             yield number, record, decisions, analyst
 
     if as_json:

@@ -19,7 +19,7 @@ from .stories import open_story
 
 POSITION_VERSION = 1
 MAX_POSITION_LENGTH = 2000
-_MAX_DEAL = 1_000_000_001
+MAX_DEAL = 1_000_000_001
 _COMMON_FIELDS = ("deal", "last", "scores", "forehand", "dealer", "seat", "hand", "hands", "widow", "moves", "forfeit")
 _FLAGS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 _NOBODY = "-"
@@ -160,7 +160,7 @@ def _opening(rules: GameRules, fields: Fields) -> s.Row:
     own = {name: _single(fields, name) for name in opening.STORY_KEYS if name in fields}
     if "last" in fields:
         own["last"] = [[_value(word) for word in group.split() if word != _NOBODY] for group in _groups(fields["last"])]
-    deal = whole_number("deal", _single(fields, "deal", 1), 1, _MAX_DEAL) - 1
+    deal = whole_number("deal", _single(fields, "deal", 1), 1, MAX_DEAL) - 1
     scores = typed_scores(" ".join(fields["scores"])) if "scores" in fields else None
     return opening.of_story(rules, deal, scores, _single(fields, "forehand"), _single(fields, "dealer"), **own)
 

@@ -18,7 +18,7 @@ from .records import Record
 
 MAX_LINE = 16_000_000
 GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
-_GZIP_MARK = b"\x1f\x8b"
+_GZIP_MARK = b"\x1f"  # the first of its two bytes, so that a file cut off between them is not read as blank text
 _MAX_VALUES = 1_600_000  # in a line; the longest match has fewer, and each costs the parser up to 200 bytes
 _ONE_LINE_EACH = "a match is one line: jq -c . FILE joins a pretty-printed one, and jq -c '.[]' FILE splits an array"
 
@@ -80,11 +80,16 @@ def parse_line(line: str, place: str) -> Record:
         raise RecordError(f"{place}: {error}") from None
 
 
+def unpacked(raw: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
+    """An open file's bytes, unpacked if it is gzip."""
+    return gzip.GzipFile(fileobj=raw) if raw.peek(1).startswith(_GZIP_MARK) else raw
+
+
 def lines_in(raw: io.BufferedReader, name: object) -> Iterator[tuple[int, str]]:
     """Each match's line in an open file, which may be gzip, with its line number. The lines are not parsed."""
-    number, packed = 0, raw.peek(2).startswith(_GZIP_MARK)
+    number = 0
     try:
-        with as_text(gzip.GzipFile(fileobj=raw) if packed else raw) as file:
+        with as_text(unpacked(raw)) as file:
             for number, line in _match_lines(file):
                 yield number, line
     except GZIP_ERRORS as error:

@@ -8,12 +8,13 @@ from pydantic import Field, create_model
 
 from ..engine import state as s
 from ..engine.cards import DECKS
-from ..support.checks import InputError, shown
+from ..support.checks import InputError, shown, whole_number
 from ..support.validation import Strict, validated
 from .game import Game
 from .notation import CARD_TEXTS, cards_text, members
 from .played import MAX_RECORD_DEALS, PlayedDeals, leading_ids, play_deal
 from .position import refusal
+from .position_format import MAX_DEAL
 from .rules import GameRules, rules_from
 from .setup import deal_hands
 from .spec import GameSpec
@@ -32,6 +33,7 @@ class _Match(Strict):
     version: int
     rules: dict[str, Any] = Field(default_factory=dict)
     agents: list[str] | None = None
+    first_deal: int = 1
     scores: list[int] | None = None
     dealer: int
     deals: Annotated[list[_Deal], Field(min_length=1, max_length=MAX_RECORD_DEALS)]
@@ -47,11 +49,13 @@ def as_data(rules: GameRules, deals: PlayedDeals, agents: Sequence[str] | None) 
     texts = rules.spec.notation.texts
     hands = deals.rows[:-1, s.HANDS : s.HANDS + rules.players].tolist()
     scores = deals.rows[1:, s.SCORES : s.SCORES + rules.sides].tolist()
+    opening = Game.of_row(rules, deals.rows[0])
     return {
         "version": RECORD_VERSION,
         "rules": dict(vars(rules)),
         **({} if agents is None else {"agents": list(agents)}),
-        **rules.spec.opening.in_record(Game.of_row(rules, deals.rows[0])),
+        **({"first_deal": opening.deal_number + 1} if opening.deal_number else {}),
+        **rules.spec.opening.in_record(opening),
         "deals": [
             {
                 "hands": [cards_text(members(hand)) for hand in dealt],
@@ -92,7 +96,8 @@ def _opening(rules: GameRules, match: _Match) -> Game:
     if not 0 <= match.dealer < rules.players:
         raise InputError(f"dealer must be a seat from 0 to {rules.players - 1}, not {shown(match.dealer)}")
     own = {name: getattr(match, name) for name in rules.spec.opening.RECORD_KEYS}
-    return Game.of_row(rules, rules.spec.opening.of_record(rules, match.scores, match.dealer, **own))
+    deal = whole_number("first_deal", match.first_deal, 1, MAX_DEAL) - 1
+    return Game.of_row(rules, rules.spec.opening.of_record(rules, deal, match.scores, match.dealer, **own))
 
 
 def _set_written_hands(game: Game, hands: list[Any]) -> bool:

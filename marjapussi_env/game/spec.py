@@ -44,7 +44,7 @@ class Opening(Protocol):
     def of_story(self, rules: Any, deal: int, scores: object, forehand: object, dealer: object, **own: Any) -> Row:
         """The row of a match as it stood when a deal was dealt. The story of that deal brings the hands."""
 
-    def of_record(self, rules: Any, scores: object, dealer: int, **own: Any) -> Row:
+    def of_record(self, rules: Any, deal: int, scores: object, dealer: int, **own: Any) -> Row:
         """The row that a record starts from. Its first deal brings the hands."""
 
     def in_record(self, position: "Position") -> dict[str, object]:

@@ -41,9 +41,9 @@ def story(record: Record, number: int) -> Iterator[str]:
     if record.agents:
         seats = ", ".join(f"seat {seat}: {printable(name)}" for seat, name in enumerate(record.agents))
         yield f"S{seats[1:]}"
-    for count, (game, actions) in enumerate(record.deals(), 1):
+    for game, actions in record.deals():
         yield ""
-        yield f"Deal {count}, dealt by seat {game.dealer}. Scores: {scores_text(game)}."
+        yield f"Deal {game.deal_number + 1}, dealt by seat {game.dealer}. Scores: {scores_text(game)}."
         yield from (f"  {line}".rstrip() for line in _deal_lines(game, actions))
     yield ""
     yield f"{status_text(game) if game.winners else 'The match is unfinished'}. Scores: {scores_text(game)}."

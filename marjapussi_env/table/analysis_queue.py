@@ -47,7 +47,7 @@ class AnalysisQueue:
         self._pool = _new_pool()
 
     async def decisions(self, review: Review, deal: int) -> list[Scene]:
-        """The decisions of a deal, counted from 1. The review keeps them."""
+        """The decisions of the deal with this number. The review keeps them."""
         index = review.deal_index(deal)
         if index not in review.analyses:
             if self._waiting >= MAX_WAITING_ANALYSES:
@@ -64,7 +64,7 @@ class AnalysisQueue:
     async def _analyse(self, review: Review, index: int) -> list[Scene]:
         # Pickled once a deal, since pickling a network for each job would slow the matches.
         analyst, decisions = pickle.dumps(Analyst(review.record.rules, review.model, self._worlds)), []
-        for choice in choices_in(index + 1, *review.deals[index]):
+        for choice in choices_in(*review.deals[index]):
             if review.seconds_left <= 0:
                 fix = "use marjapussi analyze for the rest"
                 raise RefusalError(429, f"a review gets at most {MAX_ANALYSIS_SECONDS} seconds of analysis; {fix}")

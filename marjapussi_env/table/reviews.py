@@ -15,7 +15,7 @@ from ..support.checks import whole_number
 from .game_parts import parts_of
 from .limits import MAX_ANALYSIS_SECONDS
 from .scenes import Scene, scene
-from .session import advance
+from .session import PERSON, advance
 
 if TYPE_CHECKING:
     from ..agents.model import ModelAgent
@@ -42,11 +42,17 @@ class Review:
     def __init__(self, record: Record, model: "ModelAgent") -> None:
         check_available("analysis", record.rules)
         self.record, self.deals, self.model = record, list(record.deals()), model
+        self.first_deal = self.deals[0][0].deal_number + 1
+        agents = record.agents or ()
+        self.person = agents.index(PERSON) if agents.count(PERSON) == 1 else None  # the seat that is called You
         self.analyses: dict[int, list[Scene]] = {}
         self.seconds_left: float = MAX_ANALYSIS_SECONDS
 
     def deal_index(self, number: object) -> int:
-        return whole_number("the deal", number, 1, len(self.deals)) - 1
+        """The place in `deals` of the deal with this number. A match that was played on begins with a later one."""
+        return (
+            whole_number("the deal", number, self.first_deal, self.first_deal + len(self.deals) - 1) - self.first_deal
+        )
 
     def _positions(self, index: int) -> list[Game]:
         """The game before each move of a deal, and then the finished deal."""
@@ -56,23 +62,24 @@ class Review:
 
     def _chances(self, index: int) -> list[list[list[float]]]:
         """The chances of winning the match through a deal, by position, viewing seat and side."""
-        start, actions = self.deals[index]
-        players, games = start.rules.players, [start.clone()]
-        for action in actions:
-            games.append(games[-1].clone())
-            games[-1].apply(action)
-        rows = np.stack([game.row for game in games])
-        views = ViewBatch.of_games(games[0].spec, rows.repeat(players, axis=0), np.tile(np.arange(players), len(rows)))
-        chances = seat_by_seat(self.model, self.model.win_chances, views)
-        return chances.reshape(len(rows), players, -1).astype(float).round(3).tolist()
+        rules, (*games, finished) = self.record.rules, self._positions(index)
+        rows, players = np.stack([game.row for game in games]), rules.players
+        views = ViewBatch.of_games(rules.spec, rows.repeat(players, axis=0), np.tile(np.arange(players), len(rows)))
+        in_play = seat_by_seat(self.model, self.model.win_chances, views)
+        # At the score nobody has seen the next hand, so the standings alone decide.
+        scored = rules.spec.part("equity").chances(self.model.model.chances, finished.row[None], next_deal=True)
+        chances = np.vstack([in_play, scored.repeat(players, axis=0)])
+        return chances.reshape(len(rows) + 1, players, -1).astype(float).round(3).tolist()
 
     def summary(self) -> Scene:
         rules = self.record.rules
         return {
             "rules": asdict(rules),
             "agents": self.record.agents,
-            "seats": seat_names(rules, None),
-            "sides": side_names(rules, None),
+            "seats": seat_names(rules, self.person),
+            "sides": side_names(rules, self.person),
+            "person": self.person,
+            "firstDeal": self.first_deal,
             "model": self.model.name,
             "calls": parts_of(rules).CALL_NAMES,
             "chances": [self._chances(index) for index in range(len(self.deals))],
@@ -84,5 +91,6 @@ class Review:
         games = self._positions(index)
         moves = [*(_latest_move(game, seat) for game in games[1:]), {"next": None, "said": None}]
         return [
-            {**scene(game, seat, None), **move, **_texts(game, seat)} for game, move in zip(games, moves, strict=True)
+            {**scene(game, seat, self.person), **move, **_texts(game, seat)}
+            for game, move in zip(games, moves, strict=True)
         ]

@@ -195,7 +195,7 @@ class Table:
 
     async def _summary(self, request: Request) -> Response:
         upload, match = self._place(request)
-        return await _computed(lambda: {"match": match, "matches": upload.matches, **upload.review(match).summary()})
+        return await _computed(lambda: upload.summary(match))
 
     async def _scenes(self, request: Request) -> Response:
         review = await self._review(request)

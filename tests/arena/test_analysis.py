@@ -34,7 +34,7 @@ def test_analysis_uses_only_the_movers_view(rules):
     free = [game.clone() for game in positions(rules, 2) if len(game.legal_actions()) > 1]
     for game in free[::6]:
         worlds, move = (game, game.view(game.turn).sample(1)), [game.legal_actions()[-1]]
-        first, second = (analyst.judge(next(choices_in(1, world, move))) for world in worlds)
+        first, second = (analyst.judge(next(choices_in(world, move))) for world in worlds)
         assert first == second
 
 
@@ -66,3 +66,16 @@ def test_the_default_model_is_the_shipped_one_whatever_files_exist(marjapussi, t
 def test_analyze_steps_over_a_damaged_match(marjapussi, tmp_path):
     (tmp_path / "damaged.jsonl").write_text("{\n" + json.dumps(overshoot().to_dict()), encoding="utf-8")
     assert "The costliest is deal 1, move " in marjapussi("analyze", "damaged.jsonl", "--match", 2, "--worlds", 16).out
+
+
+def test_cards_that_are_laid_together_are_judged_whatever_their_order():
+    game = mp.Game(mp.Rules(players=3), 1)
+    while game.phase != "discard":
+        game.apply(game.legal_actions()[0])
+    cards, analyst = game.legal_actions()[:3], Analyst(game.rules, worlds=1)
+    for order in (cards, cards[::-1]):
+        choices = list(choices_in(game, order))
+        assert [(each.move, each.played) for each in choices] == list(enumerate(order, 1))
+        assert all(sorted([*each.view.discards, each.played]) == cards for each in choices)
+    decision = analyst.judge(choices[0])
+    assert decision.preferred not in order[1:]

@@ -284,3 +284,31 @@ def test_overwrite_replaces_no_other_file(tmp_path, contents, name):
     with pytest.raises(mp.InputError, match="not a file of records"):
         mp.evaluate("random", "random", matches=2, record=tmp_path / name, overwrite=True)
     assert (tmp_path / name).read_bytes() == contents
+
+
+@pytest.mark.parametrize("rules", [mp.Rules(), mp.HuutopussiRules()], ids=lambda rules: rules.game)
+def test_a_record_that_begins_with_a_later_deal_keeps_its_number(rules):
+    opening = mp.Game.from_position(mp.Game(rules, forehand=1).position() + "; deal 5")
+    game, actions = opening.clone(), []
+    while game.deal_number < 6:
+        actions.append(game.legal_actions()[0])
+        game.apply(actions[-1])
+    data = mp.Record(opening, actions).to_dict()
+    data.pop("club_ace_rule", None)
+    record = mp.Record.from_dict(data)
+    assert next(record.deals())[0].position() == opening.position()
+    assert re.findall(r"^Deal (\d)", "\n".join(story(record, 1)), re.MULTILINE) == ["5", "6"]
+    with pytest.raises(mp.InputError, match="first_deal must be"):
+        mp.Record.from_dict({**data, "first_deal": 0})
+
+
+def test_no_reader_takes_a_cut_off_gzip_for_a_shorter_file(tmp_path, marjapussi):
+    packed, path = gzip.compress(CLEAN.encode()), tmp_path / "cut.gz"
+    for size in (*range(1, 12), *range(12, len(packed), 97), *range(len(packed) - 10, len(packed))):
+        with pytest.raises(mp.RecordError):
+            list(read(tmp_path, packed[:size], path.name))
+    with pytest.raises(mp.RecordError, match="cut off"):
+        list(mp.dataset(path))
+    for command in (["replay", "--check"], ["replay", "--match", 3], ["analyze"]):
+        result = marjapussi(*command, path)
+        assert (result.status, "the gzip data is cut off" in result.err) == (2, True)

@@ -177,9 +177,10 @@ def test_a_match_plays_on_from_any_move_and_records_the_whole_deal(roster, numbe
 
 def test_damage_locks_out_no_other_match(roster):
     upload = Upload(roster, gzip.compress(b"{\n" + RECORDS.read_bytes()) + gzip.compress(b"{}")[:12], None)
-    assert (upload.first, upload.matches, len(upload.skipped)) == (2, 4, 1)
+    assert (upload.first, upload.matches, len(upload.skipped)) == (2, 3, 1)
     assert upload.review(3).record.to_dict() == list(mp.read_records(RECORDS))[1].to_dict()
-    with pytest.raises(mp.InputError, match="line 4: the gzip data is cut off"):
+    assert upload.broken.startswith("line 4: the gzip data is cut off")
+    with pytest.raises(mp.InputError, match="it holds 3 before it breaks off"):
         upload.review(4)
 
 

@@ -90,8 +90,8 @@ def _is_possible_last_deal(rules: HuutopussiRules, row: s.Row) -> bool:
     )
 
 
-def of_record(rules: HuutopussiRules, scores: object, dealer: int, **own: Any) -> s.Row:
-    return _dealt_by(new_match(rules, 0, scores), dealer)
+def of_record(rules: HuutopussiRules, deal: int, scores: object, dealer: int, **own: Any) -> s.Row:
+    return of_story(rules, deal, scores, None, dealer)
 
 
 def in_record(position: Position) -> dict[str, object]:

@@ -75,13 +75,12 @@ def _set_last_deal(rules: Rules, row: s.Row, groups: list[list[Any]]) -> None:
         row[field : field + rules.sides] = tally
 
 
-def of_record(rules: Rules, scores: object, dealer: int, **own: Any) -> s.Row:
+def of_record(rules: Rules, deal: int, scores: object, dealer: int, **own: Any) -> s.Row:
     row, by_ace = set_up(rules, 0, scores, None, None, carry=own["carry"]), own["club_ace_rule"]
-    if by_ace and row[s.SCORES : s.SCORES + rules.sides].any():
-        raise InputError("club_ace_rule needs all scores to be 0 (rule 2.2)")
-    row[s.DEALER] = dealer
-    if by_ace is not None:
-        row[s.CLUB_ACE_RULE] = by_ace
+    may_be_by_ace = not deal and not row[s.SCORES : s.SCORES + rules.sides].any()
+    if by_ace and not may_be_by_ace:
+        raise InputError("club_ace_rule needs all scores to be 0, in a match's first deal (rule 2.2)")
+    row[s.DEAL_NUMBER], row[s.DEALER], row[s.CLUB_ACE_RULE] = deal, dealer, may_be_by_ace if by_ace is None else by_ace
     return row
 
 

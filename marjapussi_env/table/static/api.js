@@ -25,8 +25,8 @@ export async function fetched(path, options = {}) {
 
 export const get = async (path, signal) => (await fetched(path, { signal })).json().catch(unanswered);
 
-export const post = async (path, data) =>
-  (await fetched(path, { method: "POST", body: data instanceof Blob ? data : JSON.stringify(data) })).json().catch(unanswered);
+export const post = async (path, data, signal) =>
+  (await fetched(path, { method: "POST", body: data instanceof Blob ? data : JSON.stringify(data), signal })).json().catch(unanswered);
 
 /** Like `get`, but it waits out a lost connection or a busy server. */
 export async function insist(path, signal) {

@@ -15,8 +15,8 @@ function spread(marks) {
   return placed;
 }
 
-/** `points` has each side's chance at each step, `starts` the steps that begin deals, and `marks` the costly moves. */
-export function graph({ points, starts, marks, at, go }) {
+/** `points` has each side's chance at each step, `starts` the steps that begin deals from `firstDeal` on, and `marks` the costly moves. */
+export function graph({ points, starts, firstDeal, marks, at, go }) {
   const x = (step) => LEFT + (step / (points.length - 1)) * (WIDTH - LEFT - RIGHT);
   const y = (chance) => TOP + (1 - chance) * (HEIGHT - TOP - BOTTOM);
   const level = (chance) => [
@@ -26,7 +26,7 @@ export function graph({ points, starts, marks, at, go }) {
   const upright = (step, kind) => svg("line", { class: kind, x1: x(step), x2: x(step), y1: y(0), y2: y(1) });
   const every = Math.ceil(starts.length / 10);
   const deal = (step, index) =>
-    index % every === 0 && [upright(step, "grid"), svg("text", { x: x(step) + 2, y: HEIGHT - 5 }, index + 1)];
+    index % every === 0 && [upright(step, "grid"), svg("text", { x: x(step) + 2, y: HEIGHT - 5 }, firstDeal + index)];
   const line = (_, side) =>
     svg("polyline", { class: `chance side-${side}`, points: points.map((each, step) => `${x(step)},${y(each[side])}`).join(" ") });
   const placed = spread(marks.map((mark) => ({ ...mark, x: x(mark.step), y: y(points[mark.step][mark.side]) })));

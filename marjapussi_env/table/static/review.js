@@ -1,13 +1,13 @@
 import { Refusal, insist, keep, post, report } from "./api.js";
 import { card } from "./cards.js";
 import { Chooser } from "./chooser.js";
-import { byId, classes, el, fill, isEcho, isShortcut, notify, percent, plural, say, spoken } from "./dom.js";
+import { byId, classes, el, fill, isEcho, isShortcut, notify, percent, plural, say, sentence, spoken } from "./dom.js";
 import { drawFelt } from "./felt.js";
 import { graph } from "./graph.js";
 import { openMatch } from "./lobby.js";
 import { drawRules } from "./rules.js";
 import { accounts, drawTrack } from "./scores.js";
-import { briefly, comment, costText, placeText } from "./verdicts.js";
+import { briefly, comment, costText, placeText, seatInText } from "./verdicts.js";
 
 let latest = null; // the file that was chosen last, and what the server said of it
 
@@ -50,17 +50,19 @@ export class Review {
       report(error);
       return insist(this.path, signal);
     });
-    if (latest?.key === this.key && latest.skipped.length) {
-      notify(`${plural(latest.skipped.length, "unreadable line")} came before this match; ${latest.skipped.splice(0)[0]}`);
-    }
+    const [skipped] = latest?.key === this.key ? latest.skipped : [];
+    const before = skipped && sentence(`${plural(latest.skipped.splice(0).length, "unreadable line")} came before this match; ${skipped}`);
+    const broken = table.broken && sentence(`the file breaks off after match ${table.matches}, at ${table.broken}`);
+    fill(byId("file-broken"), broken);
+    if (before || broken) notify([before, broken].filter(Boolean).join(" "));
     const choose = (chosen) => {
       history.pushState(null, "", `#review/${this.key}?match=${chosen.match}`);
-      this.open(chosen, 0, 0);
+      this.open(chosen, chosen.firstDeal, 1);
     };
     this.chooser = new Chooser(this.path, choose, signal);
     this.listen();
     this.seat = number("seat");
-    await this.open(table, (number("deal") ?? 1) - 1, (number("move") ?? 1) - 1);
+    await this.open(table, number("deal") ?? 1, number("move") ?? 1);
     if (!signal.aborted) reveal();
   }
 
@@ -83,11 +85,12 @@ export class Review {
     signal.addEventListener("abort", () => this.leave.abort());
   }
 
+  /** `deal` and `move` are numbers as the reader sees them. The nearest that exist are shown. */
   async open(table, deal, move) {
     this.leave?.abort();
     this.leave = new AbortController();
     this.table = table;
-    this.steps = table.chances.flatMap((each, deal) => each.map((chances, move) => ({ deal, move, chances })));
+    this.steps = table.chances.flatMap((each, index) => each.map((chances, move) => ({ deal: table.firstDeal + index, move, chances })));
     this.starts = this.steps.flatMap(({ move }, step) => (move ? [] : [step]));
     this.decisions = new Map(); // by step
     this.scenes = new Map(); // by deal and seat
@@ -98,8 +101,8 @@ export class Review {
     fill(byId("viewer"), el("option", { value: "" }, "Open cards"), table.seats.map((name, seat) => el("option", { value: seat }, name)));
     byId("viewer").value = this.seat ?? "";
     drawRules(table);
-    const within = clamp(deal, this.starts.length - 1);
-    const shown = this.go(this.starts[within] + clamp(move, table.chances[within].length - 1));
+    const within = clamp(deal - table.firstDeal, this.starts.length - 1);
+    const shown = this.go(this.starts[within] + clamp(move - 1, table.chances[within].length - 1));
     this.analyse();
     await shown;
   }
@@ -108,7 +111,7 @@ export class Review {
     const { signal } = this.leave;
     try {
       while (this.analysed < this.starts.length) {
-        const found = await insist(`${this.path}/analysis?match=${this.table.match}&deal=${this.analysed + 1}`, signal);
+        const found = await insist(`${this.path}/analysis?match=${this.table.match}&deal=${this.table.firstDeal + this.analysed}`, signal);
         for (const each of found) this.decisions.set(this.starts[this.analysed] + each.move - 1, each);
         this.analysed += 1;
         this.show();
@@ -139,7 +142,7 @@ export class Review {
 
   goDeal(direction) {
     const { deal, move } = this.steps[this.at];
-    this.go(this.starts[Math.max(deal + (direction < 0 && move ? 0 : direction), 0)] ?? this.steps.length);
+    this.go(this.starts[Math.max(deal - this.table.firstDeal + (direction < 0 && move ? 0 : direction), 0)] ?? this.steps.length);
   }
 
   /** On a phone the list and the graph lie below the table, which must then be brought into sight. */
@@ -157,7 +160,7 @@ export class Review {
   writeAddress() {
     const { deal, move } = this.steps[this.at];
     const seat = this.seat === null ? "" : `&seat=${this.seat}`;
-    history.replaceState(null, "", `#review/${this.key}?match=${this.table.match}&deal=${deal + 1}&move=${move + 1}${seat}`);
+    history.replaceState(null, "", `#review/${this.key}?match=${this.table.match}&deal=${deal}&move=${move + 1}${seat}`);
     this.held = false;
   }
 
@@ -165,7 +168,7 @@ export class Review {
     const { at, seat, scenes } = this;
     const { signal } = this.leave;
     const { deal, move } = this.steps[at];
-    const query = `match=${this.table.match}&deal=${deal + 1}${seat === null ? "" : `&seat=${seat}`}`;
+    const query = `match=${this.table.match}&deal=${deal}${seat === null ? "" : `&seat=${seat}`}`;
     this.drawAnalysis();
     if (!scenes.has(query)) scenes.set(query, insist(`${this.path}/scenes?${query}`, signal));
     try {
@@ -187,18 +190,20 @@ export class Review {
     const bar = scene.result ? accounts(table, scene.result) : comment(table, scene, decision);
     const place = `Deal ${scene.deal}, ${scene.result ? "score" : `move ${this.steps[at].move + 1}`}`;
     drawTrack(this.setup, table, scene);
-    drawFelt(table, scene, { bottom: this.seat ?? 0, cardOf, bar, offered: this.setup.agents });
+    drawFelt(table, scene, { bottom: this.seat ?? table.person ?? 0, cardOf, bar, offered: this.setup.agents });
     byId("place").textContent = place;
-    const branch = { deal: this.steps[at].deal + 1, move: this.steps[at].move + 1, seat: this.seat ?? scene.turn };
+    const branch = { deal: scene.deal, move: this.steps[at].move + 1, seat: this.seat ?? table.person ?? scene.turn };
     this.shown = { position: scene.position, path: `${this.path}/matches?match=${table.match}`, branch };
     byId("advise").href = `advise#${encodeURIComponent(scene.view)}`;
     byId("play-on").disabled = Boolean(scene.result);
-    byId("play-on").title = scene.result ? "" : `Play on from this move as ${table.seats[branch.seat].toLowerCase()}`;
+    const role = scene.result || branch.seat === table.person ? "" : ` as ${seatInText(table, branch.seat)}`;
+    byId("play-on").title = scene.result ? "" : `Play on from this move${role}`;
     say(`${place}.`, spoken(byId("bar")));
   }
 
   progress(found) {
     const deals = this.starts.length;
+    const [reached, last] = [this.analysed, deals - 1].map((index) => this.table.firstDeal + index);
     const again = () => {
       this.stopped = null;
       this.drawAnalysis();
@@ -206,9 +211,9 @@ export class Review {
     };
     if (this.stopped) {
       const retry = this.stopped.status >= 500 && el("button", { class: "link", click: again }, "Try again");
-      return [`The analysis has stopped at deal ${this.analysed + 1}: ${this.stopped.message}. `, retry];
+      return [`The analysis has stopped at deal ${reached}: ${this.stopped.message}. `, retry];
     }
-    if (this.analysed < deals) return `Expert is looking at deal ${this.analysed + 1} of ${deals}…`;
+    if (this.analysed < deals) return `Expert is looking at deal ${reached} of ${last}…`;
     return `Expert has looked at every decision. ${found ? `${plural(found, "costly move")}, the costliest first:` : ""}`;
   }
 
@@ -221,10 +226,11 @@ export class Review {
       return { step, each, side: each.seat % table.sides.length, title: placeText(table, each) };
     });
     const go = (step) => this.visit(step);
-    fill(byId("graph"), graph({ points: chances, starts, marks, at, go }));
+    fill(byId("graph"), graph({ points: chances, starts, firstDeal: table.firstDeal, marks, at, go }));
+    const viewer = seat !== null && `as ${seatInText(table, seat)} ${seat === table.person ? "see" : "sees"} them`;
     fill(
       byId("graph-caption"),
-      el("b", {}, `Winning chances, ${seat === null ? "averaged over the seats' views" : `as ${table.seats[seat].toLowerCase()} sees them`}`),
+      el("b", {}, `Winning chances, ${viewer || "averaged over the seats' views"}`),
       table.sides.map((name, side) => el("span", { class: `key side-${side}` }, `${name}: ${percent(chances[at][side])}`)),
     );
     const item = ({ step, each, title }) =>

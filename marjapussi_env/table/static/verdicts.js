@@ -19,10 +19,14 @@ function opinion(table, decision) {
 
 export function comment(table, scene, decision) {
   const who = table.seats[scene.turn];
+  const verb = scene.widow.exchanging ? "discards" : "plays";
   const made = scene.said
     ? `${who}: “${scene.said}” `
-    : [`${who} ${scene.widow.exchanging ? "discards" : "plays"} `, scene.next ? inline(scene.next) : "a card", ". "];
+    : [`${who} ${scene.turn === table.person ? verb.slice(0, -1) : verb} `, scene.next ? inline(scene.next) : "a card", ". "];
   return el("p", { class: classes(decision?.costly && "costly") }, decision?.costly && el("b", {}, "Costly: "), made, decision && opinion(table, decision));
 }
 
-export const placeText = (table, { deal, move, seat }) => `Deal ${deal}, move ${move}, ${table.seats[seat].toLowerCase()}`;
+/** A seat's name in the middle of a sentence. */
+export const seatInText = (table, seat) => table.seats[seat].replace(/^(You|Seat)/, (word) => word.toLowerCase());
+
+export const placeText = (table, { deal, move, seat }) => `Deal ${deal}, move ${move}, ${seatInText(table, seat)}`;

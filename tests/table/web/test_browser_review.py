@@ -1,11 +1,12 @@
 """A review leads to the mistake."""
 
+import gzip
 import re
 from urllib.parse import unquote
 
-from browsing import DESKTOP, WAITING, hand, in_sight, opened
+from browsing import DESKTOP, PHONE, WAITING, fits, hand, in_sight, opened
 from playwright.sync_api import expect
-from staging import Expert, as_file, free_moves, longest_talk, record, review_of
+from staging import Expert, as_file, at_last_card, free_moves, longest_talk, match_at, record, review_of
 
 import marjapussi_env as mp
 
@@ -120,3 +121,51 @@ def test_leaving_a_match_hangs_up_on_its_analysis(browser, server):
             page.click("#next-match")
         page.wait_for_url("**match=2&*")
         expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_a_match_that_is_played_on_is_reviewed_under_its_own_deal_numbers_and_says_you(browser, server):
+    found = record(deals=3)
+    *_, (start, actions) = found.deals()
+    address = f"{review_of(server, found)}?deal=3&move={len(actions)}"
+    with opened(browser, server, DESKTOP, address, before=Expert()) as page:
+        page.click("#play-on")
+        page.click(WAITING)
+        page.click("#score button")
+        page.click("#review-match")
+        expect(page.locator("#place")).to_have_text("Deal 3, move 1")
+        assert "deal=3&move=1" in page.url
+        assert page.locator("#graph text").all_text_contents()[-1] == "3"
+        expect(page.locator(".south .plate b")).to_have_text("You")
+        page.click("#next-deal")
+        page.click("#previous")
+        expect(page.locator("#bar")).to_contain_text("You play ")
+        page.select_option("#viewer", label="You")
+        expect(page.locator("#graph-caption")).to_contain_text("as you see them")
+        page.click("#next")
+        model = mp.load_agent("pretrained").model
+        scores = [found.scores[(start.forehand + 1 + side) % 2] for side in range(2)]
+        for chance in model.chances[(*scores, 0)]:
+            expect(page.locator("#graph-caption")).to_contain_text(f": {chance:.0%}")
+
+
+def test_a_file_that_is_cut_off_says_so(browser, server):
+    packed = gzip.compress(as_file(*(record(seed=seed) for seed in range(3))))[:-40]
+    with opened(browser, server, DESKTOP, before=Expert()) as page:
+        page.wait_for_selector("#deal")
+        page.set_input_files("#record-file", {"name": "cut.gz", "mimeType": "application/gzip", "buffer": packed})
+        expect(page.locator("#notice")).to_contain_text("breaks off after match 2, at line 3: the gzip data is cut off")
+        page.click("#next-match")
+        page.wait_for_url("**match=2&*")
+        expect(page.locator("#file-broken")).to_contain_text("breaks off after match 2")
+
+
+def test_on_a_phone_one_button_reads_review_and_the_way_back_is_in_sight(browser, server):
+    with opened(browser, server, PHONE, match_at(server, at_last_card)[0], before=Expert()) as page:
+        page.click(WAITING)
+        page.click("#score button")
+        page.get_by_role("button", name="Review").click()
+        page.wait_for_selector("#hand span.card")
+        for width in (390, 320):
+            page.set_viewport_size({"width": width, "height": 568})
+            assert in_sight(page, "#leave-review, nav .quiet")
+            assert fits(page)
