@@ -26,6 +26,7 @@ from .games.marjapussi.kernels.insight_layout import INSIGHT_VERSION
 from .games.marjapussi.kernels.layout import OBSERVATION_VERSION
 from .games.marjapussi.rules import Rules
 from .render.pictures import picture
+from .render.rulebook import rules_text
 from .support.checks import InputError
 from .version import __version__
 
@@ -65,6 +66,7 @@ __all__ = [
     "observation_layout",
     "picture",
     "read_records",
+    "rules_text",
     "state_layout",
     "tournament",
     "write_records",

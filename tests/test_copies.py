@@ -50,6 +50,7 @@ def results(tmp_path_factory):
         .groups[0]
         .runs[0],
         mp.lineup(["random"] * 4, **FEW),
+        mp.Mixture({"heuristic": 3, "random": 1}),
         mp.crossplay(["random", "heuristic"], "random", **FEW),
         *(kind("a cause") for kind in (mp.AgentError, mp.IllegalActionError, mp.InputError, mp.RecordError)),
     ]

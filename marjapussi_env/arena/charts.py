@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ..render.figures import COLUMN, paper_figure, plain_label
-from ..render.text import rules_text
+from ..render.text import variant_text
 from .breakdown import bin_text
 from .cross_play import CrossPlay
 from .evaluation import Evaluation
@@ -90,7 +90,7 @@ def _tournament(result: Tournament) -> Figure:
         ratings.grid(alpha=0.25)
         _heat_map(table, names, [[result.cross_table[a][b] for b in order] for a in order])
         table.set(title="Matches won, %", xlabel="against two of" if result.rules.players == 3 else "against")
-        _caption(table, result, [f"{rules_text(result.rules)}; {result.matches:,} matches a pairing"], 28)
+        _caption(table, result, [f"{variant_text(result.rules)}; {result.matches:,} matches a pairing"], 28)
     return figure
 
 
@@ -104,7 +104,7 @@ def _cross_play(result: CrossPlay) -> Figure:
         )
         axes.set(title=f"Matches won against {plain_label(result.opponent.name, 24)}, %", xlabel="with the partner")
         gap, low, high = (100 * value for value in result.gap)
-        played = f"{rules_text(result.rules)}; {result.matches:,} matches a pair; 95% intervals"
+        played = f"{variant_text(result.rules)}; {result.matches:,} matches a pair; 95% intervals"
         _caption(
             axes,
             result,
@@ -141,7 +141,7 @@ def _breakdowns(result: Evaluation | Lineup, sides: Mapping[str, Sequence[Any]])
         for axes in panels[-1]:
             axes.set_xlabel(tally.AXIS)
         _legend(panels[-1, 0], list(sides))
-        played = f"{rules_text(result.rules)}; {result.matches:,} matches; 95% intervals"
+        played = f"{variant_text(result.rules)}; {result.matches:,} matches; 95% intervals"
         _caption(panels[-1, 0], result, [played], 34 + 10 * len(sides))
     return figure
 
@@ -224,7 +224,7 @@ def comparison_figure(result: Comparison, by_time: bool = False) -> Figure:
             for number, group in enumerate(groups, 1)
         ]
         _legend(curves, labels)
-        notes = [f"{rules_text(result.rules)}; {result.matches:,} matches a model at the end; 95% intervals"]
+        notes = [f"{variant_text(result.rules)}; {result.matches:,} matches a model at the end; 95% intervals"]
         if any(group.covers == SHUFFLES for group in groups):
             notes.append("A single model's interval covers shuffles, and not training seeds.")
         notes += [f"× {plain_label(note, 200)}" for note in result.unfinished]
@@ -245,5 +245,5 @@ def attacks_figure(attacks: Mapping[str, Evaluation]) -> Figure:
         axes.set(title=f"Attacks on {plain_label(results[0].b.name, 28)}", xlabel="matches won, %")
         axes.set_ylim(len(attacks) - 0.4, -0.6)
         axes.grid(axis="x", alpha=0.25)
-        _caption(axes, results[0], [f"{rules_text(results[0].rules)}; 95% intervals; the dotted line is par"], 28)
+        _caption(axes, results[0], [f"{variant_text(results[0].rules)}; 95% intervals; the dotted line is par"], 28)
     return figure

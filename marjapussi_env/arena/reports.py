@@ -7,7 +7,7 @@ from typing import Any
 
 from ..game.rules import GameRules
 from ..render.report import Matrix, Report, Table, percent
-from ..render.text import rules_text
+from ..render.text import variant_text
 from .breakdown import bin_text, clearest_differences
 from .cross_play import CrossPlay
 from .entrants import told_apart
@@ -27,7 +27,7 @@ def points_text(difference: float, low: float, high: float) -> str:
 
 def _played_text(result: Evaluation | Lineup) -> str:
     played = f"{result.matches:,} matches, {result.deals:,} deals, {result.truncation_rate:.1%} truncated"
-    return f"{played}; {rules_text(result.rules)}; seed {result.seed}"
+    return f"{played}; {variant_text(result.rules)}; seed {result.seed}"
 
 
 def _per_deal(rules: GameRules, names: Sequence[str], sides: Sequence[Any]) -> Table:
@@ -93,7 +93,7 @@ def _tournament(result: Tournament) -> Report:
         for (a, i), (b, j) in permutations(enumerate(order, 1), 2)
     ]
     return [
-        [f"{rules_text(result.rules)}; {result.matches:,} matches a pairing; seed {result.seed}; 95% intervals"],
+        [f"{variant_text(result.rules)}; {result.matches:,} matches a pairing; seed {result.seed}; 95% intervals"],
         Table(["", "agent", "Elo", "interval"], rows, left=2),
         [f"Matches won by the row against {opponents}, %"],
         Matrix([[result.cross_table[a][b] for b in order] for a in order]),
@@ -109,7 +109,7 @@ def _cross_play(result: CrossPlay) -> Report:
     summaries = [(name, result.per_deal[i][j], result.truncation_rates[i][j]) for name, (i, j) in pairs.items()]
     return [
         [
-            f"{rules_text(result.rules)}; {result.matches:,} matches a pair; seed {result.seed}",
+            f"{variant_text(result.rules)}; {result.matches:,} matches a pair; seed {result.seed}",
             "95% intervals, over shuffles",
         ],
         Table(["", "agent"], [[str(number), each.name] for number, each in enumerate(result.agents, 1)], left=2),
@@ -168,7 +168,7 @@ def _comparison(result: Comparison) -> Report:
     over_seeds = [each.covers == SEEDS_AND_SHUFFLES for each in result.groups]
     played = f"{result.matches:,} matches a model against {result.opponent.name}"
     heading = [
-        f"{rules_text(result.rules)}; {played}; seed {result.seed}",
+        f"{variant_text(result.rules)}; {played}; seed {result.seed}",
         "95% intervals, over training seeds and shuffles" if any(over_seeds) else "95% intervals",
     ]
     if not all(over_seeds):

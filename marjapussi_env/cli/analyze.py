@@ -10,7 +10,7 @@ from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL, WORLDS, Analyst, Decision
 from ..game.records import Record
 from ..nn.shipped import shipped_version
-from ..render.text import printable, rules_text
+from ..render.text import printable, variant_text
 from ..version import __version__
 from . import terminal
 from .records import records_of
@@ -31,7 +31,7 @@ def _row(decision: Decision) -> list[str]:
 
 
 def _print_match(number: int, record: Record, decisions: list[Decision], only_costly: bool) -> None:
-    print(f"Match {number}: {rules_text(record.rules)}. Costs are in chance of winning it, with 95% margins.\n")
+    print(f"Match {number}: {variant_text(record.rules)}. Costs are in chance of winning it, with 95% margins.\n")
     rows = [_row(each) for each in decisions if each.costly or not only_costly]
     terminal.print_table(["deal", "move", "seat", "its chance", "played", "expert", "cost", ""], rows, left=0)
     print()

@@ -13,6 +13,7 @@ from ..engine.loops.views import first_off_turn
 from ..engine.sampling import workspace
 from ..engine.state import Floats
 from ..support.checks import InputError, known_keys, seed_key, shown, whole_number
+from .description import description
 from .notation import cards_text, members
 from .position import Position, refusal
 from .position_format import check_length, position_fields, position_line, read_position
@@ -139,6 +140,10 @@ class View(Position):
     def position(self) -> str:
         """The view as one line of text, with no hand but the seat's own."""
         return position_line(position_fields(self, self._viewer))
+
+    def describe(self) -> str:
+        """All that the seat knows of this deal, and its legal moves as they are typed, in plain text for a prompt."""
+        return description(self)
 
     @property
     def seat(self) -> int:

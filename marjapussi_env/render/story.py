@@ -6,7 +6,7 @@ from ..engine.cards import CARDS
 from ..game.game import Game
 from ..game.notation import CARD_TEXTS, cards_text
 from ..game.records import Record
-from .text import hand_text, printable, rules_text, scores_text, status_text
+from .text import hand_text, printable, scores_text, status_text, variant_text
 
 
 def _trick_line(before: Game, last_card: int) -> str:
@@ -37,7 +37,7 @@ def _deal_lines(game: Game, actions: list[int]) -> Iterator[str]:
 
 def story(record: Record, number: int) -> Iterator[str]:
     """The lines that tell a match: each deal's hands, moves and scoring. `number` is for the heading."""
-    yield f"Match {number}: {rules_text(record.rules)}"
+    yield f"Match {number}: {variant_text(record.rules)}"
     if record.agents:
         seats = ", ".join(f"seat {seat}: {printable(name)}" for seat, name in enumerate(record.agents))
         yield f"S{seats[1:]}"

@@ -78,7 +78,7 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-def rules_text(rules: GameRules) -> str:
+def variant_text(rules: GameRules) -> str:
     """A variant's name: the game unless it is the default, the table size, and any rule that is not the usual one."""
     usual = asdict(rules.spec.rules()) | {"players": rules.players}
     unusual = [f"{name}={value}" for name, value in asdict(rules).items() if value != usual[name]]

@@ -7,7 +7,7 @@ from ..game.game import View
 from ..game.notation import IllegalActionError
 from ..game.rules import GameRules
 from ..render.table_words import seat_names
-from ..render.text import printable, rules_text
+from ..render.text import printable, variant_text
 from ..support.checks import shown
 from .game_parts import parts_of
 from .hints import hint
@@ -54,7 +54,7 @@ def play_at_prompt(session: Session, model: "ModelAgent", after_deal: Callable[[
     parts = parts_of(rules)
     others = zip(seat_names(rules, session.seat), session.names, strict=True)
     lineup = ", ".join(f"{place} is {name}" for place, name in others if place != "You")
-    print(printable(f"{rules.spec.title}, {rules_text(rules)}. {lineup}."), _help(rules), sep="\n\n")
+    print(printable(f"{rules.spec.title}, {variant_text(rules)}. {lineup}."), _help(rules), sep="\n\n")
     try:
         while True:
             if any(moment.phase == "over" for moment in moments):

@@ -1,8 +1,10 @@
-"""Huutopussi in words: what the table as text and a record's story need of the game."""
+"""Huutopussi in words: what the table as text, a view's description and a record's story need of the game."""
 
 from collections.abc import Iterator
 
-from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, NO, card_points
+from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, NO, YES, card_points
+from marjapussi_env.game.description import pile_lines, seat_text, side_text
+from marjapussi_env.game.game import View
 from marjapussi_env.game.notation import SUIT_NAMES
 from marjapussi_env.game.position import Position
 from marjapussi_env.game.rules import GameRules
@@ -78,6 +80,37 @@ def lines_above_hands(position: Position) -> list[tuple[str, str]]:
 def lines_below_hands(position: Position) -> list[tuple[str, str]]:
     piles = {"Widow": position.widow, "Given": position.given, "Returned": position.returned}
     return [(label, hand_text(cards)) for label, cards in {**piles, "Discards": position.discards}.items() if cards]
+
+
+def stage(view: View, place: int) -> str:
+    """The heading, in a view's description, of a move that is not a card played to a trick."""
+    seat, action = view.moves[place]
+    if s.PASS <= action < s.ACTIONS:
+        return "Auction" if place < len(view.auction) else "Raise"
+    if CARDS <= action <= YES:
+        return "Said"
+    if seat != view.declarer:
+        return "Given face down"
+    return "Returned face down" if view.rules.players == 4 else "Discarded face down"
+
+
+def facts(view: View) -> Iterator[str]:
+    """The lines of a view's description that only Huutopussi has."""
+    if view.phase == "bid":
+        if view.barred:
+            yield f"Barred, unless all the others pass: {', '.join(seat_text(view, seat) for seat in view.barred)}"
+        yield f"Highest bid: {view.bid or 'none'}"
+    elif view.declarer is None:
+        yield "Nobody bid, so there is no contract."
+    else:
+        promise = f"a contract of {view.contract}" if view.contract else f"a bid of {view.bid}"
+        yield f"The declarer is {seat_text(view, view.declarer)}, with {promise}."
+    yield from pile_lines({"The widow, as everyone saw it": view.widow, "Your discards": view.discards})
+    for suit, side in view.marriages:
+        yield f"Marriage in {SUIT_NAMES[suit]}: {s.MARRIAGE_POINTS[suit]} points for {side_text(view, side)}."
+    if view.tricks:
+        points = "; ".join(f"{side_text(view, side)}: {points_taken(view, side)}" for side in range(view.rules.sides))
+        yield f"Points in this deal, as far as you have seen - {points}"
 
 
 def told(before: Position, after: Position, action: int) -> list[str]:

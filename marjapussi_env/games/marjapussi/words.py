@@ -1,8 +1,10 @@
-"""The parts of the text rendering, and of a record's narration, that only Marjapussi has."""
+"""The parts of the text rendering, a view's description and a record's narration that only Marjapussi has."""
 
 from collections.abc import Iterator
 
 from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, NO, YES
+from marjapussi_env.game.description import pile_lines, seat_text, side_text
+from marjapussi_env.game.game import View
 from marjapussi_env.game.notation import SUIT_NAMES
 from marjapussi_env.game.position import Marriage, Position
 from marjapussi_env.render.text import hand_text, side_name
@@ -38,6 +40,27 @@ def lines_below_hands(position: Position) -> list[tuple[str, str]]:
     """The labels and texts of the lines for the widow and the discards, where they are known."""
     piles = {"Widow": position.widow if position.taker is None else [], "Discards": position.discards}
     return [(label, hand_text(cards)) for label, cards in piles.items() if cards]
+
+
+def stage(view: View, place: int) -> str:
+    """The heading, in a view's description, of a move that is not a card played to a trick."""
+    return "Said" if CARDS <= view.moves[place].action <= YES else "Discarded face down"
+
+
+def facts(view: View) -> Iterator[str]:
+    """The lines of a view's description that only Marjapussi has."""
+    if view.club_ace_rule:
+        widow = (
+            ", unless it lay in the widow" if view.rules.players == 3 and view.forehand == (view.dealer + 1) % 3 else ""
+        )
+        yield f"The forehand was dealt the ace of clubs{widow}."
+    if view.carry:
+        yield f'Carried points, for the side that wins "cards": {view.carry}'
+    if view.taker is not None:
+        yield f"The widow was picked up by {seat_text(view, view.taker)}."
+    yield from pile_lines({"The widow was": view.widow, "Your discards": view.discards})
+    for number, (suit, side) in enumerate(view.marriages):
+        yield f"{'Small marriage' if number else 'Marriage'} in {SUIT_NAMES[suit]}, for {side_text(view, side)}."
 
 
 def told(before: Position, after: Position, action: int) -> list[str]:

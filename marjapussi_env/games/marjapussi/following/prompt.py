@@ -9,7 +9,7 @@ from marjapussi_env.game.notation import card_ids
 from marjapussi_env.game.position_format import check_length, typed_scores
 from marjapussi_env.game.setup import card_set
 from marjapussi_env.render.table_words import seat_names, side_names
-from marjapussi_env.render.text import printable, rules_text, talk
+from marjapussi_env.render.text import printable, talk, variant_text
 from marjapussi_env.support.checks import InputError, shown
 from marjapussi_env.table.wording import in_table_words
 
@@ -214,7 +214,7 @@ class _Follower:
 
 def follow_at_prompt(rules: Rules, start: View | None, show_moves: Show, show_cards: Show) -> View | None:
     """Follow a game until the person types quit, presses Ctrl-C or ends the input. Return the view reached."""
-    print(f"Following a game of Marjapussi, {rules_text(rules)}.", HELP, "", sep="\n")
+    print(f"Following a game of Marjapussi, {variant_text(rules)}.", HELP, "", sep="\n")
     follower = _Follower(show_moves, show_cards)
     follower.view = start and steps.past_discards(start)
     try:
