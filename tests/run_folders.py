@@ -1,6 +1,7 @@
 """Looking into run folders, and interrupting runs."""
 
 import signal
+import time
 
 import pytest
 
@@ -34,3 +35,11 @@ def stop_early(config, out, **changes):
     """Ctrl-C after the first update, which stops a run after its second."""
     with pytest.raises(KeyboardInterrupt):
         train(config, out, progress=at_update(1, lambda: signal.raise_signal(signal.SIGINT)), **changes)
+
+
+def wait_for_updates(folder, process, count):
+    deadline = time.monotonic() + 600
+    while not (folder / "metrics.jsonl").exists() or len(list(read_metrics(folder))) < count:
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

@@ -14,6 +14,7 @@ class Purpose(IntEnum):
     POOL = 4
     VALIDATION = 5
     FINAL_TEST = 6
+    LOSS = 7
 
 
 def stream(seed: int, purpose: Purpose, *place: int) -> np.random.Generator:

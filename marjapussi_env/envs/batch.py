@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..engine import state as s
+from ..engine.cards import CARDS
 from ..engine.state import NO_ACTION, Flags
 from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
@@ -85,6 +86,14 @@ class Games:
     def hidden_insight(self, seats: ArrayLike | None = None) -> NDArray[np.float32]:
         """The hidden cards by suit and place, for critics that read insight: (games, 4, size)."""
         return self._table.spec.part("insight").hidden(self._started_rows(), self._seats(seats))
+
+    def holders(self, seats: ArrayLike | None = None) -> s.Bytes:
+        """The seat that holds each card, counted from `seats`, or -1 for a card that is in no hand: (games, 36)."""
+        players = self._table.players
+        columns = s.HANDS + (self._seats(seats)[:, None] + np.arange(players)) % players
+        hands = np.take_along_axis(self._started_rows(), columns, axis=1).astype("<u8")
+        held = np.unpackbits(hands[..., None].view(np.uint8), axis=2, count=CARDS, bitorder="little").view(np.int8)
+        return np.einsum("gsc,s->gc", held, np.arange(1, players + 1, dtype=np.int8)) - 1
 
     def game(self, index: int) -> Game:
         """A copy of one game, with every card open."""

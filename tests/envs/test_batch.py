@@ -231,3 +231,16 @@ def test_impossible_seats(seats):
 def test_bad_options(arguments, message):
     with pytest.raises(mp.InputError, match=message):
         mp.BatchEnv(**{"rules": mp.Rules(), "games": 2, **arguments})
+
+
+@pytest.mark.parametrize("rules", [mp.Rules(), mp.Rules(3, deck=28), mp.HuutopussiRules(3)])
+def test_holders_are_the_relative_seats_that_hold_the_cards(rules):
+    env = mp.BatchEnv(rules, 5, seed=0)
+    step = env.reset()
+    for _ in range(30):
+        step = env.step(step.action_mask.argmax(1))
+    for index, holders in enumerate(env.holders()):
+        expected = np.full(36, -1)
+        for place in range(rules.players):
+            expected[list(env.game(index).view((step.seat[index] + place) % rules.players).hand)] = place
+        assert holders.tolist() == expected.tolist()

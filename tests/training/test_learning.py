@@ -12,11 +12,13 @@ from marjapussi_training import train
 from marjapussi_training.ppo.advantages import lambda_returns
 from marjapussi_training.ppo.algorithm import _split
 from marjapussi_training.ppo.averaging import Averaging
-from marjapussi_training.ppo.loss import Exploration, loss_of
+from marjapussi_training.ppo.loss import Exploration, ppo_terms
+from marjapussi_training.ppo.minibatch import Minibatch
 from marjapussi_training.ppo.muon import orthogonalised
 from marjapussi_training.ppo.seating import LEARNER, OtherAgents
 from marjapussi_training.ppo.segment import Segment
 from marjapussi_training.ppo.selfplay import collect
+from marjapussi_training.ppo.step_log import StepLog
 from marjapussi_training.ppo.stopwatch import Stopwatch
 from marjapussi_training.ppo.thinning import thin
 from marjapussi_training.runs.learner_setup import build_learner
@@ -149,7 +151,6 @@ def test_thinning_keeps_everything_when_it_has_nothing_to_go_by(pulls):
 
 def test_thinned_losses_average_to_the_whole_batchs():
     learner, new_segment = set_up(4)
-    ppo = TINY.changed(ppo={"hidden_cards_weight": 1.0}).ppo
     rng = np.random.default_rng(0)
     seen = collect(learner, new_segment(), 40, rng, Stopwatch()).decisions(learner, 1, gae_lambda=0.9)
     advantages = seen.advantages / seen.advantages.std()
@@ -158,8 +159,12 @@ def test_thinned_losses_average_to_the_whole_batchs():
     @torch.no_grad()
     def losses(share):
         rows, weights = map(torch.from_numpy, thin(pulls, share, rng))
-        loss, health = loss_of(learner, ppo, seen.select(rows), advantages[rows], weights[rows], Exploration(0.1, 0.02))
-        return [loss.item(), health[0].item(), 100 * health[1].item(), health[2].item()]
+        chosen, log = seen.select(rows), StepLog()
+        batch = Minibatch(learner, chosen, advantages[rows], learner(chosen.inputs), progress=0)
+        log.add_minibatch(*ppo_terms(batch, TINY.ppo, Exploration(0.1, 0.02)), weights[rows])
+        log.add_step(torch.tensor(1.0))
+        means = log.means()
+        return [means["loss/policy"], means["loss/barrier"], 100 * means["ppo/value_loss"], means["ppo/entropy"]]
 
     assert np.mean([losses(0.25) for _ in range(200)], axis=0) == pytest.approx(losses(1), abs=0.02)
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 import torch
 from helpers import DATA, TINY
-from run_folders import at_update, files, results
+from run_folders import at_update, files, results, wait_for_updates
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import marjapussi_env as mp
@@ -252,14 +252,6 @@ def test_a_damaged_checkpoint_is_refused_and_left_alone(runs, tmp_path):
     with pytest.raises(mp.InputError, match="damaged"):
         train(None, tmp_path / "run", resume=True)
     assert files(tmp_path) == before
-
-
-def wait_for_updates(folder, process, count):
-    deadline = time.monotonic() + 600
-    while not (folder / "metrics.jsonl").exists() or len(list(read_metrics(folder))) < count:
-        assert process.poll() is None
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_the_default_processes_share_the_cores():

@@ -69,12 +69,16 @@ class Ranks:
         for gradient, mean in zip(gradients, flat.div_(self.size).split([g.numel() for g in gradients]), strict=True):
             gradient.copy_(mean.view_as(gradient))
 
+    @torch.no_grad()
     def copy_from_leader(self, tensors: Sequence[Tensor]) -> None:
-        """Overwrite the tensors with the leader's (broadcast)."""
-        for tensor in tensors if self.size > 1 else ():
-            shared = tensor.detach().cpu().contiguous()
-            self._exchange(dist.broadcast, shared, 0)
-            tensor.copy_(shared)
+        """Overwrite the tensors with the leader's, in one broadcast."""
+        if self.size == 1 or not tensors:
+            return
+        parts = [each.flatten().contiguous().view(torch.uint8).cpu() for each in tensors]
+        shared = torch.cat(parts)
+        self._exchange(dist.broadcast, shared, 0)
+        for tensor, part in zip(tensors, shared.split([len(each) for each in parts]), strict=True):
+            tensor.copy_(part.clone().view(tensor.dtype).view(tensor.shape))  # the clone is aligned for its type
 
     def from_leader(self, value: Any) -> Any:
         """The leader's value, on every rank (broadcast)."""

@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 
 from ..config import PpoConfig
-from ..errors import DivergedError
 from .averaging import Averaging
 from .learner import Learner
-from .loss import DIAGNOSTICS, Exploration, loss_of
+from .loss import Exploration, LossModules, ppo_terms
+from .minibatch import Minibatch
 from .optimisers import Optimisers
 from .reward_scale import RewardScale
 from .segment import Segment
 from .selfplay import Decisions, EquityTargets, Rollout, collect
+from .step_log import StepLog
 from .stopwatch import Stopwatch
 from .thinning import thin
 
@@ -42,6 +43,7 @@ class Schedule(NamedTuple):
 
     lr_scale: float
     exploration: Exploration
+    progress: float
 
 
 def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
@@ -54,11 +56,13 @@ def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
 class Ppo:
     """The PPO algorithm for one learner, with its optimisers and its moving average of the weights."""
 
-    def __init__(self, learner: Learner, settings: PpoConfig, peers: Peers, normalise_rewards: bool) -> None:
-        self.learner, self.settings, self._peers = learner, settings, peers
+    def __init__(
+        self, learner: Learner, loss: LossModules, settings: PpoConfig, peers: Peers, normalise_rewards: bool
+    ) -> None:
+        self.learner, self.loss, self.settings, self._peers = learner, loss, settings, peers
         self.reward_scale = RewardScale() if normalise_rewards else None
-        self.optimisers = Optimisers(learner, settings)
-        peers.copy_from_leader(list(learner.network.state_dict().values()))  # a factory may have drawn from any source
+        self.optimisers = Optimisers(learner, loss, settings)
+        peers.copy_from_leader(self._users_state())  # a factory may have drawn from any source
         self.averaging = Averaging(self.optimisers.weights, settings.averaging)
 
     def schedule(self, updates: int, progress: float) -> Schedule:
@@ -66,7 +70,7 @@ class Ppo:
         ppo, warm_up = self.settings, min((updates + 1) / _WARM_UP_UPDATES, 1)
         entropy = ppo.entropy_start + (ppo.entropy_end - ppo.entropy_start) * progress
         barrier = ppo.barrier_start + (ppo.barrier_end - ppo.barrier_start) * progress
-        return Schedule(warm_up * max(1 - progress, _LEAST_LR_SCALE), Exploration(entropy, barrier))
+        return Schedule(warm_up * max(1 - progress, _LEAST_LR_SCALE), Exploration(entropy, barrier), progress)
 
     def update(
         self, games: Segment, horizon: int, schedule: Schedule, rng: np.random.Generator
@@ -84,12 +88,12 @@ class Ppo:
             self.optimisers.scale_rates(schedule.lr_scale)
             self.learner.train()
             with self.averaging.raw_weights():
-                diagnostics = self._learn_to_play(batch, moves, schedule.exploration, rng, watch)
+                metrics = self._learn_to_play(batch, moves, schedule, rng, watch)
             with watch("torch"):
                 self._learn_equity(rollout.equity_targets)
-            self._peers.copy_from_leader(self._changing_buffers())
+            self._peers.copy_from_leader([each for each in self._users_state() if not each.requires_grad])
         return decisions, {
-            **{f"ppo/{name}": value for name, value in diagnostics.items()},
+            **metrics,
             "ppo/learning_rate": schedule.lr_scale * self.settings.learning_rate,
             "time/decisions_per_second": decisions / watch.seconds,
             **watch.shares(),
@@ -102,15 +106,14 @@ class Ppo:
         paid = rollout.rewards[rollout.ended].astype(np.float64)
         return self.reward_scale.updated(*self._peers.total([np.square(paid).sum(), paid.size]))
 
-    def _changing_buffers(self) -> list[Tensor]:
-        """The network's persistent buffers, such as batch norm's statistics, which drift apart between peers."""
-        state = self.learner.network.state_dict(keep_vars=True).values()
-        return [each for each in state if not isinstance(each, torch.nn.Parameter)]
+    def _users_state(self) -> list[Tensor]:
+        """The tensors of the network and the loss. Untrained ones, like batch norm's, drift apart between peers."""
+        return [each for part in (self.learner.network, self.loss) for each in part.state_dict(keep_vars=True).values()]
 
     def _learn_to_play(
-        self, batch: Decisions, moves: int, bonus: Exploration, rng: np.random.Generator, watch: Stopwatch
+        self, batch: Decisions, moves: int, schedule: Schedule, rng: np.random.Generator, watch: Stopwatch
     ) -> dict[str, float]:
-        """Take the gradient steps on the policy and the critic, and return their mean diagnostics.
+        """Take the gradient steps on the policy and the critic, and return their metrics.
 
         `moves` counts the rows of all the peers, which must take as many steps each.
         """
@@ -122,7 +125,7 @@ class Ppo:
         minibatches = max(round(ppo.kept_share * moves / self._peers.size / ppo.minibatch), 1)
         # Roughly the size of each decision's policy gradient.
         importance = (advantages.abs() * (1 - batch.log_probabilities.exp())).cpu().numpy()
-        diagnostics = torch.zeros(len(DIAGNOSTICS), device=learner.device)
+        log = StepLog()
 
         for _ in range(ppo.epochs):
             kept, weights = (
@@ -130,28 +133,38 @@ class Ppo:
             )
             for rows in _split(kept, minibatches):
                 learner.zero_grad()
+                self.loss.zero_grad()
                 # A peer whose games gave it too few rows has no gradient, but must still join in the step.
                 if len(rows) >= _LEAST_MINIBATCH:
-                    minibatch = batch.select(rows)
                     with watch("torch"):
-                        loss, metrics = loss_of(learner, ppo, minibatch, advantages[rows], weights[rows], bonus)
-                        loss.backward()
-                    diagnostics += metrics
-                self._step(diagnostics, watch)
+                        self._backward(batch.select(rows), advantages[rows], weights[rows], schedule, log)
+                self._step(log, watch)
 
-        means = dict(zip(DIAGNOSTICS, (diagnostics / (minibatches * ppo.epochs)).tolist(), strict=True))
-        return {**means, "explained_variance": 1 - squared_advantages / (squared_returns + 1e-12)}
+        return {**log.means(), "ppo/explained_variance": 1 - squared_advantages / (squared_returns + 1e-12)}
 
-    def _step(self, diagnostics: Tensor, watch: Stopwatch) -> None:
+    def _backward(
+        self, decisions: Decisions, advantages: Tensor, weights: Tensor, schedule: Schedule, log: StepLog
+    ) -> None:
+        """Compute the gradient of a minibatch's loss: the mean of its terms, with the importance `weights`."""
+        batch = Minibatch(self.learner, decisions, advantages, self.learner(decisions.inputs), schedule.progress)
+        terms, diagnostics = ppo_terms(batch, self.settings, schedule.exploration)
+        if self.settings.hidden_cards_weight and batch.features is not None:
+            guess = self.learner.critic.guess(batch.features)
+            errors = torch.nn.functional.binary_cross_entropy_with_logits(guess, batch.hidden_cards, reduction="none")
+            terms["hidden_cards"] = self.settings.hidden_cards_weight * errors.mean((1, 2))
+        terms = self.loss(batch, terms)
+        log.add_minibatch(terms, diagnostics, weights)
+        (torch.stack(list(terms.values())).sum(0) * weights).mean().backward()
+
+    def _step(self, log: StepLog, watch: Stopwatch) -> None:
         """Average the gradients over the peers, clip them, step the optimisers and update the EMA."""
         self.optimisers.complete_gradients()
         self._peers.average_gradients(self.optimisers.weights)
         with watch("torch"):
-            norm = torch.nn.utils.clip_grad_norm_(self.optimisers.weights, _MAX_GRADIENT_NORM, foreach=True)
-            if not (norm + diagnostics.sum()).isfinite():
-                raise DivergedError("the loss is no longer finite")
+            log.add_step(torch.nn.utils.clip_grad_norm_(self.optimisers.weights, _MAX_GRADIENT_NORM, foreach=True))
             self.optimisers.muon.step()
             self.optimisers.adam.step()
+            self.loss.after_step(self.learner.network)
             self.averaging.update()
 
     def _learn_equity(self, equity_targets: EquityTargets) -> None:

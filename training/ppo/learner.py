@@ -22,6 +22,7 @@ class LearnerInputs(NamedTuple):
     network: dict[str, Any]
     critic: dict[str, Any]
     masks: Any
+    labels: dict[str, Any]  # for a user's loss alone
 
     def map(self, change: Callable[..., Any], *others: Self) -> "LearnerInputs":
         """Apply a function to each array, with the matching array of each of `others` as further arguments."""
@@ -30,6 +31,7 @@ class LearnerInputs(NamedTuple):
             {name: change(*(each.network[name] for each in every)) for name in self.network},
             {name: change(*(each.critic[name] for each in every)) for name in self.critic},
             change(*(each.masks for each in every)),
+            {name: change(*(each.labels[name] for each in every)) for name in self.labels},
         )
 
 
@@ -39,7 +41,7 @@ class Prediction(NamedTuple):
     logits: Tensor  # masked
     view_values: Tensor | None  # the network's own, from the view alone
     values: Tensor  # the critic's, which knows the hidden cards
-    features: Tensor
+    features: Tensor | None  # the network's
 
 
 class Learner(nn.Module):
@@ -57,6 +59,7 @@ class Learner(nn.Module):
         super().__init__()
         self.network, self.critic, self.equity = network, critic, equity
         self.rules, self.sides, self.device, self.dtype = rules, rules.sides, device, dtype
+        self.keeps_labels = False
         self.to(device)
 
     @property
@@ -67,8 +70,11 @@ class Learner(nn.Module):
     def observe(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> LearnerInputs:
         """The inputs for some games. The network's come from views alone, so nothing hidden can reach the policy."""
         views = env.views() if isinstance(games, slice) else env.views().select(games)
+        labels = (
+            {"holders": env.holders()[games], "views": views.rows, "seats": views.seat} if self.keeps_labels else {}
+        )
         return LearnerInputs(
-            arrays_for(self.network, views), self.critic.arrays(env, views, games), views.legal_masks()
+            arrays_for(self.network, views), self.critic.arrays(env, views, games), views.legal_masks(), labels
         )
 
     def tensors(self, arrays: LearnerInputs) -> LearnerInputs:
@@ -78,8 +84,8 @@ class Learner(nn.Module):
     def forward(self, inputs: LearnerInputs) -> Prediction:
         with mixed_precision(self.network, self.device, self.dtype):
             logits, view_values, shared = outputs_of(self.network, inputs.network, self.rules)
-            values, features = self.critic(shared, inputs.critic)
+            values, _ = self.critic(shared, inputs.critic)
         if view_values is not None:
             view_values = view_values.float()
             values = values + view_values.detach()
-        return Prediction(masked(logits, inputs.masks), view_values, values, features)
+        return Prediction(masked(logits, inputs.masks), view_values, values, shared)

@@ -1,19 +1,21 @@
-"""The loss: PPO's clipped objective, with terms for the values, for exploration and for guessing the hidden cards."""
+"""The loss: PPO's named terms for each decision, and the modules that may add to them, rescale or replace them."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
+
+from marjapussi_env.support.checks import shown
+from marjapussi_env.support.importing import UserCodeError, users_code
 
 from ..config import PpoConfig
-from .learner import Learner
-from .selfplay import Decisions
+from .minibatch import Minibatch
 
+Terms = dict[str, Tensor]
 # A deal moves a chance by about 0.2. This brings the value loss to the scale of the normalised policy loss.
 _VALUE_SCALE = 25.0
 _VIEW_VALUE_SHARE = 0.25
-DIAGNOSTICS = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
 
 
 class Exploration(NamedTuple):
@@ -23,36 +25,74 @@ class Exploration(NamedTuple):
     barrier: float
 
 
-def loss_of(
-    learner: Learner, ppo: PpoConfig, batch: Decisions, advantages: Tensor, weights: Tensor, bonus: Exploration
-) -> tuple[Tensor, Tensor]:
-    """The loss of a minibatch and its `DIAGNOSTICS`, each a mean over the decisions with importance `weights`."""
-    prediction, legal = learner(batch.inputs), batch.inputs.masks.float()
-    log_policy = prediction.logits.log_softmax(1)
-    log_ratio = log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.log_probabilities
+def ppo_terms(batch: Minibatch, ppo: PpoConfig, bonus: Exploration) -> tuple[Terms, Terms]:
+    """PPO's weighted terms and its diagnostics, each with a value for every decision."""
+    log_policy, legal, advantages = batch.log_policy, batch.action_mask.float(), batch.advantages
+    log_ratio = log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.old_log_probabilities
     ratio = log_ratio.exp()
     # The clipped surrogate objective (Schulman et al., 2017, equation 7).
     policy_loss = -torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages)
 
     # The entropy's gradient vanishes as a move's probability nears zero. That of the log barrier (Agarwal et al., 2021)
     # does not, so every legal move is still tried.
-    entropy = -(prediction.logits.softmax(1) * log_policy).sum(1)
+    entropy = -(batch.logits.softmax(1) * log_policy).sum(1)
     barrier = (log_policy * legal).sum(1) / legal.sum(1)
-    loss = policy_loss - bonus.entropy * entropy - bonus.barrier * barrier
+    terms = {"policy": policy_loss, "entropy": -bonus.entropy * entropy, "barrier": -bonus.barrier * barrier}
 
-    value_loss = (prediction.values - batch.returns).square().mean(1)
-    loss = loss + ppo.value_weight * _VALUE_SCALE * value_loss
-    if prediction.view_values is not None:
-        view_value_loss = (prediction.view_values - batch.returns).square().mean(1)
-        loss = loss + ppo.value_weight * _VALUE_SCALE * _VIEW_VALUE_SHARE * view_value_loss
-    if ppo.hidden_cards_weight:
-        guess = learner.critic.guess(prediction.features.float())
-        truth = batch.inputs.critic["hidden"][..., : guess.shape[-1]]
-        cross_entropy = functional.binary_cross_entropy_with_logits(guess, truth, reduction="none")
-        loss = loss + ppo.hidden_cards_weight * cross_entropy.mean((1, 2))
+    value_loss = (batch.values - batch.returns).square().mean(1)
+    terms["value"] = ppo.value_weight * _VALUE_SCALE * value_loss
+    if batch.view_values is not None:
+        view_value_loss = (batch.view_values - batch.returns).square().mean(1)
+        terms["value"] = terms["value"] + ppo.value_weight * _VALUE_SCALE * _VIEW_VALUE_SHARE * view_value_loss
 
     with torch.no_grad():
-        # The KL divergence is Schulman's low-variance estimate, often called k3.
-        kl, clipped = ratio - 1 - log_ratio, ((ratio - 1).abs() > ppo.clip).float()
-        diagnostics = (torch.stack([policy_loss, value_loss, entropy, kl, clipped]) * weights).mean(1)
-    return (loss * weights).mean(), diagnostics
+        return terms, {
+            "policy_loss": policy_loss.clone(),  # a module may change the term in place
+            "value_loss": value_loss,
+            "entropy": entropy,
+            "kl": ratio - 1 - log_ratio,  # Schulman's low-variance estimate, often called k3
+            "clip_fraction": ((ratio - 1).abs() > ppo.clip).float(),
+        }
+
+
+def _checked(terms: Any, batch: Minibatch, culprit: str) -> Terms:
+    """What a loss module returned, which must be float tensors by name, with a value for each decision."""
+    if not (isinstance(terms, Mapping) and all(isinstance(name, str) and name for name in terms)):
+        raise UserCodeError(f"{culprit} must return a dict of terms by name, such as {{**terms, 'mine': ...}}")
+    for name, term in terms.items():
+        if not (isinstance(term, Tensor) and term.is_floating_point() and term.shape == (len(batch),)):
+            found = f"{term.dtype} of shape {tuple(term.shape)}" if isinstance(term, Tensor) else shown(term)
+            raise UserCodeError(
+                f"{culprit}: the term {shown(name)} must be a float tensor of shape ({len(batch)},), "
+                f"with a value for each decision, not {found}"
+            )
+    if not any(term.requires_grad for term in terms.values()):
+        raise UserCodeError(f"{culprit} must return at least one term that has a gradient")
+    return dict(terms)
+
+
+class LossModules(nn.ModuleDict):
+    """The run's loss modules, under their names in a checkpoint. Each gets the terms that the one before returned."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._culprits: dict[str, str] = {}
+
+    def append(self, name: str, module: nn.Module, culprit: str) -> None:
+        """Add a module at the end. Errors call it `culprit`."""
+        self[name], self._culprits[name] = module, culprit
+
+    def forward(self, batch: Minibatch, terms: Terms) -> Terms:
+        for name, module in self.items():
+            with users_code(self._culprits[name]):
+                returned = module(batch, terms)
+            terms = _checked(returned, batch, self._culprits[name])
+        return terms
+
+    @torch.no_grad()
+    def after_step(self, network: nn.Module) -> None:
+        """Call each module's `after_step`, if it has one."""
+        for name, module in self.items():
+            if callable(hook := getattr(module, "after_step", None)):
+                with users_code(f"{self._culprits[name]}: after_step"):
+                    hook(network)

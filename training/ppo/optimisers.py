@@ -30,12 +30,13 @@ def hidden_matrices(module: nn.Module, rules: GameRules) -> set[nn.Parameter]:
 
 
 class Optimisers:
-    """Muon and Adam for the network and the critic, and another Adam for the match equity."""
+    """Muon and Adam for the network, the critic and the loss modules, and another Adam for the match equity."""
 
-    def __init__(self, learner: Learner, settings: PpoConfig) -> None:
+    def __init__(self, learner: Learner, loss: nn.Module, settings: PpoConfig) -> None:
         parts, self._rate = (learner.network, learner.critic), settings.learning_rate
         learner.critic.guess.requires_grad_(settings.hidden_cards_weight > 0)
-        self.weights = [each for part in parts for each in part.parameters() if each.requires_grad]
+        # One module lists each weight once, though a loss may hold the network too.
+        self.weights = [each for each in nn.ModuleList([*parts, loss]).parameters() if each.requires_grad]
         by_muon = {each for part in parts for each in hidden_matrices(part, learner.rules)}
         self.muon = Muon([each for each in self.weights if each in by_muon], settings.weight_decay, learner.dtype)
         others = [each for each in self.weights if each not in by_muon]

@@ -1,4 +1,4 @@
-"""Fingerprints of what a user's agent or reward computes, so that an edit matters only if it changes that."""
+"""Fingerprints of what a user's agent, reward or loss computes, so that an edit matters only if it changes that."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ _REWARD_GAMES, _REWARD_MOVES = 32, 400  # enough for matches to end
 _TOLERANCE = 1e-6  # another machine may round differently
 
 
-def _fingerprint(compute: Callable[[], ArrayLike]) -> Checksums | None:
+def fingerprint(compute: Callable[[], ArrayLike]) -> Checksums | None:
     """The checksums of what `compute` returns, or None if two calls disagree, as when it ignores its seed."""
     values, again = (np.ravel(compute()).astype(np.float64) for _ in range(2))
     if not np.array_equal(values, again):
@@ -24,9 +24,9 @@ def _fingerprint(compute: Callable[[], ArrayLike]) -> Checksums | None:
     return [float(np.abs(values).sum()), float(values @ np.sin(np.arange(len(values))))]
 
 
-def behaves_as(now: Checksums | None, before: Checksums | None) -> bool:
+def behaves_as(now: Checksums | None, before: Checksums | None, tolerance: float = _TOLERANCE) -> bool:
     """Whether the code still computes what it did. Without an earlier fingerprint, anything passes."""
-    return before is None or (now is not None and np.allclose(now, before, rtol=0, atol=_TOLERANCE * before[0]))
+    return before is None or (now is not None and np.allclose(now, before, rtol=0, atol=tolerance * before[0]))
 
 
 def agent_fingerprint(factory: Factory) -> Checksums | None:
@@ -36,7 +36,7 @@ def agent_fingerprint(factory: Factory) -> Checksums | None:
         (record,) = mp.collect(factory, factory.rules, matches=1, seed=0, max_deals=_AGENT_DEALS, workers=1)
         return [action for _, actions in record.deals() for action in actions]
 
-    return _fingerprint(moves)
+    return fingerprint(moves)
 
 
 def reward_fingerprint(reward: str, rules: GameRules) -> Checksums | None:
@@ -48,4 +48,4 @@ def reward_fingerprint(reward: str, rules: GameRules) -> Checksums | None:
         env.reset()
         return [env.step(agent.act_batch(env.views())).rewards.copy() for _ in range(_REWARD_MOVES)]
 
-    return _fingerprint(payments)
+    return fingerprint(payments)

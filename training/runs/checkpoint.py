@@ -48,7 +48,9 @@ def _modules(ppo: Ppo, pool: Pool) -> nn.Module:
     """Every module with stored state, under its name in the file. `race` is the match equity."""
     learner = ppo.learner
     modules = {"network": learner.network, "critic": learner.critic, "race": learner.equity, "pool": pool}
-    return nn.ModuleDict({**modules, "unaveraged": ppo.averaging, "rewards": ppo.reward_scale or nn.Module()})
+    return nn.ModuleDict(
+        {**modules, "loss": ppo.loss, "unaveraged": ppo.averaging, "rewards": ppo.reward_scale or nn.Module()}
+    )
 
 
 def _named(optimisers: Optimisers) -> dict[str, torch.optim.Optimizer]:

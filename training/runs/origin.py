@@ -33,6 +33,7 @@ class Origin(Strict):
     config: Config
     agents: dict[str, Reference] = Field(default_factory=dict)  # by their names in the config
     reward: Checksums | None = None  # of a user's own reward
+    loss: Checksums | None = None  # of a user's own loss
     modules: dict[str, str] = Field(default_factory=dict)  # the folder of each of a user's modules
 
     def import_modules(self) -> None:

@@ -16,16 +16,18 @@ from marjapussi_env.nn.probes import probe_views
 from marjapussi_env.nn.probing import fingerprint_of, probe_outputs, seeded
 from marjapussi_env.nn.tensor_file import Tensors, storable
 from marjapussi_env.support.checks import InputError
-from marjapussi_env.support.importing import UserCodeError
+from marjapussi_env.support.importing import UserCodeError, users_code
 
 from ..config import Config
 from ..errors import DivergedError
 from ..parallel.ranks import Ranks
 from ..ppo.algorithm import Ppo
 from ..ppo.learner import Learner
+from ..ppo.loss import LossModules
 from ..ppo.seating import OtherAgents
 from ..ppo.segment import Segment
 from .learner_setup import BuiltLearner, StartingWeights, build_learner
+from .own_loss import build_loss_modules, check_terms
 
 _GAMES, _HORIZON, _MINIBATCH = 16, 4, 32
 _OPENING_MOVES = 45  # so that the update sees the games at all stages of a deal
@@ -75,18 +77,22 @@ def _small_segment(config: Config, rng: np.random.Generator) -> Segment:
     return segment
 
 
-def _learn(learner: Learner, config: Config, segment: Segment, rng: np.random.Generator) -> None:
+def _learn(
+    learner: Learner, loss: LossModules, config: Config, segment: Segment, rng: np.random.Generator, culprit: str = ""
+) -> None:
     """Run the learner on a batch of one, as it may get beside other agents, and then take one small PPO update."""
     with torch.no_grad():
         learner(learner.tensors(learner.observe(segment.env, np.array([0]))))
     settings = config.ppo.model_copy(update={"minibatch": _MINIBATCH, "epochs": 1, "kept_share": 1.0})
-    ppo = Ppo(learner, settings, Ranks(learner.device, joined=False), normalise_rewards=not segment.pays_chances)
+    ppo = Ppo(learner, loss, settings, Ranks(learner.device, joined=False), normalise_rewards=not segment.pays_chances)
     # The smallest rate, since too high a rate is no fault of the network.
     schedule = ppo.schedule(updates=0, progress=1)
     try:
         ppo.update(segment, _HORIZON, schedule, rng)
     except DivergedError as error:
-        raise UserCodeError(f"in its first update {error}; look for a log, a root or a division at zero") from None
+        raise UserCodeError(
+            f"{culprit}in its first update {error}; look for a log, a root or a division at zero"
+        ) from None
 
 
 def _check_saving(learner: Learner, blueprint: Blueprint) -> None:
@@ -102,8 +108,19 @@ def _check_saving(learner: Learner, blueprint: Blueprint) -> None:
         )
 
 
+def _rehearse_loss(name: str, learner: Learner, config: Config, segment: Segment, rng: np.random.Generator) -> None:
+    """Refuse a user's loss that cannot be learned from. The network has passed, so any fault is the loss's."""
+    loss = build_loss_modules(config, learner)
+    check_terms(loss, learner, config)
+    try:
+        _learn(learner, loss, config, segment, rng, f"{name}: ")
+    except RuntimeError:
+        with users_code(f"{name}: its first update"):
+            raise
+
+
 def rehearse(config: Config, start: StartingWeights | None, built: BuiltLearner) -> None:
-    """Refuse a network that cannot be trained soundly. `built` and the random streams are left as they are."""
+    """Refuse a network or a loss that cannot be trained. `built` and the random streams are left as they are."""
     rng, device = np.random.default_rng(0), built.learner.device
     learner, blueprint, _ = build_learner(config, start, device)
     if {each for each in learner.network.parameters() if each.requires_grad} & set(built.learner.parameters()):
@@ -115,9 +132,11 @@ def rehearse(config: Config, start: StartingWeights | None, built: BuiltLearner)
             _check_outputs(learner, blueprint)
             _check_play(agents_copy, blueprint)
         with blueprint.blaming("its first update"):
-            _learn(learner, config, segment, rng)
+            _learn(learner, LossModules(), config, segment, rng)
         with blueprint.blaming("saving and loading it"):
             _check_saving(learner, blueprint)
+        if config.loss:
+            _rehearse_loss(config.loss.factory, build_learner(config, start, device).learner, config, segment, rng)
 
 
 def check_same_on_all_ranks(built: BuiltLearner, ranks: Ranks) -> None:

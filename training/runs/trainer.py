@@ -26,6 +26,7 @@ from ..streams import Purpose, fresh_seed, stream
 from .checkpoint import network_weights, restore_training_state, training_state, write_checkpoint
 from .folder import RunFolder
 from .learner_setup import build_learner
+from .own_loss import build_loss_modules, check_loss_is_the_runs
 from .plan import Plan
 from .rehearsal import check_same_on_all_ranks, rehearse
 
@@ -44,7 +45,8 @@ class Trainer:
         ranks.from_each(partial(self._prepare, plan))
         self.learner, self._blueprint, self._values_are_chances = self._built
         check_same_on_all_ranks(self._built, ranks)
-        self.ppo = Ppo(self.learner, config.ppo, ranks, normalise_rewards=play.reward != "chance")
+        check_loss_is_the_runs(config, plan.origin, ranks)
+        self.ppo = Ppo(self.learner, self._loss, config.ppo, ranks, normalise_rewards=play.reward != "chance")
         self.pool = Pool(self._frozen_network() for _ in range(POOL_SIZE if play.past_snapshots else 0))
         opponents, partners = ([self._agents[name] for name in role] for role in (play.opponents, play.partners))
         self._fixed = OtherAgents(opponents, partners)
@@ -60,6 +62,7 @@ class Trainer:
         self._agents = {name: resolve(each, self.rules, 0, {}) for name, each in plan.agents.items()}
         self._built = build_learner(self.config, plan.start, self.ranks.device)
         rehearse(self.config, plan.start, self._built)
+        self._loss = build_loss_modules(self.config, self._built.learner)
 
     def _resume(self, tensors: Tensors) -> None:
         """Load the checkpoint's tensors, and replay its moves to restore the games."""
