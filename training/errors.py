@@ -11,8 +11,3 @@ class DivergedError(TrainingError):
 
 class RankLostError(TrainingError):
     """Another process of the run has died, frozen or been cut off."""
-
-
-def first_line(error: Exception) -> str:
-    """The first line of an error's message, without the paragraphs of advice that torch adds."""
-    return str(error).strip().partition("\n")[0]

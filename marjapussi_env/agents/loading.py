@@ -76,13 +76,13 @@ def files_of(*specs: Spec | None) -> list[Path]:
 
 
 def _model_agent(name: str, rules: GameRules, seed: int | None, options: dict[str, Any]) -> "ModelAgent":
-    known_keys("option for a model", options, ["sample", "network"])
+    known_keys("option for a model", options, ["sample", "network", "device"])
     path = model_path(name, rules)
     from ..nn.model_file import load_model
     from .model import ModelAgent
 
     model = load_model(path, rules, options.get("network"))
-    return ModelAgent(model, name, options.get("sample", False), seed)
+    return ModelAgent(model, name, options.get("sample", False), seed, options.get("device", "cpu"))
 
 
 def _graph_agent(name: str, rules: GameRules, seed: int | None, options: dict[str, Any]) -> BatchAgent:
@@ -126,10 +126,10 @@ class _ExpertFactory(Factory):
 def _expert(spec: AgentSpec, rules: GameRules, seed: int | None, given: dict[str, Any]) -> BatchAgent | Factory:
     check_available("expert", rules)
     options = {**spec.options, "model": AgentSpec(spec.policy), **given}
-    known_keys("option for expert", options, ["model", "network", "worlds", "moves", "evidence", "tricks", "stakes"])
+    of_model = ("network", "device")
+    known_keys("option for expert", options, ["model", *of_model, "worlds", "moves", "evidence", "tricks", "stakes"])
     model = options.pop("model")
-    granted = {"network": options.pop("network")} if "network" in options else {}
-    policy = _found(model, rules, seed, granted)
+    policy = _found(model, rules, seed, {key: options.pop(key) for key in of_model if key in options})
     if isinstance(policy, Factory):
         return _ExpertFactory(EXPERT, rules, options, policy.search_path, policy)
     return _searching(policy, model, rules, seed, options)

@@ -2,14 +2,17 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
 from ..engine import state as s
 from ..game.game import ViewBatch
+from ..nn.compiled import compiled_output
+from ..nn.devices import device_named
 from ..nn.inputs import arrays_for
-from ..nn.interface import Outputs, as_tensors, outputs_of, playing
+from ..nn.interface import as_tensors, outputs_of, playing
 from ..nn.model_file import Model, load_model
 from ..nn.shipped import PRETRAINED, shipped_path
 from ..nn.sides import rotate
@@ -17,14 +20,30 @@ from ..support.torch_threads import threads_for
 from .policy import Floats, PolicyAgent
 
 _CACHE_SIZED = 512  # rows at a time: more would leave the CPU's cache, and be slower for each
+_GPU_SIZED = 16_384  # rows at a time, to bound the GPU's memory
 
 
 class ModelAgent(PolicyAgent):
-    """Plays its likeliest move or, with `sample`, draws one from its policy."""
+    """Plays its likeliest move or, with `sample`, draws one from its policy.
 
-    def __init__(self, model: Model, name: str, sample: bool = False, seed: int | None = 0) -> None:
-        self.model, self.name, self.sha256 = model, name, model.sha256
+    On the CPU a built-in network is compiled. Any other network, and any network on a GPU, runs in torch.
+    """
+
+    def __init__(
+        self, model: Model, name: str, sample: bool = False, seed: int | None = 0, device: str | torch.device = "cpu"
+    ) -> None:
+        self.model, self.name, self.sha256, self.device = model, name, model.sha256, str(device_named(device))
         self._play_as(sample, seed)
+        self._move_to_device()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._move_to_device()  # a model is unpickled on the CPU
+
+    def _move_to_device(self) -> None:
+        if self.device != "cpu":
+            with torch.inference_mode(False):
+                self.model.network.to(self.device)
 
     @property
     def fn(self) -> torch.nn.Module:  # type: ignore[override]
@@ -34,15 +53,23 @@ class ModelAgent(PolicyAgent):
         super().check_views(views)
         views.check_table(self.model.rules, f"the model {self.name}")
 
-    def _outputs(self, views: ViewBatch) -> list[Outputs]:
-        network, rules, starts = self.model.network, self.model.rules, range(0, len(views), _CACHE_SIZED)
-        slices = (views.select(slice(at, at + _CACHE_SIZED)) for at in starts) if len(starts) > 1 else [views]
-        with playing(network):
-            inputs = (as_tensors(arrays_for(network, each)) for each in slices)
-            return [outputs_of(network, each, rules)._replace(features=None) for each in inputs]
+    def _output(self, views: ViewBatch, output: str) -> Floats:
+        """The network's `logits` or `values`."""
+        compiled = compiled_output(self.model.network, self.model.rules, views, output)
+        return self._output_of_torch(views, output) if compiled is None else compiled
 
-    def _raw_logits(self, views: ViewBatch) -> torch.Tensor:
-        return torch.cat([each.logits for each in self._outputs(views)])
+    def _output_of_torch(self, views: ViewBatch, output: str) -> Floats:
+        network, device, rules = self.model.network, torch.device(self.device), self.model.rules
+        size = _CACHE_SIZED if self.device == "cpu" else _GPU_SIZED
+        starts = range(0, len(views), size)
+        slices = (views.select(slice(at, at + size)) for at in starts) if len(starts) > 1 else [views]
+        with threads_for(len(views)), playing(network):
+            inputs = (as_tensors(arrays_for(network, each), device) for each in slices)
+            outputs = [getattr(outputs_of(network, each, rules), output) for each in inputs]
+            return torch.cat(outputs).float().cpu().numpy()
+
+    def _raw_logits(self, views: ViewBatch) -> Floats:
+        return self._output(views, "logits")
 
     def win_chances(self, views: ViewBatch) -> Floats:
         """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order.
@@ -53,9 +80,7 @@ class ModelAgent(PolicyAgent):
         if not self.model.values_are_chances:
             return _shipped_judge(shipped_path(PRETRAINED, self.model.rules)).win_chances(views)
         at_the_deal = rotate(views.spec.part("equity").chances(self.model.chances, views.rows), views.seat)
-        with threads_for(len(views)):
-            values = [each.values for each in self._outputs(views) if each.values is not None]
-            change = torch.cat(values).float().numpy()
+        change = self._output(views, "values")
         chances = np.maximum(at_the_deal + np.where(views.rows[:, s.WINNERS][:, None] == 0, change, 0), 1e-9)
         return rotate(chances / chances.sum(axis=1, keepdims=True), -views.seat)
 

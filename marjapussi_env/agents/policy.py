@@ -61,16 +61,14 @@ class PolicyAgent(BatchAgent):
 
     def _raw_logits(self, views: ViewBatch) -> Any:
         histories = [views.history.astype(np.int64)] if self.history else []
-        raw = self.fn(views.observation.astype(np.float32), views.action_mask.copy(), *histories)
-        return raw[0] if isinstance(raw, tuple | list) and raw and getattr(raw[0], "ndim", 0) == 2 else raw
+        with threads_for(len(views)):
+            raw = self.fn(views.observation.astype(np.float32), views.action_mask.copy(), *histories)
+            raw = raw[0] if isinstance(raw, tuple | list) and raw and getattr(raw[0], "ndim", 0) == 2 else raw
+            return raw.detach().float().cpu() if hasattr(raw, "detach") else raw
 
     def logits(self, views: ViewBatch) -> Floats:
         """Checked (n, actions) logits for views that are on turn, with minus infinity for the illegal actions."""
-        masks = views.legal_masks()
-        with threads_for(len(views)):
-            raw = self._raw_logits(views)
-            if hasattr(raw, "detach"):
-                raw = raw.detach().float().cpu()
+        masks, raw = views.legal_masks(), self._raw_logits(views)
         try:
             logits = np.asarray(raw, np.float32)
         except (TypeError, ValueError):

@@ -33,12 +33,12 @@ def _chunk_sets(source: Source) -> int:
 
 
 def _can_go_to_workers(source: Source) -> bool:
-    """Whether workers may play the agent. A user's object may hold a GPU or state, so it stays in this process."""
+    """Whether workers may play the agent. A model on a GPU stays here, as does a user's object, which may be one."""
     if isinstance(source, Factory):
         return source.importable
     if type(source) is SearchAgent:
         return _can_go_to_workers(source.policy)
-    return type(source) is not PolicyAgent and is_our_class(source)
+    return type(source) is not PolicyAgent and is_our_class(source) and getattr(source, "device", "cpu") == "cpu"
 
 
 def _start_worker(parent: int, folder: str, code: list[int]) -> None:

@@ -11,13 +11,13 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from marjapussi_training.config import Config, merge
-from marjapussi_training.errors import TrainingError, first_line
+from marjapussi_training.errors import TrainingError
 from marjapussi_training.runs.launch import train
 from marjapussi_training.runs.result import Run
 from marjapussi_training.runs.signals import held_back
 
 from ..render.text import printable
-from ..support.checks import InputError, known_keys, shown
+from ..support.checks import InputError, first_line, known_keys, shown
 from ..support.run_folder import Metrics, win_rates_in
 from . import terminal
 

@@ -16,11 +16,11 @@ from ..game.notation import IllegalActionError
 from ..game.position import refusal
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, flag, integer_array, known_keys, seed_key, sequence, whole_number
+from ..support.threads import Threads
 from ..support.unseeded import Unseeded
 from .episodes import Episodes, StartScores
 from .rewards import Reward
 from .starts import checked_games, playable_rows
-from .threads import Threads
 
 MAX_GAMES = 1_000_000
 _OPTIONS = ("seed", "threads", "skip_forced", "copy", "episode", "reward", "max_deals", "start_scores", "history")

@@ -132,3 +132,8 @@ def known_keys(kind: str, given: Iterable[object], known: Collection[str]) -> No
     for name in given:
         if name not in known:
             raise unknown(kind, name, known)
+
+
+def first_line(error: Exception) -> str:
+    """The first line of an error's message, without the paragraphs of advice that torch adds."""
+    return str(error).strip().partition("\n")[0]

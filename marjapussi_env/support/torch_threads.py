@@ -50,3 +50,9 @@ def threads_for(rows: int) -> AbstractContextManager[None]:
     torch would wait for ever for its parent's threads.
     """
     return one_torch_thread() if rows < _ROWS_WORTH_THREADS or is_forked() else nullcontext()
+
+
+def spare_threads() -> int:
+    """The threads that a compiled network may use: as many as torch may, unless the caller is itself one of many."""
+    is_alone = threading.current_thread() is threading.main_thread() and not is_forked()
+    return sys.modules["torch"].get_num_threads() if is_alone else 1

@@ -24,7 +24,7 @@ def four_gpus(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
     monkeypatch.setattr(torch.cuda, "device", nullcontext)
-    monkeypatch.setattr(devices, "_try_out", lambda device: None)
+    monkeypatch.setattr("marjapussi_env.nn.devices._try_out", lambda device: None)
 
 
 def test_each_rank_takes_a_gpu_of_its_own(four_gpus, monkeypatch):
@@ -35,7 +35,9 @@ def test_each_rank_takes_a_gpu_of_its_own(four_gpus, monkeypatch):
 
 
 def test_a_gpu_that_is_counted_but_does_not_work_is_refused(four_gpus, monkeypatch):
-    monkeypatch.setattr(devices, "_try_out", mock.Mock(side_effect=RuntimeError("no kernel image\nadvice")))
+    monkeypatch.setattr(
+        "marjapussi_env.nn.devices._try_out", mock.Mock(side_effect=RuntimeError("no kernel image\nadvice"))
+    )
     with pytest.raises(mp.InputError, match=r"cuda:0 does not work \(no kernel image\)"):
         devices.pick_device("auto")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)

@@ -7,33 +7,12 @@ from contextlib import ExitStack, contextmanager
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from marjapussi_env.support.checks import InputError
-
-from ..errors import first_line
+from marjapussi_env.nn.devices import device_named
 
 
 def pick_device(name: str) -> torch.device:
     """The device of this name, checked to work. Under torchrun, a machine's ranks take a GPU each, from cuda:N on."""
-    kind, _, index = name.partition(":")
-    if name not in ("auto", "cpu", "cuda") and not (kind == "cuda" and index.isdecimal()):
-        raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}")
-    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
-    if not torch.cuda.is_available():  # `device_count` answers without a working driver
-        raise InputError("torch cannot use CUDA here: it lacks a GPU, a driver or its CUDA build; use device cpu")
-    number, count = int(index or 0) + int(os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
-    if number >= count:
-        raise InputError(f"torch finds {count} CUDA devices, so no cuda:{number}; each process needs its own")
-    device = torch.device("cuda", number)
-    try:
-        _try_out(device)
-    except RuntimeError as error:
-        raise InputError(f"{device} does not work ({first_line(error)}); use another, or device cpu") from error
-    return device
-
-
-def _try_out(device: torch.device) -> None:
-    torch.ones(1, device=device).sum().item()
+    return device_named(name, int(os.environ.get("LOCAL_RANK", "0")))
 
 
 def device_text(device: torch.device) -> str:

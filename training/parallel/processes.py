@@ -15,10 +15,10 @@ from typing import NamedTuple
 import torch
 import torch.distributed as dist
 
-from marjapussi_env.support.checks import InputError
+from marjapussi_env.support.checks import InputError, first_line
 from marjapussi_env.support.cores import usable_cores
 
-from ..errors import RankLostError, first_line
+from ..errors import RankLostError
 from . import heartbeat
 from .devices import computing_on, environment_variable, pick_device
 from .heartbeat import Heartbeat

@@ -8,9 +8,9 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from marjapussi_env.support.checks import InputError
+from marjapussi_env.support.checks import InputError, first_line
 
-from ..errors import RankLostError, TrainingError, first_line
+from ..errors import RankLostError, TrainingError
 from .heartbeat import Heartbeat
 
 T = TypeVar("T")

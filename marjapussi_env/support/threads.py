@@ -8,13 +8,12 @@ from weakref import WeakKeyDictionary
 
 from numpy.typing import NDArray
 
-from ..support.checks import whole_number
-from ..support.cores import usable_cores
-from ..support.forks import after_fork
+from .checks import whole_number
+from .cores import usable_cores
+from .forks import after_fork
 
 MAX_THREADS = 1024
-# Waking a thread costs about as much as stepping this many games.
-_SMALLEST_SLICE = 512
+_GAMES_WORTH_A_THREAD = 512  # waking one costs about as much as stepping so many
 _pools: "WeakKeyDictionary[Threads, ThreadPoolExecutor]" = WeakKeyDictionary()
 after_fork(_pools.clear)  # a forked child has none of their threads
 
@@ -22,14 +21,15 @@ after_fork(_pools.clear)  # a forked child has none of their threads
 class Threads:
     """A thread pool that starts on first use. A copy or a forked child starts a pool of its own."""
 
-    def __init__(self, threads: object) -> None:
+    def __init__(self, threads: object, smallest_slice: int = _GAMES_WORTH_A_THREAD) -> None:
         everything = isinstance(threads, str) and threads == "all"
         self.count = usable_cores() if everything else whole_number("threads, unless 'all',", threads, 1, MAX_THREADS)
+        self._smallest_slice = smallest_slice
 
     def run(self, kernel: Callable[..., None], shared: tuple[Any, ...], arrays: tuple[NDArray[Any], ...]) -> None:
         """Call `kernel(*shared, *arrays)`, splitting the arrays along their first axis."""
         size = len(arrays[0])
-        parts = min(self.count, size // _SMALLEST_SLICE)
+        parts = min(self.count, size // self._smallest_slice)
         if parts < 2:
             kernel(*shared, *arrays)
             return

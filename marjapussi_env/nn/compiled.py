@@ -1,0 +1,121 @@
+"""Compiling the built-in networks for play, and noticing when a network has changed since.
+
+Torch spends most of a small batch on dispatch, and its sums depend on the batch's size. A `Program` has neither fault.
+It is traced from the network's own `forward`, so each network has one definition.
+"""
+
+from functools import cache
+from itertools import chain
+from operator import is_
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..engine.state import Floats, Ints, Rows
+from ..game.game import ViewBatch
+from ..game.rules import GameRules
+from ..game.spec import GameSpec
+from ..support.threads import Threads
+from ..support.torch_threads import spare_threads
+from .inputs import arrays_for
+from .interface import Outputs
+from .kernels.checksum import checksum
+from .probes import probe_views
+from .program import Program
+from .tracing import UntraceableError, trace
+
+_ROWS_WORTH_A_THREAD = 64
+_ENCODED_AT_ONCE = 256  # rows, so that the inputs of a large batch take little memory
+_HOOKS = ("_forward_hooks", "_forward_pre_hooks")
+_MEMBERS = ("_modules", "_parameters", "_buffers")
+
+
+def _is_plain(tensor: Tensor) -> bool:
+    return tensor.is_cpu and tensor.is_contiguous() and tensor.dtype in (torch.float32, torch.int64)
+
+
+def _is_unmodified(network: nn.Module) -> bool:
+    """Whether a network has only our own layers and torch's, with no hook, and plain tensors on the CPU."""
+    modules = list(network.modules())
+    return (
+        all(type(module).__module__.startswith(("marjapussi_env.", "torch.nn.")) for module in modules)
+        and not any(vars(module)[name] for module in modules for name in _HOOKS)
+        and all(map(_is_plain, chain(network.parameters(), network.buffers())))
+    )
+
+
+class _Compilation:
+    """The programs of a network as it is at one moment. It must not refer to the network, which is its weak key."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.programs: dict[str, Program | None] = {}
+        registries = [vars(module)[name] for module in network.modules() for name in (*_HOOKS, *_MEMBERS)]
+        self._empty = [each for each in registries if not each]
+        self._filled = [each.values() for each in registries if each]
+        self._members = list(chain(*self._filled))
+        self._tensors = [*network.parameters(), *network.buffers()]
+        self._storage = [each.detach() for each in self._tensors]  # kept alive, so that no new tensor gets an address
+        self._addresses = [each.data_ptr() for each in self._tensors]
+        self._regions = np.array([(each.data_ptr(), each.nbytes) for each in self._tensors], np.int64)
+        self._checksum = checksum(self._regions)
+
+    def is_current(self) -> bool:
+        """Whether the network still has the same layers, hooks and weights.
+
+        It reads every weight, because torch's version counters miss a write through `.data` or `.numpy()`.
+        """
+        members = list(chain(*self._filled))
+        return (
+            not any(self._empty)
+            and len(members) == len(self._members)
+            and all(map(is_, members, self._members))
+            and list(map(Tensor.data_ptr, self._tensors)) == self._addresses
+            and checksum(self._regions) == self._checksum
+        )
+
+
+_compilations: WeakKeyDictionary[nn.Module, _Compilation] = WeakKeyDictionary()
+
+
+def program_of(network: nn.Module, rules: GameRules, output: str) -> Program | None:
+    """An up-to-date program for the network's `logits` or `values`, or None if the network must run in torch."""
+    if not type(network).__module__.startswith("marjapussi_env."):
+        return None
+    compilation = _compilations.get(network)
+    if compilation is None or not compilation.is_current():
+        _compilations.pop(network, None)
+        if not _is_unmodified(network):
+            return None
+        compilation = _compilations[network] = _Compilation(network)
+    if output not in compilation.programs:
+        try:
+            program = Program(trace(network, arrays_for(network, probe_views(rules)), Outputs._fields.index(output)))
+        except UntraceableError:
+            program = None
+        compilation.programs[output] = program
+    return compilation.programs[output]
+
+
+@cache
+def _threads(count: int) -> Threads:
+    return Threads(count, _ROWS_WORTH_A_THREAD)
+
+
+def _run(program: Program, spec: GameSpec, rows: Rows, seats: Ints, out: Floats) -> None:
+    for start in range(0, len(rows), _ENCODED_AT_ONCE):
+        part = slice(start, start + _ENCODED_AT_ONCE)
+        program.run(ViewBatch(spec, rows[part], seats[part]), out[part])
+
+
+def compiled_output(network: nn.Module, rules: GameRules, views: ViewBatch, output: str) -> Floats | None:
+    """The network's `logits` or `values` for these views, or None if the network must run in torch."""
+    if (program := program_of(network, rules, output)) is None:
+        return None
+    out = np.empty((len(views), program.width), np.float32)
+    if len(views) < 2 * _ROWS_WORTH_A_THREAD:
+        program.run(views, out)
+    else:
+        _threads(spare_threads()).run(_run, (program, views.spec), (views.rows, views.seat, out))
+    return out
