@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..engine.state import Ints
 from ..game.game import ViewBatch
+from ..nn.kernels.logits import mask_logits
 from ..support.checks import InputError, flag, shown
 from ..support.torch_threads import threads_for
 from .base import BatchAgent
@@ -70,13 +71,12 @@ class PolicyAgent(BatchAgent):
         """Checked (n, actions) logits for views that are on turn, with minus infinity for the illegal actions."""
         masks, raw = views.legal_masks(), self._raw_logits(views)
         try:
-            logits = np.asarray(raw, np.float32)
+            logits = np.asarray(raw, np.float32).copy()
         except (TypeError, ValueError):
             raise InputError(f"the policy must return an array of logits, not {shown(raw)}") from None
         if logits.shape != masks.shape:
             raise InputError(f"the policy must return logits of shape {masks.shape}, not {logits.shape}")
-        logits = np.where(masks, logits, -np.inf)
-        if not np.isfinite(logits.max(axis=1)).all():
+        if not mask_logits(logits, masks):
             raise InputError("the policy gave NaN or +inf for a legal action, or -inf for all of them")
         return logits
 

@@ -222,7 +222,7 @@ class ViewBatch:
     def check_table(self, rules: GameRules, what: str) -> None:
         """Refuse these views unless they have the game and the table size of `rules`, which `what` is made for."""
         check_same_game(what, rules.spec, self.spec)
-        if (self.rows[:, s.PLAYERS] != rules.players).any():
+        if set(self.rows[:, s.PLAYERS].tolist()) - {rules.players}:  # for a few rows, quicker than numpy
             raise InputError(f"{what} is for {rules.players} players, and this table is not")
 
     @cached_property

@@ -133,7 +133,7 @@ class Program:
 
     def run(self, views: ViewBatch, out: Floats) -> None:
         """Write the output for these views into `out`, of shape (n, `width`)."""
-        memory = _memory(_TILE * self._size + steps.BLOCK)  # a step may read past its last row
+        memory = _memory((_TILE + 1) * self._size + steps.BLOCK)
         positions = memory[: _TILE * self._size].reshape(_TILE, -1)
         for start in range(0, len(out), _TILE):
             count = min(_TILE, len(out) - start)

@@ -23,7 +23,7 @@ from .kernels.vectors import PIECE
 
 INPUT = -1  # a kind of node, beside those of `steps`
 _SPAN = 2**24  # the addresses of each node
-_ARITHMETIC = {"add": steps.ADD, "sub": steps.SUBTRACT, "mul": steps.MULTIPLY, "div": steps.DIVIDE}
+_ARITHMETIC = {"add": steps.ADD, "sub": steps.SUBTRACT, "mul": steps.MULTIPLY, "div": steps.DIVIDE, "ne": steps.DIFFERS}
 _CASTS = {"to", "float", "long"}
 _MOVES = {
     *("__get__", "__getitem__", "size", "dim", "contiguous", "clone", "view", "reshape", "flatten", "unflatten"),
@@ -142,6 +142,12 @@ class _Tracer(TorchFunctionMode):
         match name, args:
             case "relu", (inputs,) if not kwargs.get("inplace"):
                 return self._elementwise(steps.RELU, inputs)
+            case "clamp", (inputs,) if kwargs == {"min": 0}:
+                return self._elementwise(steps.RELU, inputs)
+            case "cumsum", (inputs, 1) if inputs.ndim == 2 and not kwargs:
+                return self.record(Node(steps.CUMSUM, 1, inputs.shape[1], self.operand(inputs)), inputs.shape)
+            case "pad", (inputs, margins) if kwargs.get("mode", "constant") == "constant":
+                return nn.functional.pad(inputs, margins, value=self._addresses(kwargs.get("value") or 0).item())
             case "sum" | "mean", (inputs, int(dim)) if dim % inputs.ndim and kwargs.keys() <= {"keepdim"}:
                 total = self._sum(inputs, dim, **kwargs)
                 return total if name == "sum" else self._elementwise(steps.DIVIDE, total, inputs.shape[dim])

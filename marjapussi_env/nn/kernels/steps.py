@@ -11,9 +11,10 @@ import numpy as np
 from ...engine.bits import lowest, without_lowest
 from ...engine.compiler import kernel
 from ...engine.state import Floats
-from .vectors import PIECE, add, divide, load, maximum, multiply, multiply_add, nonzero, store, subtract, zeros
+from .vectors import PIECE, add, differs, divide, load, maximum, multiply, multiply_add, nonzero, store, subtract, zeros
 
-ADD, SUBTRACT, MULTIPLY, DIVIDE, RELU, LINEAR, CONSTANT, TAKE, GATHER = range(9)
+# The kinds of step. Those up to RELU are elementwise.
+ADD, SUBTRACT, MULTIPLY, DIVIDE, DIFFERS, RELU, LINEAR, CONSTANT, TAKE, GATHER, CUMSUM = range(11)
 NOWHERE = -1
 STEP = np.dtype([
     (name, np.int64)
@@ -48,14 +49,17 @@ def _sparse_linear(step: Any, constants: Floats, memory: Floats, size: int, posi
     for first in range(0, step.depth, BLOCK):
         weights, remaining = step.constants + (1 + first) * step.width, step.depth - first
         in_block = -1 if remaining >= BLOCK else (1 << remaining) - 1
-        for base in range(0, positions * size, size):
-            for row in range(step.rows):
-                out, left = base + step.out + row * step.out_stride, base + step.left + row * step.left_stride + first
+        for row in range(step.rows):
+            start = step.left + row * step.left_stride + first
+            upcoming = nonzero(load(memory, start, zeros(BLOCK))) & in_block
+            for base in range(0, positions * size, size):
+                out, left = base + step.out + row * step.out_stride, base + start
+                # Found a position ahead (software pipelining), so that the CPU learns early where the loop below ends.
+                inputs, upcoming = upcoming, nonzero(load(memory, left + size, zeros(BLOCK))) & in_block
                 if first == 0:
                     total = _start(step, constants, memory, base + step.right + row * step.right_stride, zero)
                 else:
                     total = load(memory, out, zero)
-                inputs = nonzero(load(memory, left, zeros(BLOCK))) & in_block
                 while inputs:
                     index, inputs = lowest(inputs), without_lowest(inputs)
                     factor = memory[np.uint64(left + index)]
@@ -70,7 +74,7 @@ def _sparse_linear(step: Any, constants: Floats, memory: Floats, size: int, posi
 def _dense_linear(step: Any, constants: Floats, memory: Floats, size: int, positions: int) -> None:
     """A matrix product for four rows at once, which share each load of the weights.
 
-    They are one position's suits, or else a row of four positions. So the memory must hold whole groups of positions.
+    They are one position's suits, or else the same row of four positions.
     """
     zero, of_one = zeros(NARROW), step.rows % GROUP == 0
     to_out, to_left, to_right = (step.out_stride, step.left_stride, step.right_stride) if of_one else (size, size, size)
@@ -111,14 +115,16 @@ def _elementwise(step: Any, memory: Floats, size: int, positions: int) -> None:
                     result = divide(result, load(memory, right + column, zero))
                 elif kind == SUBTRACT:
                     result = subtract(result, load(memory, right + column, zero))
+                elif kind == DIFFERS:
+                    result = differs(result, load(memory, right + column, zero))
                 else:
                     result = maximum(result, zero)
                 store(memory, out + column, result)
 
 
 @kernel
-def _move(step: Any, constants: Floats, memory: Floats, size: int, positions: int) -> None:
-    """Fill one row with constants, from a constant table of addresses (TAKE), or from `left` at the indices `right`."""
+def _of_one_row(step: Any, constants: Floats, memory: Floats, size: int, positions: int) -> None:
+    """The steps that make a single row. TAKE reads at constant addresses, and GATHER at the indices in `right`."""
     for base in range(0, positions * size, size):
         out = base + step.out
         if step.kind == CONSTANT:
@@ -128,6 +134,11 @@ def _move(step: Any, constants: Floats, memory: Floats, size: int, positions: in
             for column in range(step.width):
                 address = int(constants[np.uint64(step.constants + column)])
                 memory[np.uint64(out + column)] = memory[np.uint64(base + address)]
+        elif step.kind == CUMSUM:
+            total = 0.0
+            for column in range(step.width):
+                total += memory[np.uint64(base + step.left + column)]
+                memory[np.uint64(out + column)] = total
         else:
             for column in range(step.width):
                 # A caller can have written anything into a view's `places`.
@@ -137,12 +148,15 @@ def _move(step: Any, constants: Floats, memory: Floats, size: int, positions: in
 
 @kernel(nogil=True)
 def run_steps(steps: Any, constants: Floats, memory: Floats, size: int, positions: int) -> None:
-    """Run each step for all the positions, which have `size` numbers of `memory` each."""
+    """Run each step for all the positions, which have `size` numbers of `memory` each.
+
+    The memory must go on to a whole `GROUP`, and then for a position and a `BLOCK` more. What it holds there is unused.
+    """
     for step in steps:
         if step.kind <= RELU:
             _elementwise(step, memory, size, positions)
         elif step.kind != LINEAR:
-            _move(step, constants, memory, size, positions)
+            _of_one_row(step, constants, memory, size, positions)
         elif step.width == WIDEST:
             _sparse_linear(step, constants, memory, size, positions, zeros(WIDEST))
         elif step.width == WIDE:

@@ -128,3 +128,4 @@ multiply = _elementwise(ir.IRBuilder.fmul)
 divide = _elementwise(ir.IRBuilder.fdiv)
 # A NaN on the left stays, as in torch's relu.
 maximum = _elementwise(lambda builder, left, right: builder.select(builder.fcmp_ordered(">", right, left), right, left))
+differs = _elementwise(lambda builder, left, right: builder.uitofp(builder.fcmp_unordered("!=", left, right), _PIECE))
