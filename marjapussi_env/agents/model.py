@@ -55,7 +55,8 @@ class ModelAgent(PolicyAgent):
 
     def _output(self, views: ViewBatch, output: str) -> Floats:
         """The network's `logits` or `values`."""
-        compiled = compiled_output(self.model.network, self.model.rules, views, output)
+        network, rules = self.model.network, self.model.rules
+        compiled = compiled_output(network, rules, views, output) if self.device == "cpu" else None
         return self._output_of_torch(views, output) if compiled is None else compiled
 
     def _output_of_torch(self, views: ViewBatch, output: str) -> Floats:

@@ -126,7 +126,7 @@ class Program:
                 end += padded(numbers.size)
         self._steps, self._constants = np.array(table, steps.STEP), _aligned(end)
         for start, numbers in constants:
-            self._constants[start : start + numbers.size].reshape(numbers.shape)[:] = numbers
+            self._constants[start : start + numbers.size].reshape(numbers.shape)[...] = numbers
         self._inputs = {name: slice(places[node], places[node] + node.width) for name, node in trace.inputs.items()}
         start, self.width = located(trace.result)[0], trace.width
         self._result = slice(start, start + self.width)

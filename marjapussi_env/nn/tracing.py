@@ -24,7 +24,6 @@ from .kernels.vectors import PIECE
 INPUT = -1  # a kind of node, beside those of `steps`
 _SPAN = 2**24  # the addresses of each node
 _ARITHMETIC = {"add": steps.ADD, "sub": steps.SUBTRACT, "mul": steps.MULTIPLY, "div": steps.DIVIDE, "ne": steps.DIFFERS}
-_CASTS = {"to", "float", "long"}
 _MOVES = {
     *("__get__", "__getitem__", "size", "dim", "contiguous", "clone", "view", "reshape", "flatten", "unflatten"),
     *("squeeze", "unsqueeze", "transpose", "permute", "expand", "repeat", "split", "chunk", "unbind", "index_select"),
@@ -147,7 +146,7 @@ class _Tracer(TorchFunctionMode):
             case "cumsum", (inputs, 1) if inputs.ndim == 2 and not kwargs:
                 return self.record(Node(steps.CUMSUM, 1, inputs.shape[1], self.operand(inputs)), inputs.shape)
             case "pad", (inputs, margins) if kwargs.get("mode", "constant") == "constant":
-                return nn.functional.pad(inputs, margins, value=self._addresses(kwargs.get("value") or 0).item())
+                return torch.nn.functional.pad(inputs, margins, value=self._addresses(kwargs.get("value") or 0).item())
             case "sum" | "mean", (inputs, int(dim)) if dim % inputs.ndim and kwargs.keys() <= {"keepdim"}:
                 total = self._sum(inputs, dim, **kwargs)
                 return total if name == "sum" else self._elementwise(steps.DIVIDE, total, inputs.shape[dim])
@@ -162,10 +161,12 @@ class _Tracer(TorchFunctionMode):
     def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name, kwargs = func.__name__, kwargs or {}
         if not _is_traced([args, *kwargs.values()]):
-            return func(*args, **kwargs)
+            if _is_traced(constant := func(*args, **kwargs)):
+                raise UntraceableError(f"{name} makes a float64 constant, which would be taken for addresses")
+            return constant
         if name in ("cat", "stack") and args:
             return func([self._addresses(each) for each in args[0]], *args[1:], **kwargs)
-        if name in _CASTS and _is_traced(args[0]):
+        if name == "float" or (name == "to" and args[1:] in [(torch.float32,), (torch.float64,)]):
             return args[0]
         if name in _MOVES and not _is_traced([args[1:], *kwargs.values()]):
             return func(*args, **kwargs)
