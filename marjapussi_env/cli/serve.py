@@ -4,7 +4,6 @@ import typer
 
 from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL, WORLDS
-from ..game.spec import DEFAULT_GAME
 from . import terminal
 
 
@@ -19,10 +18,12 @@ def serve_command(
     model: Annotated[AgentSpec, terminal.agent_option("The model that gives hints and reviews.")] = DEFAULT_MODEL,
     worlds: Annotated[int, typer.Option(help="Expert's effort in reviews.")] = WORLDS,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same cards, match by match.")] = None,
-    game: terminal.GameName = DEFAULT_GAME,
+    game: Annotated[
+        str | None, typer.Option(help="The game that the lobby opens on.", show_default="the first agent's")
+    ] = None,
 ) -> None:
     """Open a card table in the browser, to play against agents and to review records."""
     terminal.check_game_flag("table", game)
     from ..table.server import serve
 
-    serve(agents or [], host, port, allow_host or [], model, worlds, seed)
+    serve(agents or [], host, port, allow_host or [], model, worlds, seed, game)

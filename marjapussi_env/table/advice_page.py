@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import Any
 
 from pydantic import ConfigDict
@@ -13,14 +12,14 @@ from ..game.game import View
 from ..game.notation import CARD_TEXTS
 from ..game.position_format import viewer_of
 from ..game.rules import GameRules, rules_from
-from ..render.table_words import seat_names, side_names
+from ..render.table_words import seat_names
 from ..support.checks import InputError
 from ..support.validation import Strict, validated
 from .adviser import Adviser
 from .following import following_of
 from .limits import BusyError
 from .roster import Roster
-from .scenes import scene
+from .scenes import scene, table_facts
 from .wording import in_table_words
 
 MAX_ADVISING = 2
@@ -37,8 +36,7 @@ class _Question(Strict):
 
 
 def _table(rules: GameRules, seat: int) -> dict[str, Any]:
-    names = {"seats": seat_names(rules, seat), "sides": side_names(rules, seat)}
-    return {"rules": asdict(rules), "seat": seat, **names, **following_of(rules).page_table(rules)}
+    return {**table_facts(rules, seat), "seat": seat, **following_of(rules).page_table(rules)}
 
 
 def table_of(data: object) -> dict[str, Any]:
@@ -87,7 +85,7 @@ class Advisers:
         asked = validated(_Question, data)
         view = _view_of(asked.position)
         rules, names = view.rules, seat_names(view.rules, view.seat)
-        agent = self._roster.models[rules.players] if asked.agent is None else self._roster.agent(asked.agent, rules)
+        agent = self._roster.model(rules) if asked.agent is None else self._roster.agent(asked.agent, rules)
         if not self._places.acquire(blocking=False):
             raise BusyError(429, "the server is busy with other advice; try again in a moment")
         try:

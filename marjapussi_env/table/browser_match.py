@@ -10,14 +10,13 @@ from ..agents.availability import check_available
 from ..game.game import Game
 from ..game.record_files import record_line
 from ..game.rules import rules_from
-from ..render.table_words import seat_names, side_names
 from ..support.checks import InputError, sequence, whole_number
 from ..support.validation import Strict, validated
 from .hints import hint
 from .limits import RefusalError
 from .reviews import Review
 from .roster import Roster
-from .scenes import Scene, choices, result, scene
+from .scenes import Scene, choices, result, scene, table_facts, why_refused
 from .session import Session, Start
 
 
@@ -27,7 +26,7 @@ class _Order(Strict):
 
 
 class _Move(Strict):
-    action: str
+    action: str  # or the cards that go face down together
     after: int  # the number of moves that the page has seen
 
 
@@ -42,6 +41,12 @@ def _finished_among(moments: list[Game]) -> Game | None:
     return next((each for each in moments[:-1] if each.phase == "over"), None)
 
 
+def _sheet_row(scored: Scene) -> Scene:
+    """A deal's line of the score sheet."""
+    scores = [(account["before"], account["after"]) for account in scored["accounts"]]
+    return {"deal": scored["deal"], "summary": scored["summary"], "scores": scores}
+
+
 class Match:
     """A `Session` behind a lock, which takes and gives the page's JSON data."""
 
@@ -51,10 +56,11 @@ class Match:
         asked = validated(_Order, order)
         self._rules, self._seat = (rules := rules_from(asked.rules)), seat
         check_available("table", rules)
-        usual = [next(iter(roster.names(rules.players)))] * (rules.players - 1)
+        usual = [next(iter(roster.names(rules)))] * (rules.players - 1)
         numbers = sequence("agents", usual if asked.agents is None else asked.agents, len(usual), "other seat")
         self._session = Session(rules, seat, [roster.agent(number, rules) for number in numbers], seed, start)
-        self._model, self._lock = roster.models[rules.players], threading.Lock()
+        self._roster, self._lock = roster, threading.Lock()
+        self._results: list[Scene] = []
         self._just_finished = _finished_among(self._session.first_moments)
 
     @classmethod
@@ -64,23 +70,23 @@ class Match:
         opening, actions = review.deals[review.deal_index(asked.deal)]
         start = Start(opening.position(), actions[: whole_number("the move", asked.move, 1, len(actions)) - 1])
         seat = whole_number("the seat", asked.seat, 0, rules.players - 1)
-        offered = {name: number for number, name in roster.names(rules.players).items()}
+        offered = {name: number for number, name in roster.names(rules).items()}
         others = [names[(seat + place) % rules.players] if names else "" for place in range(1, rules.players)]
         agents = [offered.get(name, min(offered.values())) for name in others]
         return cls(roster, {"rules": asdict(rules), "agents": agents}, seed, seat, start)
 
     def _state(self, moments: list[Game]) -> Scene:
-        session, rules = self._session, self._rules
+        session, seat = self._session, self._seat
+        self._results += [result(deal, seat) for deal in session.finished_deals[len(self._results) :]]
         return {
-            "rules": asdict(rules),
+            **table_facts(self._rules, seat),
             "agents": session.names,
-            "seat": self._seat,
-            "seats": seat_names(rules, self._seat),
-            "sides": side_names(rules, self._seat),
+            "seat": seat,
             "after": len(session.actions),
-            "scenes": [scene(moment, self._seat, self._seat) for moment in moments or [session.now]],
-            "choices": choices(session.now.view(self._seat)),
-            "lastResult": session.last_deal and result(session.last_deal, self._seat),
+            "scenes": [scene(moment, seat, seat) for moment in moments or [session.now]],
+            "choices": choices(session.now.view(seat)),
+            "lastResult": self._results[-1] if self._results else None,
+            "sheet": [_sheet_row(each) for each in self._results],
         }
 
     def opening(self) -> Scene:
@@ -99,20 +105,41 @@ class Match:
         try:
             if move.after != len(self._session.actions):
                 raise RefusalError(409, "the match has moved on, perhaps in another tab, so that move was not made")
-            moments = self._session.move(move.action)
+            moments = self._session.move(*self._legal_actions(move.action))
             self._just_finished = _finished_among(moments)
             return self._state(moments)
         finally:
             self._lock.release()
+
+    def _legal_actions(self, text: str) -> list[int]:
+        """The actions in a move's text. An illegal one is refused in the words of the table."""
+        view, notation = self._session.now.view(self._seat), self._rules.spec.notation
+        actions, legal = [notation.id(each) for each in notation.phrases(text) or [text]], view.legal_actions()
+        for action in actions:
+            if action not in legal:
+                raise InputError(f"not {notation.text(action)} now: {why_refused(view, action)}")
+            if actions.count(action) > 1:
+                raise InputError(f"{notation.text(action)} is given twice")
+        return actions
 
     def hint(self) -> Scene:
         with self._lock:
             view, after = self._session.now.view(self._seat), len(self._session.actions)
         if view.winners:
             raise InputError("the match is over")
-        probabilities, chance = hint(self._model, view)
-        shares = {self._rules.spec.notation.text(action): share for action, share in probabilities.items()}
-        return {"model": self._model.name, "after": after, "probabilities": shares, "winChance": chance}
+        model, text = self._roster.model(self._rules), self._rules.spec.notation.text
+        probabilities, cards, chance = hint(model, view)
+        return {
+            "model": model.name,
+            "after": after,
+            "probabilities": {text(action): share for action, share in probabilities.items()},
+            "cards": [text(card) for card in cards],
+            "winChance": chance,
+        }
+
+    @property
+    def game(self) -> str:
+        return self._rules.game
 
     def record(self) -> bytes:
         with self._lock:

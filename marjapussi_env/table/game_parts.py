@@ -1,9 +1,8 @@
 """What the table needs from a game. No other module of the table imports a game, or knows its phases or calls.
 
-A *call* is any action but a card, such as a declaration. `person` is the seat that is called You, if there is one.
+A *call* is any action but a card, such as a bid or a declaration. `person` is the seat that is called You, if any.
 """
 
-from collections.abc import Iterator
 from typing import Any, Protocol, cast
 
 from ..agents.availability import check_available
@@ -17,41 +16,42 @@ Data = dict[str, Any]
 class GameParts(Protocol):
     """A game's wording and its parts of the page, as the attributes of a module."""
 
-    SCORE_MARKS: dict[str, int]  # the scores that the page marks, such as the goal
+    # The lobby's `tagline`, `blurb` and `goal`; its `tables`, each with a `label` and `rules`; and the further `rules`
+    # that may be chosen, each with a `label` and its `usual` value, and labelled `options` unless it is on or off.
+    LOBBY: Data
     CALL_NAMES: dict[str, str]  # for the text of each call, a noun phrase for it
 
-    # Words
+    def variant_name(self, rules: Any, /) -> str:
+        """The variant in a few words, without the table size."""
 
     def task(self, view: View, /) -> str:
         """What the seat to act is asked to do."""
 
-    def offer(self, view: View, call: int, /) -> str:
-        """The label of a call's button."""
+    def cards_due(self, view: View, /) -> int:
+        """How many cards the seat to act has still to lay face down."""
 
-    def speech(self, after: Game, call: int, /) -> str:
+    def offer(self, view: View, call: int, /) -> str:
+        """A call in full, as a choice."""
+
+    def short_offer(self, view: View, call: int, /) -> str:
+        """A call on a small button, with suits as symbols. For one of a long run, such as a bid, only its number."""
+
+    def speech(self, after: Game | View, call: int, /) -> str:
         """What a player says in making a call, from the position just after it."""
 
-    # The page and advice
-
-    def scene_parts(self, seen: Game | View, /) -> Data:
-        """What lies on the table besides hands, tricks and scores."""
+    def scene_parts(self, seen: Game | View, person: int | None, /) -> Data:
+        """What lies on the table besides hands, tricks and scores. `scenes.BARE_TABLE` describes the keys."""
 
     def result_parts(self, finished: Game, person: int | None, /) -> Data:
-        """How a finished deal was scored."""
+        """How a finished deal was scored: each side's `accounts`, the `verdicts`, and a `summary` for the score sheet.
+
+        An account has the scoring cards `won` and the `discards`, their value as a sentence (`haul`), the labelled
+        points that add up to what the side took (`count`), those that lead from the score `before` to the one `after`
+        (`items`), and a `note`. The match's winner is the first verdict.
+        """
 
     def hidden_piles(self, view: View, worlds: Rows, /) -> dict[int | str, Ints]:
         """Each place where unseen cards lie, by seat or by name, with its set of cards in each world."""
-
-    # A match in the terminal
-
-    def rules_help(self, rules: GameRules, /) -> list[str]:
-        """The variant's rules in a few lines."""
-
-    def narration(self, game: Game, person: int, /) -> Iterator[str]:
-        """The lines that tell of the latest move or, before the first, of the new deal."""
-
-    def turn_lines(self, view: View, /) -> Iterator[str]:
-        """What the person needs in sight to choose a move."""
 
 
 def parts_of(rules: GameRules) -> GameParts:

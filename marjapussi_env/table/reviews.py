@@ -1,6 +1,5 @@
 """A match under review in the browser."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,11 +9,10 @@ from ..agents.runner import seat_by_seat
 from ..engine.cards import CARDS
 from ..game.game import Game, ViewBatch
 from ..game.records import Record
-from ..render.table_words import seat_names, side_names
 from ..support.checks import whole_number
 from .game_parts import parts_of
 from .limits import MAX_ANALYSIS_SECONDS
-from .scenes import Scene, scene
+from .scenes import Scene, scene, table_facts
 from .session import PERSON, advance
 
 if TYPE_CHECKING:
@@ -74,10 +72,8 @@ class Review:
     def summary(self) -> Scene:
         rules = self.record.rules
         return {
-            "rules": asdict(rules),
+            **table_facts(rules, self.person),
             "agents": self.record.agents,
-            "seats": seat_names(rules, self.person),
-            "sides": side_names(rules, self.person),
             "person": self.person,
             "firstDeal": self.first_deal,
             "model": self.model.name,

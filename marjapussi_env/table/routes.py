@@ -17,16 +17,15 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ..engine.randomness import derive
-from ..game.rules import rules_from
 from ..support.checks import InputError, seed_key, shown
 from ..support.torch_threads import one_torch_thread
 from .advice_page import Advisers, step, table_of
 from .analysis_queue import AnalysisQueue
 from .browser_match import Match
-from .game_parts import parts_of
 from .limits import MAX_MATCHES, MAX_REQUEST, MAX_REVIEWS, MAX_UPLOAD, BusyError, RefusalError, Shelf
+from .lobby import rulebook, setup
 from .reviews import Review
-from .roster import SIZES, Roster
+from .roster import Roster
 from .uploads import Upload
 from .wording import without_rule_numbers
 
@@ -103,8 +102,8 @@ def _posted(path: str, work: Callable[[object], object]) -> Route:
 class Table:
     """The server's open matches and reviews, with the routes that reach them."""
 
-    def __init__(self, roster: Roster, analyses: AnalysisQueue, seed: int | None) -> None:
-        self._roster, self._analyses = roster, analyses
+    def __init__(self, roster: Roster, analyses: AnalysisQueue, seed: int | None, game: str | None) -> None:
+        self._roster, self._analyses, self._lobby = roster, analyses, setup(roster, game)
         self._matches, self._reviews = Shelf[Match]("match", MAX_MATCHES), Shelf[Upload]("review", MAX_REVIEWS)
         self._key, self._count = None if seed is None else seed_key(seed), itertools.count()
 
@@ -112,7 +111,8 @@ class Table:
         for suffix, media_type in _TYPES.items():
             mimetypes.add_type(media_type, suffix)
         routes = [
-            Route("/api/setup", self._setup),
+            Route("/api/setup", lambda _: _reply(self._lobby)),
+            _posted("/api/rules", rulebook),
             Route("/api/matches", self._new_match, methods=["POST"]),
             Route("/api/matches/{key}", self._state),
             Route("/api/matches/{key}", self._close, methods=["DELETE"]),
@@ -145,11 +145,6 @@ class Table:
         upload, match = self._place(request)
         return await run_in_threadpool(upload.review, match)
 
-    async def _setup(self, request: Request) -> Response:
-        agents = {players: self._roster.names(players) for players in SIZES}
-        marks = parts_of(rules_from({})).SCORE_MARKS
-        return _reply({"agents": agents, "players": self._roster.first_size, "maxUpload": MAX_UPLOAD, **marks})
-
     async def _opened(self, make: Callable[[int | None], Match]) -> Response:
         def begin() -> object:
             match = make(None if self._key is None else derive(self._key, next(self._count)) % 2**64)
@@ -175,8 +170,9 @@ class Table:
         return await _computed(self._match(request).hint)
 
     async def _record(self, request: Request) -> Response:
-        line = await run_in_threadpool(self._match(request).record)
-        headers = {"Content-Disposition": 'attachment; filename="marjapussi.jsonl"'}
+        match = self._match(request)
+        line = await run_in_threadpool(match.record)
+        headers = {"Content-Disposition": f'attachment; filename="{match.game}.jsonl"'}
         return Response(line, headers=headers, media_type="application/jsonl")
 
     async def _close(self, request: Request) -> Response:

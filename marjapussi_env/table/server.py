@@ -6,10 +6,12 @@ import socket
 
 from ..agents.lookahead import MAX_WORLDS
 from ..agents.spec import AgentSpec
+from ..game.game import Game
 from ..render.text import printable
 from ..support.checks import InputError, clipped, seed_key, whole_number
 from ..support.extras import needs_extra
-from .roster import SIZES, Roster
+from .hints import hint
+from .roster import Roster, table_kinds
 
 with needs_extra("table"):
     import uvicorn
@@ -36,9 +38,11 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _warm_up(roster: Roster) -> None:
     """Compile the engine now, and not during somebody's first move."""
-    for players in SIZES:
-        match = Match(Roster([AgentSpec("random")], roster.models[players]), {"rules": {"players": players}}, 0)
-        match.hint()
+    at_random = Roster([AgentSpec("random")], roster.model(roster.first_table().rules))
+    for kind in table_kinds():
+        match = Match(at_random, {"rules": kind._asdict()}, 0)
+        if kind.rules.spec.has("shipped"):
+            hint(roster.model(kind.rules), Game(kind.rules).view(0))
         while not (state := match.state())["lastResult"]:
             choices = state["choices"]
             match.move({"action": (choices["cards"] or [choices["calls"][0]["action"]])[0], "after": state["after"]})
@@ -55,9 +59,16 @@ class _Server(uvicorn.Server):
 
 
 def serve(
-    agents: list[str], host: str, port: int, names: list[str], model: AgentSpec, worlds: int, seed: int | None
+    agents: list[str],
+    host: str,
+    port: int,
+    names: list[str],
+    model: AgentSpec,
+    worlds: int,
+    seed: int | None,
+    game: str | None,
 ) -> None:
-    """Serve the table until Ctrl-C. `names` are further host names that browsers may use."""
+    """Serve the table until Ctrl-C. `names` are further host names that browsers may use; the lobby opens on `game`."""
     whole_number("worlds", worlds, 1, MAX_WORLDS)
     seed_key(seed)
     import torch
@@ -66,7 +77,7 @@ def serve(
     with _listen(host, port) as listener:
         roster = Roster(agents, model)
         analyses = AnalysisQueue(worlds)
-        app = Guard(Table(roster, analyses, seed).app(), host, names)
+        app = Guard(Table(roster, analyses, seed, game).app(), host, names)
         _warm_up(roster)
         gc.freeze()  # a full collection over all of torch would stall somebody's move for a tenth of a second
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)

@@ -1,6 +1,7 @@
 """One person's match against agents."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,11 @@ def advance(game: Game, action: int) -> list[Game]:
         return [game.clone()]
     finished = finished_deal(before, action)
     return [finished] if game.winners else [finished, game.clone()]
+
+
+def _still_laying(before: Game, after: Game) -> bool:
+    """Whether a card has gone face down, and more must follow it."""
+    return after.phase == before.phase and after.phase in after.spec.face_down_phases
 
 
 class Start(NamedTuple):
@@ -57,28 +63,35 @@ class Session:
         for action in self.actions:
             self._game.apply(action)
         self.now = self._game.clone()  # like `_game`, but the match's last deal stays on the table
-        self.last_deal: Game | None = None
+        self.finished_deals: list[Game] = []
         self.first_moments = [self.now, *self._play([])]
 
-    def move(self, action: object) -> list[Game]:
-        """Make the person's move and the agents' after it, and return their moments. If one fails, nothing changes."""
-        return self._play([self._game.spec.notation.id(action)])
+    def move(self, *actions: object) -> list[Game]:
+        """Make the person's move and the agents' after it, and return their moments. If one fails, nothing changes.
+
+        Cards that go face down together may be given together, and make one moment.
+        """
+        return self._play([self._game.spec.notation.id(action) for action in actions])
 
     def _play(self, own: list[int]) -> list[Game]:
-        game = self._game.clone()
-        moments = [moment for action in own for moment in advance(game, action)]
+        game, phase = self._game.clone(), self._game.phase
+        moments: list[Game] = []
+        for action in own:
+            if moments and not (game.phase == phase and phase in game.spec.face_down_phases):
+                raise InputError(f"it is too soon for {game.spec.notation.text(action)}; make one move at a time")
+            moments += advance(game, action)
         while not game.winners and game.turn != self.seat:
             views = game.view(game.turn).as_batch()
             moments += advance(game, int(self._agents[game.turn].choose(views, np.zeros(1, np.int64))[0]))
         self._game = game
         self.actions += [moment.moves[-1].action for moment in moments if moment.moves]
-        for moment in moments:
-            self.now = moment
-            self.last_deal = moment if moment.phase == "over" else self.last_deal
-        return moments
+        self.finished_deals += [moment for moment in moments if moment.phase == "over"]
+        shown = [moment for before, moment in pairwise([self.now, *moments]) if not _still_laying(before, moment)]
+        self.now = moments[-1] if moments else self.now
+        return shown or moments[-1:]
 
     def record(self) -> Record:
         """A record of the finished deals. The deal in play is left out, since its cards are still hidden."""
-        if self.last_deal is None:
+        if not self.finished_deals:
             raise InputError("no deal is finished yet, so there is nothing to save")
         return Record(self._opening, self.actions, self.names)

@@ -95,4 +95,4 @@ class Upload:
             if len(line) > MAX_REVIEW_CHARACTERS:
                 raise InputError(f"line {number}: a review takes at most {MAX_REVIEW_CHARACTERS:,} characters a match")
         record = parse_line(line, f"line {number}")
-        return Review(record, self._roster.models[record.rules.players])
+        return Review(record, self._roster.model(record.rules))

@@ -60,7 +60,7 @@ def test_the_default_model_is_the_shipped_one_whatever_files_exist(marjapussi, t
     mp.write_records("match.jsonl", [overshoot()])
     assert marjapussi("analyze", "match.jsonl", "--worlds", 1, "--seat", 1).status == 0
     assert marjapussi("advise", one_suit_each().position(), "--worlds", 2).status == 0
-    assert Roster([], DEFAULT_MODEL).names(4)[0] == "pretrained"
+    assert Roster([], DEFAULT_MODEL).names(mp.Rules())[0] == "pretrained"
 
 
 def test_analyze_steps_over_a_damaged_match(marjapussi, tmp_path):

@@ -16,7 +16,9 @@ def typing(monkeypatch, capsys, lines, then):
             return lines.pop(0)
         if then:
             raise then
-        return re.findall(r"Moves: ([^,\n]*)", "".join(screen))[-1].lower()
+        task, moves = re.findall(r"(?s)Your hand:(.*?)Moves: (.*?)\n(?!  )", "".join(screen))[-1]
+        due = re.search(r"Pick (\d)", task)
+        return " ".join(re.split(r",\s+", moves)[: int(due[1]) if due else 1]).lower()
 
     monkeypatch.setattr(builtins, "input", answer)
     return screen
@@ -38,10 +40,11 @@ def test_play_explains_mistakes_gives_hints_and_saves_the_match(players, marjapu
 
 
 def test_play_explains_the_variant_that_is_played(marjapussi, monkeypatch, capsys):
-    screen = typing(monkeypatch, capsys, ["quit"], None)
+    screen = typing(monkeypatch, capsys, ["rules", "quit"], None)
     marjapussi("play", "random", "--players", 3, "--deck", 28, "--counting", "simple", "--no-must-trump")
-    assert all(text in screen[0] for text in ("J 9 8.", "simple points", "play any card"))
-    assert "partner" not in screen[0]
+    assert "28 cards, simple points, no duty to trump" in " ".join(screen[0].split())
+    assert all(text in " ".join(screen[1].split()) for text in ("J, 9, 8, so", "need not trump"))
+    assert "partner" not in screen[1]
 
 
 @pytest.mark.parametrize(("lines", "then"), [([], EOFError), ([], KeyboardInterrupt), (["quit"], None)])

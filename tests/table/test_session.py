@@ -31,7 +31,7 @@ def test_nothing_that_is_sent_depends_on_hidden_cards_or_the_seed(roster, player
     session = match._session
 
     def everything():
-        return json.dumps([match.state(), match.hint(), session.last_deal and match.record().decode()])
+        return json.dumps([match.state(), match.hint(), session.finished_deals and match.record().decode()])
 
     while session.now.deal_number < 2:
         sent, truth = everything(), (session.now, session._game)
@@ -100,8 +100,10 @@ def test_an_agent_that_fails_undoes_the_persons_move():
 def test_a_model_is_offered_only_at_its_table_size():
     path = str(shipped_path("pretrained-v1", mp.Rules(3)))
     roster = Roster([path], path)
-    assert (roster.first_size, roster.names(3), roster.names(4)) == (3, {0: path, 1: "pretrained"}, {1: "pretrained"})
-    assert [roster.models[players].name for players in (3, 4)] == [path, "pretrained"]
+    three, four = mp.Rules(3), mp.Rules(4)
+    assert (roster.first_table(), roster.names(three)) == (("marjapussi", 3), {0: path, 1: "pretrained"})
+    assert roster.names(four) == {1: "pretrained"}
+    assert [roster.model(rules).name for rules in (three, four)] == [path, "pretrained"]
     with pytest.raises(mp.InputError, match="no agent 0 for 4"):
         roster.agent(0, mp.Rules())
     with pytest.raises(mp.InputError, match="not a model"):
@@ -144,7 +146,7 @@ def test_a_review_from_one_seat_hides_the_discards_and_ends_on_the_result(roster
     number, record = next((n, each) for n, each in enumerate(mp.read_records(RECORDS), 1) if each.rules.players == 3)
     review = Upload(roster, RECORDS.read_text(encoding="utf-8").encode("utf-16"), number).review(number)
     opened = review.scenes(1, None)
-    taker = opened[3]["widow"]["taker"]
+    taker = opened[3]["turn"]
     assert [scene["next"] for scene in opened[:-1]] == list(map(mp.action_text, next(record.deals())[1]))
     assert (review.scenes(1, taker)[3]["next"], review.scenes(1, (taker + 1) % 3)[3]["next"]) == (
         opened[3]["next"],
@@ -163,9 +165,10 @@ def test_a_match_plays_on_from_any_move_and_records_the_whole_deal(roster, numbe
         seat = move % players
         match = Match.from_review(roster, review, {"deal": 2, "move": move, "seat": seat}, move)
         first, reviewed = match.opening()["scenes"][0], review.scenes(2, seat)[move - 1]
-        assert first.items() <= reviewed.items()
+        assert first == {**scenes.scene_of(mp.View.from_position(reviewed["position"]), seat), "result": None}
+        assert first["hands"] == reviewed["hands"]
         assert mp.View.from_position(reviewed["position"]).seat == seat
-        while not match._session.last_deal:
+        while not match._session.finished_deals:
             match._session.move(match._session.now.legal_actions()[0])
         ((start, played),) = mp.Record.from_dict(json.loads(match.record())).deals()
         assert (start.scores, start.hand(0)) == (opening.scores, opening.hand(0))

@@ -10,9 +10,9 @@ from .kernels import state as s
 # What each phase but the playing of cards takes.
 _DUE = {
     "bid": "in the auction a player passes or bids (rule 2.1)",
-    "give": "the declarer's partner first gives him four cards, one at a time (rule 3.1)",
-    "return": "the declarer first returns four cards, one at a time (rule 3.1)",
-    "discard": "the declarer first discards three cards, one at a time (rule 3.2)",
+    "give": "the declarer's partner first gives him four cards (rule 3.1)",
+    "return": "the declarer first returns four cards (rule 3.1)",
+    "discard": "the declarer first discards three cards (rule 3.2)",
     "raise": "before he leads, the declarer passes or raises his bid (rule 3.3)",
     "answer whole": "a whole question is answered truthfully, with an unmarried suit's marriage or else no (rule 5.3)",
     "answer half": "a half question is answered truthfully, with yes or no (rule 5.4)",

@@ -11,7 +11,7 @@ const DEALS_REMEMBERED = 50;
 const PAUSE_MS = 300; // another seat's card is often followed at once by the next, which would have to wait
 const LONGEST_OPTION = 20;
 const setup = await insist("setup");
-const opening = new Opening(setup.goal, (position) => inTurn(() => begin(position)));
+const opening = new Opening(setup.games.marjapussi.goal, (position) => inTurn(() => begin(position)));
 let state = null; // the server's word on the position, or null at the opening
 let picking = null; // the `cards` picked so far for the next hand, or for the widow that `move` wins
 let queue = Promise.resolve();
@@ -48,7 +48,7 @@ function arrive(next) {
   localStorage.setItem("position", next.position);
   showOnly("game");
   const { table, scene } = next;
-  drawTrack(setup, table, scene);
+  drawTrack(table, scene);
   drawSeats(table, scene);
   byId("result").hidden = !scene.result;
   fill(byId("result"), scene.result && accounts(table, scene.result));
@@ -125,7 +125,7 @@ function drawChoices() {
 }
 
 function drawAdvisers() {
-  const names = setup.agents[state.table.rules.players];
+  const names = setup.games[state.table.game].agents[state.table.rules.players];
   const option = ([number, name]) =>
     el("option", { value: number, selected: name === localStorage.getItem("adviser") }, shortName(name, Object.values(names), LONGEST_OPTION));
   fill(byId("adviser"), el("option", { value: "" }, "The hints' model"), Object.entries(names).map(option));
@@ -183,7 +183,7 @@ byId("paste").addEventListener("submit", (event) => {
   inTurn(() => begin(event.target.elements.position.value));
 });
 byId("adviser").addEventListener("change", ({ target }) => {
-  localStorage.setItem("adviser", setup.agents[state.table.rules.players][target.value] ?? "");
+  localStorage.setItem("adviser", setup.games[state.table.game].agents[state.table.rules.players][target.value] ?? "");
   adviseAgain();
 });
 byId("share").addEventListener("click", () => {

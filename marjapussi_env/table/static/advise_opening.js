@@ -2,10 +2,20 @@
 import { drawEntry } from "./advise_drawing.js";
 import { post, report } from "./api.js";
 import { byId, el, fill } from "./dom.js";
-import { chosenRules } from "./rules.js";
 
 const form = byId("opening");
 const valueName = (field) => (field.type === "checkbox" ? "checked" : "value");
+
+function chosenRules(form) {
+  const { players, deck, counting, must_trump, ace_spade_lead } = form.elements;
+  return {
+    players: Number(players.value),
+    deck: Number(deck.value),
+    counting: counting.value,
+    must_trump: must_trump.checked,
+    ace_spade_lead: ace_spade_lead.checked,
+  };
+}
 
 /** A card in or out of those picked. */
 export const toggled = (picked, text) => (picked.includes(text) ? picked.filter((each) => each !== text) : [...picked, text]);

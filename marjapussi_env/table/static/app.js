@@ -2,11 +2,13 @@
 import { insist, kept, report } from "./api.js";
 import { card } from "./cards.js";
 import { byId, fill, notify } from "./dom.js";
-import { setUpLobby, showLobby } from "./lobby.js";
+import { Lobby } from "./lobby.js";
 import { Play } from "./play.js";
 import { Review, openRecord } from "./review.js";
+import { showRules } from "./rules.js";
 
 const setup = await insist("setup");
+const lobby = new Lobby(setup);
 let leave = new AbortController();
 
 function showOnly(kind) {
@@ -14,10 +16,10 @@ function showOnly(kind) {
   document.body.dataset.view = kind;
   byId("lobby").hidden = kind !== "new";
   byId("room").hidden = !["match", "review"].includes(kind);
-  byId("play-tools").hidden = kind !== "match";
+  for (const id of ["play-tools", "settings", "sheet"]) byId(id).hidden = kind !== "match";
   byId("review-tools").hidden = kind !== "review";
   for (const id of ["resume", "leave-review"]) Object.assign(byId(id), { hidden: !match, href: `#match/${match}` });
-  if (kind === "new") showLobby();
+  if (kind === "new") lobby.show();
 }
 
 async function route(address) {
@@ -42,7 +44,7 @@ async function route(address) {
 }
 
 for (const row of document.querySelectorAll("[data-cards]")) fill(row, row.dataset.cards.split(" ").map((text) => card(text)));
-for (const id of ["open-rules", "learn"]) byId(id).addEventListener("click", () => byId("rules").showModal());
+for (const id of ["open-rules", "learn"]) byId(id).addEventListener("click", showRules);
 byId("open-record").addEventListener("click", () => byId("record-file").click());
 byId("record-file").addEventListener("change", ({ target }) => {
   const [file] = target.files;
@@ -53,5 +55,4 @@ byId("pace").value = localStorage.getItem("pace") ?? "1";
 byId("pace").addEventListener("change", ({ target }) => localStorage.setItem("pace", target.value));
 // Not `location`: the view that is being left may have written to it once more before the event came.
 addEventListener("hashchange", ({ newURL }) => route(newURL));
-setUpLobby(setup);
 route(location.href);

@@ -2,6 +2,7 @@ import { classes, el, svg } from "./dom.js";
 
 export const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const RANKS = { A: "ace", K: "king", Q: "queen", J: "jack" };
+const SYMBOLS = { "♣": "C", "♦": "D", "♥": "H", "♠": "S" };
 const SHAPES = {
   C: "M28 27a22 22 0 1 1 44 0 22 22 0 1 1-44 0zM3 58a22 22 0 1 1 44 0 22 22 0 1 1-44 0zM53 58a22 22 0 1 1 44 0 22 22 0 1 1-44 0zM42 42h16c-6 26-2 44 10 55H32c12-11 16-29 10-55z",
   D: "M50 1Q67 28 89 50 67 72 50 99 33 72 11 50 33 28 50 1z",
@@ -36,6 +37,9 @@ export function card(text, attributes = {}, ...badges) {
 }
 
 export const backs = (count) => Array.from({ length: count }, () => el("span", { class: "card back" }));
+
+/** A text with its suit symbols drawn as on the cards. */
+export const withSuits = (text) => [...text].map((letter) => (letter in SYMBOLS ? el("span", { class: "chip" }, pip(SYMBOLS[letter])) : letter));
 
 /** An action within a line of text. */
 export function inline(action) {

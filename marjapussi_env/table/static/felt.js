@@ -1,25 +1,24 @@
 // Draws a scene. It knows no rules: what is legal, and why not, comes from the server.
+import { auctionGrid, contractCard } from "./auction.js";
 import { SUITS, backs, card, cardName, pip } from "./cards.js";
-import { byId, classes, el, fill, plural } from "./dom.js";
+import { byId, classes, el, fill, percent, plural } from "./dom.js";
 import { shortName } from "./names.js";
 
 const PLACES = { 3: ["south", "west", "east"], 4: ["south", "west", "north", "east"] };
 const takenText = (table, trick) => `Trick to ${table.seats[trick.winner].replace("You", "you")}`;
 
-function plate(table, scene, seat, offered) {
+function plate(table, scene, seat, { offered, chance }) {
   const agent = table.agents?.[seat];
+  const facts = [scene.lastTrick && plural(scene.tricksWon[seat], "trick"), scene.dealer === seat && "dealer"].filter(Boolean);
   const others = [...(table.agents ?? []), ...Object.values(offered?.[table.seats.length] ?? {})];
   return el(
     "div",
     { class: classes("plate", `side-${seat % table.sides.length}`, scene.turn === seat && "to-act") },
     el("b", {}, table.seats[seat]),
     agent && table.seats[seat] !== "You" && el("span", { class: "agent", title: agent }, el("bdi", {}, shortName(agent, others))),
-    el("span", {}, plural(scene.tricksWon[seat], "trick"), scene.dealer === seat && ", dealer"),
+    facts.length > 0 && el("span", {}, facts.join(", ")),
+    chance !== undefined && table.seats[seat] === "You" && el("span", { id: "chance" }, `${percent(chance)} to win`),
   );
-}
-
-function talk({ talk: said, widow: { exchanging, taker } }, bottom) {
-  return exchanging && taker !== bottom ? [{ seat: taker, text: "I take the widow, and discard." }] : said;
 }
 
 function bubble(said) {
@@ -41,6 +40,7 @@ function trickCards(trick, place, fresh) {
 }
 
 function centre(table, scene, place, fresh) {
+  if (scene.auction?.open) return el("div", { class: "centre" }, auctionGrid(table, scene));
   const finished = scene.trick.cards.length === 0 && scene.lastTrick;
   const trick = finished || scene.trick;
   return el(
@@ -52,44 +52,43 @@ function centre(table, scene, place, fresh) {
 }
 
 function marriages(table, { marriages: made }) {
-  const line = ({ suit, side }, index) =>
+  const line = ({ suit, side, label, trumps }) =>
     el(
       "span",
-      { class: classes("marriage", `side-${side}`), title: table.sides[side] },
+      { class: classes("marriage", trumps && "trumps", `side-${side}`), title: table.sides[side] },
       el("span", { class: "chip", role: "img", "aria-label": `${SUITS[suit]}, by ${table.sides[side]}` }, pip(suit)),
-      index ? "small" : "trumps",
+      label,
     );
   return el("div", { class: "marriages" }, made.length ? made.map(line) : "No trumps yet");
 }
 
-function widow({ widow: { size, taker, cards, discards } }, table) {
-  if (!size) return null;
-  const taken = taker !== null;
-  const shown = (taken ? discards : cards).map((text) => card(text));
-  const label = !taken ? "Widow" : shown.length ? "Discards" : `Widow to ${table.seats[taker].replace("You", "you")}`;
-  return el("div", { class: "widow" }, el("div", { class: "small-cards" }, shown.length || taken ? shown : backs(size)), label);
+function pile({ label, cards, backs: hidden = 0 }, kind) {
+  return el("div", { class: kind }, el("div", { class: "small-cards" }, cards.map((text) => card(text)), backs(hidden)), label);
 }
 
 function lastTrick(table, scene) {
   const trick = scene.lastTrick;
   const play = ({ seat, card: text }) =>
     el("li", {}, card(text, { class: seat === trick.winner && "taking" }), table.seats[seat]);
-  byId("last-trick").hidden = !trick;
-  fill(byId("last-trick"), el("h2", {}, "Last trick"), trick && el("ol", {}, trick.cards.map(play)));
+  fill(byId("last-trick"), trick && [el("h2", {}, "Last trick"), el("ol", {}, trick.cards.map(play))]);
 }
 
 /**
  * `bottom` is the seat nearest to the reader, `cardOf(text, seat)` draws a card in a hand, `bar` goes above the hand,
- * `fresh` says that the trick's latest card has just been played, and `offered` has the server's agents by table size.
+ * `fresh` says that the trick's latest card has just been played, `offered` has the server's agents by table size, and
+ * `chance` is the reader's chance of winning.
  */
-export function drawFelt(table, scene, { bottom, cardOf = (text) => card(text), bar, fresh = false, offered }) {
-  const said = talk(scene, bottom);
+export function drawFelt(table, scene, { bottom, cardOf = (text) => card(text), bar, fresh = false, offered, chance }) {
   const players = table.seats.length;
+  const barred = scene.auction?.open && scene.auction.why;
   const place = (seat) => PLACES[players][(seat - bottom + players) % players];
   const hand = (seat) => {
     const drawn = scene.hands[seat]?.map((text) => cardOf(text, seat));
-    for (const node of scene.widow.exchanging && drawn ? drawn : []) {
-      if (scene.widow.cards.includes(node.dataset.action)) node.append(el("i", { class: "from-widow" }, "widow"));
+    for (const node of drawn ?? []) {
+      const mark = scene.marks[node.dataset.action];
+      if (!mark) continue;
+      node.append(el("i", { class: "received" }, mark));
+      node.setAttribute("aria-label", `${mark}: ${node.getAttribute("aria-label")}`);
     }
     return drawn ?? backs(scene.handSizes[seat]);
   };
@@ -97,27 +96,29 @@ export function drawFelt(table, scene, { bottom, cardOf = (text) => card(text), 
     el(
       "div",
       { class: `seat ${place(seat)}` },
-      plate(table, scene, seat, offered),
+      plate(table, scene, seat, { offered, chance }),
       seat !== bottom && el("div", { class: classes("small-cards", !scene.hands[seat] && "hidden-hand") }, hand(seat)),
-      bubble(said.filter((each) => each.seat === seat)),
+      bubble(scene.talk.filter((each) => each.seat === seat)),
     );
   fill(
     byId("felt"),
     marriages(table, scene),
-    widow(scene, table),
+    scene.widow && pile(scene.widow, "widow"),
+    scene.contract && contractCard(table, scene.contract),
     table.seats.map(seated),
     centre(table, scene, place, fresh),
-    transcript(table, said),
+    barred ? el("p", { id: "barred" }, barred) : transcript(table, scene.talk),
     el("div", { id: "bar" }, bar),
     el("div", { id: "hand", role: "group", "aria-label": `Hand: ${table.seats[bottom]}` }, hand(bottom)),
   );
   byId("felt").className = `players-${players}`;
   lastTrick(table, scene);
+  fill(byId("exchange"), scene.exchange.map((each) => pile(each)));
 }
 
-/** The latest card or words, for screen readers. */
-export function latestMove(table, scene, played) {
-  const finished = played && !scene.trick.cards.length;
-  const { seat, text, card: name } = played ? (finished ? scene.lastTrick : scene.trick).cards.at(-1) : scene.talk.at(-1);
-  return `${table.seats[seat]}: ${text ?? `${cardName(name)}.`}${finished ? ` ${takenText(table, scene.lastTrick)}.` : ""}`;
+/** The card that has just been played, for screen readers. */
+export function latestCard(table, scene) {
+  const finished = !scene.trick.cards.length;
+  const { seat, card: text } = (finished ? scene.lastTrick : scene.trick).cards.at(-1);
+  return `${table.seats[seat]}: ${cardName(text)}.${finished ? ` ${takenText(table, scene.lastTrick)}.` : ""}`;
 }

@@ -1,85 +1,95 @@
-// Choosing a table, and opening a match in place of this tab's present one.
-import { get, keep, kept, post, report } from "./api.js";
-import { byId, el, fill, isEcho } from "./dom.js";
+// Choosing a game, a table and the agents. The server says what there is to choose.
+import { report } from "./api.js";
+import { byId, el, fill } from "./dom.js";
 import { shortName } from "./names.js";
-import { chosenRules, drawRules } from "./rules.js";
+import { openMatch } from "./own_match.js";
+import { drawRules } from "./rules.js";
 
 const OTHER_SEATS = { 3: ["West", "East"], 4: ["West", "Partner", "East"] };
 const LONGEST_OPTION = 20;
 const form = byId("setup");
-let opening = null; // a new match's first scenes, on their way to the table
-let dealing = false;
 
-async function mayReplace() {
-  const [key] = kept("matches");
-  const state = key && (await get(`matches/${encodeURIComponent(key)}`).catch((error) => (error.status === 404 ? null : Promise.reject(error))));
-  if (!state || state.lastResult?.winners.length) return true;
-  const [{ deal, scores }] = state.scenes;
-  const dialog = byId("abandon");
-  fill(byId("abandon-place"), `It is in deal ${deal}: ${state.sides.map((name, side) => `${name} ${scores[side]}`).join(", ")}.`);
-  dialog.returnValue = "";
-  dialog.showModal();
-  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-  return dialog.returnValue === "abandon";
-}
-
-/** Asks first if that would end a match in progress. */
-export async function openMatch(path, order) {
-  if (dealing) return;
-  dealing = true;
-  try {
-    if (!(await mayReplace())) return;
-    opening = await post(path, order);
-    await keep("matches", opening.key);
-    location.hash = `match/${opening.key}`;
-  } finally {
-    dealing = false;
+/** The form, and what has been chosen in it, which the browser remembers. */
+export class Lobby {
+  constructor({ games, first }) {
+    const offer = JSON.stringify([first, Object.values(games).map(({ agents }) => agents)]);
+    const stored = JSON.parse(localStorage.getItem("lobby"));
+    const fresh = { offer, game: first.game, tables: { [first.game]: String(first.players) }, agents: {}, variants: stored?.variants ?? {} };
+    // A server with other agents was started to play those, and at their table.
+    Object.assign(this, { games, chosen: stored?.offer === offer ? stored : fresh });
+    const tab = ([name, { title }]) =>
+      el("label", {}, el("input", { type: "radio", name: "game", value: name, checked: name === this.chosen.game, class: "unseen" }), title);
+    fill(byId("games"), Object.entries(games).map(tab));
+    this.drawGame();
+    form.addEventListener("change", ({ target }) => this.change(target));
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      openMatch("matches", { rules: this.rules, agents: this.agents }).catch(report);
+    });
   }
-}
 
-export function takeOpening(key) {
-  const taken = opening?.key === key ? opening : null;
-  opening = null;
-  return taken;
-}
+  get game() {
+    return this.games[this.chosen.game];
+  }
 
-const chosenAgents = () => new FormData(form).getAll("agent").map(Number);
+  get rules() {
+    const value = ([name, { options }]) => [name, options ? options[form.elements[name].selectedIndex][0] : form.elements[name].checked];
+    const further = Object.fromEntries(Object.entries(this.game.rules).map(value));
+    return { game: this.chosen.game, ...this.game.tables[form.elements.table.value].rules, ...further };
+  }
 
-export const showLobby = () => drawRules({ rules: chosenRules(form) });
+  get agents() {
+    return new FormData(form).getAll("agent").map(Number);
+  }
 
-export function setUpLobby(setup) {
-  const offer = JSON.stringify(setup.agents);
-  const stored = JSON.parse(localStorage.getItem("lobby")) ?? {};
-  // A server with other agents was started to play those, and at their table size.
-  const sameOffer = stored.offer === offer;
-  const agents = sameOffer ? stored.agents : {};
-  const rules = { ...stored.rules, players: sameOffer ? stored.rules.players : setup.players };
-  for (const [name, value] of Object.entries(rules)) form.elements[name][typeof value === "boolean" ? "checked" : "value"] = value;
-  byId("variant-choices").open = [...byId("variant-choices").querySelectorAll("select, input")].some(
-    (field) => field.selectedIndex > 0 || field.checked !== field.defaultChecked,
-  );
+  show() {
+    drawRules({ title: this.game.title, rules: this.rules });
+  }
 
-  const drawAgents = () => {
-    const players = form.elements.players.value;
-    const names = setup.agents[players];
+  change(field) {
+    const { chosen } = this;
+    if (field.name === "game") {
+      chosen.game = field.value;
+      this.drawGame();
+    } else if (field.name === "table") {
+      chosen.tables[chosen.game] = field.value;
+      this.drawAgents();
+    }
+    chosen.variants[chosen.game] = this.rules;
+    chosen.agents[`${chosen.game} ${this.rules.players}`] = this.agents;
+    localStorage.setItem("lobby", JSON.stringify(chosen));
+    this.show();
+  }
+
+  drawGame() {
+    const { game, chosen } = this;
+    const rules = Object.entries(game.rules).map(([name, rule]) => ({ name, ...rule, now: chosen.variants[chosen.game]?.[name] ?? rule.usual }));
+    const field = ({ name, label, options, now }) =>
+      el(
+        "label",
+        {},
+        label,
+        options
+          ? el("select", { name }, options.map(([value, text]) => el("option", { value, selected: value === now }, text)))
+          : el("input", { type: "checkbox", name, checked: now }),
+      );
+    const table = ([value, { label }]) => el("option", { value, selected: value === (chosen.tables[chosen.game] ?? "4") }, label);
+    fill(byId("tagline"), game.tagline);
+    fill(byId("blurb"), game.blurb);
+    fill(form.elements.table, Object.entries(game.tables).map(table));
+    fill(byId("variant-fields"), rules.map(field));
+    Object.assign(byId("variant-choices"), { hidden: !rules.length, open: rules.some(({ now, usual }) => now !== usual) });
+    this.drawAgents();
+  }
+
+  drawAgents() {
+    const { players } = this.rules;
+    const names = this.game.agents[players];
+    const earlier = this.chosen.agents[`${this.chosen.game} ${players}`];
     const options = (place) =>
       Object.entries(names).map(([number, name]) =>
-        el("option", { value: number, title: name, selected: agents[players]?.[place] === Number(number) }, shortName(name, Object.values(names), LONGEST_OPTION)),
+        el("option", { value: number, title: name, selected: earlier?.[place] === Number(number) }, shortName(name, Object.values(names), LONGEST_OPTION)),
       );
     fill(byId("agent-choices"), OTHER_SEATS[players].map((seat, place) => el("label", {}, seat, el("select", { name: "agent" }, options(place)))));
-  };
-  drawAgents();
-  form.addEventListener("change", ({ target }) => {
-    if (target.name === "players") drawAgents();
-    agents[form.elements.players.value] = chosenAgents();
-    localStorage.setItem("lobby", JSON.stringify({ offer, agents, rules: chosenRules(form) }));
-    showLobby();
-  });
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    openMatch("matches", { rules: chosenRules(form), agents: chosenAgents() }).catch(report);
-  });
-  byId("abandon").addEventListener("click", (event) => {
-    if (isEcho(event)) event.preventDefault();
-  });
+  }
 }

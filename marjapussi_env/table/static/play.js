@@ -1,11 +1,12 @@
-import { fetched, insist, post, report } from "./api.js";
-import { card, cardName, inline } from "./cards.js";
-import { byId, classes, el, fill, isEcho, isShortcut, notify, percent, say, sentence, sleep, spoken } from "./dom.js";
-import { drawFelt, latestMove } from "./felt.js";
-import { takeOpening } from "./lobby.js";
+import { insist, post, report } from "./api.js";
+import { card } from "./cards.js";
+import { byId, el, fill, isShortcut, notify, percent, say, sleep } from "./dom.js";
+import { drawFelt, latestCard } from "./felt.js";
+import { adopt, download, matchPath, recordOf, takeOpening } from "./own_match.js";
 import { openRecord } from "./review.js";
 import { drawRules } from "./rules.js";
-import { drawTrack, showScore } from "./scores.js";
+import { drawTrack, scoreSheet, showScore } from "./scores.js";
+import { Turn } from "./turn.js";
 
 const MOVE_MS = 600;
 const WORDS_MS = 1300;
@@ -13,6 +14,12 @@ const TRICK_MS = 1500;
 const LEAST_READING_MS = 1000;
 
 const cardsPlayed = (scene) => scene.trick.cards.length + scene.handSizes.length * scene.tricksWon.reduce((a, b) => a + b);
+
+/** What has been said since the scene before. */
+const news = (scene, before) => scene.talk.filter(({ seat, text }) => !before.talk.some((old) => old.seat === seat && old.text === text));
+
+/** What a control is known by when the table is drawn again. */
+const keyOf = (control) => control?.dataset.key ?? control?.dataset.action;
 
 const covered = () => document.hidden || Boolean(document.querySelector("dialog[open]"));
 
@@ -29,19 +36,20 @@ async function uncovered() {
 /** One match, until `signal` says that the reader has left. */
 export class Play {
   constructor(setup, key, signal) {
-    Object.assign(this, { setup, key, signal, path: `matches/${encodeURIComponent(key)}`, choices: null });
+    Object.assign(this, { setup, key, signal, path: matchPath(key), turn: null });
   }
 
   async begin(reveal) {
     const { signal } = this;
     const state = takeOpening(this.key) ?? (await this.present());
-    sessionStorage.setItem("matches", this.key);
+    await adopt(this.key);
+    signal.throwIfAborted();
     // The latest that the reader has come to, while the server may be some moves ahead.
     this.result = state.scenes.slice(1).some((scene) => scene.result) ? null : state.lastResult;
     const on = (id, work) => byId(id).addEventListener("click", () => work().catch(report), { signal });
     on("hints", () => this.toggleHints());
     on("last-score", () => showScore(this.state, this.result, "Close"));
-    on("download", () => this.download());
+    on("download", () => download(this.key, this.state));
     on("review-match", () => (this.reviewing ??= this.review())); // once, however many clicks there are
     document.addEventListener("keydown", (event) => this.press(event), { signal });
     drawRules(state);
@@ -63,19 +71,21 @@ export class Play {
   /** Plays the scenes one after another, and then offers the choices. */
   async show(state) {
     this.state = state;
-    this.choices = this.hint = null;
+    this.turn = null;
     for (const [index, scene] of state.scenes.entries()) {
       this.signal.throwIfAborted();
       const before = this.scene?.deal === scene.deal && this.scene;
       const played = Boolean(before) && cardsPlayed(scene) > cardsPlayed(before);
-      const spoke = Boolean(before) && scene.talk.length > before.talk.length;
+      const said = before ? news(scene, before) : [];
       const last = index === state.scenes.length - 1;
       this.scene = scene;
       this.result = scene.result ?? this.result;
-      this.choices = last ? state.choices : null;
+      if (last && state.choices) this.turn = new Turn(state.choices, (action) => this.move(action).catch(report), () => this.draw());
       this.draw(played);
-      say(!before && `Deal ${scene.deal}.`, (played || spoke) && latestMove(state, scene, played), this.choices?.task);
-      if (!last || scene.result) await this.pause(spoke ? WORDS_MS : played && !scene.trick.cards.length ? TRICK_MS : MOVE_MS);
+      const words = said.map(({ seat, text }) => `${state.seats[seat]}: ${text}`);
+      say(!before && `Deal ${scene.deal}.`, !before && scene.auction?.why, played && latestCard(state, scene), ...words, this.turn?.choices.task);
+      const trickWon = played && !scene.trick.cards.length;
+      if (!last || scene.result) await this.pause(trickWon ? TRICK_MS : said.length && !scene.auction?.open ? WORDS_MS : MOVE_MS);
       if (scene.result && !this.hasSeen(scene.result)) {
         await showScore(state, scene.result, last ? "Close" : "Next deal");
         this.signal.throwIfAborted();
@@ -94,12 +104,10 @@ export class Play {
     this.signal.throwIfAborted();
   }
 
-  async choose(action) {
-    if (action in this.choices.refused) {
-      return say(spoken(fill(byId("why"), "Not ", inline(action), ` now: ${this.choices.refused[action]}.`)));
-    }
+  async move(action) {
+    if (!this.turn) return;
     notify(null);
-    this.choices = this.hint = null;
+    this.turn = null;
     this.draw();
     const state = await post(`${this.path}/moves`, { action, after: this.state.after }).catch((error) => {
       this.signal.throwIfAborted();
@@ -109,51 +117,34 @@ export class Play {
     await this.show(state);
   }
 
-  chooser(action) {
-    return (event) => this.choices && !isEcho(event) && this.choose(action).catch(report);
-  }
-
-  badge(action) {
-    const share = this.hint?.probabilities[action];
-    const best = share === Math.max(...Object.values(this.hint?.probabilities ?? {}));
-    return share !== undefined && el("span", { class: classes("badge", best && "best") }, percent(share));
-  }
-
-  handCard(text) {
-    if (!this.choices) return card(text);
-    const why = this.choices.refused[text];
-    const share = this.hint?.probabilities[text];
-    const label = why ? `${cardName(text)}. ${sentence(why)}` : cardName(text) + (share === undefined ? "" : `, ${percent(share)}`);
-    const attributes = { class: why ? "refused" : "legal", "aria-disabled": why && "true", title: why && sentence(why) };
-    return card(text, { ...attributes, "aria-label": label, click: this.chooser(text) }, this.badge(text));
-  }
-
   bar() {
-    const { choices, scene, state } = this;
+    const { turn, scene, state } = this;
     if (scene.result?.winners.length) {
-      return [el("p", {}, scene.result.verdicts), el("a", { class: "button primary", href: "#new" }, "New match")];
+      return [el("p", {}, scene.result.verdicts[0]), el("a", { class: "button primary", href: "#new" }, "New match")];
     }
-    if (!choices) return el("p", { class: "waiting" }, scene.turn !== null && scene.turn !== state.seat ? `${state.seats[scene.turn]} is to act.` : "");
-    const call = ({ action, label }) =>
-      el("button", { class: "primary call", "data-action": action, click: this.chooser(action) }, label, this.badge(action));
-    return [el("p", { id: "why" }, choices.task), choices.calls.map(call)];
+    return turn?.bar() ?? el("p", { class: "waiting" }, scene.turn !== null && scene.turn !== state.seat ? `${state.seats[scene.turn]} is to act.` : "");
   }
 
   draw(fresh = false) {
     if (this.signal.aborted) return;
-    const { state, scene, hint } = this;
-    const focused = document.activeElement.closest("#felt button")?.dataset.action;
-    drawTrack(this.setup, state, scene);
-    drawFelt(state, scene, { bottom: state.seat, cardOf: (text) => this.handCard(text), bar: this.bar(), fresh, offered: this.setup.agents });
-    for (const id of ["last-score", "download", "review-match"]) byId(id).disabled = !this.result;
+    const { state, scene, turn, result } = this;
+    const hint = turn?.hint;
+    const focused = keyOf(this.controls().find((each) => each === document.activeElement));
+    const cardOf = (text) => turn?.card(text) ?? card(text);
+    const offered = this.setup.games[state.game].agents;
+    drawTrack(state, scene);
+    drawFelt(state, scene, { bottom: state.seat, cardOf, bar: this.bar(), fresh, offered, chance: hint?.winChance });
+    fill(byId("sheet"), result && scoreSheet(state, result));
+    for (const id of ["last-score", "download", "review-match"]) byId(id).disabled = !result;
     byId("hints").setAttribute("aria-pressed", this.hinting);
     fill(byId("advice"), hint && [`${hint.model} puts your chance of winning the match at `, el("b", {}, percent(hint.winChance)), "."]);
+    byId("jump-keys").hidden = !scene.auction;
     // Focus never moves to a card by itself, where a second Enter would play it.
-    if (focused) (this.buttons().find((each) => each.dataset.action === focused) ?? byId("felt")).focus({ preventScroll: true });
+    if (focused) (this.controls().find((each) => keyOf(each) === focused) ?? byId("felt")).focus({ preventScroll: true });
   }
 
-  buttons() {
-    return [...document.querySelectorAll("#hand button"), ...document.querySelectorAll("#bar button")];
+  controls() {
+    return [...document.querySelectorAll("#hand button"), ...document.querySelectorAll("#bar :is(button, select)")];
   }
 
   get hinting() {
@@ -162,16 +153,17 @@ export class Play {
 
   async toggleHints() {
     localStorage.setItem("hints", this.hinting ? "off" : "on");
-    this.hint = null;
+    if (this.turn) this.turn.hint = null;
     this.draw();
     await this.advise();
   }
 
   async advise() {
-    if (!this.choices || !this.hinting) return;
+    const { turn } = this;
+    if (!turn || !this.hinting) return;
     const hint = await insist(`${this.path}/hint`, this.signal);
-    if (this.choices && this.hinting && hint.after === this.state.after) {
-      this.hint = hint;
+    if (turn === this.turn && this.hinting && hint.after === this.state.after) {
+      turn.hint = hint;
       this.draw();
     }
   }
@@ -180,31 +172,26 @@ export class Play {
     if (event.repeat && ["Enter", " "].includes(event.key)) return event.preventDefault();
     if (!isShortcut(event)) return;
     if (event.key.toLowerCase() === "h") return this.toggleHints().catch(report);
+    const jump = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (jump && this.turn?.choices.more.length && !event.target.matches("select")) {
+      event.preventDefault();
+      return this.turn.stepJump(jump);
+    }
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!step) return;
     event.preventDefault();
-    const buttons = this.buttons();
-    const at = buttons.indexOf(document.activeElement);
-    const legal = buttons.filter((each) => !each.ariaDisabled);
-    (at < 0 ? legal.at(Math.min(step, 0)) : buttons.at((at + step) % buttons.length))?.focus();
-  }
-
-  async record() {
-    return (await fetched(`${this.path}/record`)).blob();
+    const controls = this.controls();
+    const at = controls.indexOf(document.activeElement);
+    const legal = controls.filter((each) => !each.hasAttribute("aria-disabled"));
+    (at < 0 ? legal.at(Math.min(step, 0)) : controls.at((at + step) % controls.length))?.focus();
   }
 
   async review() {
     try {
-      await openRecord(await this.record(), this.setup);
+      await openRecord(await recordOf(this.key), this.setup);
     } catch (error) {
       this.reviewing = null;
       throw error;
     }
-  }
-
-  async download() {
-    const address = URL.createObjectURL(await this.record());
-    el("a", { href: address, download: "marjapussi.jsonl" }).click();
-    URL.revokeObjectURL(address);
   }
 }

@@ -1,41 +1,39 @@
-// The Rules dialog. A passage marked `data-if="name=value"` shows only in the variants that it is true of.
+// The Rules dialog. Its text comes from the server, for the variant that is on the screen.
+import { post, report } from "./api.js";
 import { card } from "./cards.js";
-import { byId, el, fill, sentence } from "./dom.js";
+import { byId, el, fill } from "./dom.js";
 
-const RANKS = ["A", "10", "K", "Q", "J", "9", "8", "7", "6"];
+const RANKS_SECTION = "The cards";
+let wanted = null; // the table whose rules the dialog is to show
 
-export function chosenRules(form) {
-  const { players, deck, counting, must_trump, ace_spade_lead } = form.elements;
-  return {
-    players: Number(players.value),
-    deck: Number(deck.value),
-    counting: counting.value,
-    must_trump: must_trump.checked,
-    ace_spade_lead: ace_spade_lead.checked,
-  };
+/** Makes the header and the Rules those of this table. The lobby's has no `seats`, and only a review's has a `model`. */
+export function drawRules(table) {
+  wanted = table;
+  document.title = byId("game-title").textContent = table.title;
+  fill(byId("rules-text"));
 }
 
-export function variantName(rules) {
-  const unusual = [
-    rules.deck !== 36 && `${rules.deck} cards`,
-    { points: "card points", simple: "simple points" }[rules.counting],
-    !rules.must_trump && "no duty to trump",
-    rules.ace_spade_lead && "an ace or a spade opens",
-  ].filter(Boolean);
-  return unusual.length ? sentence(unusual.join(", ")).slice(0, -1) : "Standard rules";
+function drawText({ variant, ranks, sections }, { seats = [], agents, model }) {
+  const section = ({ title, paragraphs }) => [
+    el("h3", {}, title),
+    title === RANKS_SECTION && el("div", { class: "row", id: "ranks" }, ranks.map((rank) => card(`${rank}S`))),
+    ...paragraphs.map((text) => el("p", {}, text)),
+  ];
+  const players = agents && seats.map((seat, index) => seat !== "You" && el("span", {}, `${seat}: ${agents[index]}`));
+  const heading = el("p", { id: "rules-variant" }, el("b", {}, variant), players, model && el("span", {}, `Reviewed with ${model}`));
+  fill(byId("rules-text"), heading, sections.map(section));
 }
 
-/** The lobby's choice has only `rules`, and only a review has a `model`. */
-export function drawRules({ rules, seats = [], agents, model }) {
-  for (const passage of byId("rules").querySelectorAll("[data-if]")) {
-    const [name, value] = passage.dataset.if.split("=");
-    passage.hidden = String(rules[name]) !== value;
+export async function showRules() {
+  const table = wanted;
+  if (!table) return;
+  fill(byId("rules-title"), `How to play ${table.title}`);
+  byId("rules").showModal();
+  try {
+    const text = await post("rules", table.rules);
+    if (table === wanted) drawText(text, table);
+  } catch (error) {
+    byId("rules").close();
+    report(error);
   }
-  fill(byId("ranks"), RANKS.slice(0, rules.deck / 4).map((rank) => card(`${rank}S`)));
-  fill(
-    byId("rules-variant"),
-    el("b", {}, `${rules.players === 4 ? "Four" : "Three"} players. ${variantName(rules)}.`),
-    agents && seats.map((seat, index) => seat !== "You" && el("span", {}, `${seat}: ${agents[index]}`)),
-    model && el("span", {}, `Reviewed with ${model}`),
-  );
 }

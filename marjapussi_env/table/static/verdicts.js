@@ -19,7 +19,7 @@ function opinion(table, decision) {
 
 export function comment(table, scene, decision) {
   const who = table.seats[scene.turn];
-  const verb = scene.widow.exchanging ? "discards" : "plays";
+  const verb = scene.laying ?? "plays";
   const made = scene.said
     ? `${who}: “${scene.said}” `
     : [`${who} ${scene.turn === table.person ? verb.slice(0, -1) : verb} `, scene.next ? inline(scene.next) : "a card", ". "];

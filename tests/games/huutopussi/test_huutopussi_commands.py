@@ -76,8 +76,6 @@ def test_collect_says_how_many_matches_are_unfinished(command):
         (f"train quick_4p {GAME}", "cannot learn Huutopussi yet"),
         (f"exploit heuristic {GAME}", "cannot attack an agent of Huutopussi yet; try `marjapussi eval"),
         (f"export pretrained a.onnx {GAME}", "Huutopussi has no models to export"),
-        (f"play {GAME}", "no table for Huutopussi yet; to see it played"),
-        (f"serve --port 0 {GAME}", "no table for Huutopussi yet"),
         (f"advise {GAME}", "no advice for Huutopussi yet; for a move"),
         (f"advise 'game huutopussi; {HAND}' --agent heuristic", "no advice for Huutopussi yet"),
         (f"advise 'game huutopussi; {HAND}' --game marjapussi", "not Marjapussi; use --game huutopussi"),

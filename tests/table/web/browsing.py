@@ -9,7 +9,7 @@ SIZES = {
     "desktop": DESKTOP,
     "phone": PHONE,
     "sideways": {"width": 844, "height": 390},
-    "narrow": {"width": 320, "height": 640},
+    "narrow": {"width": 320, "height": 568},
 }
 # Pauses are noted with what was on the table. While `held` is a list, they wait in it.
 HURRY = """

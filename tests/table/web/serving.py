@@ -39,5 +39,7 @@ def served(*arguments):
 
 
 def a_move(state):
+    """The first card, or as many as go face down together, or else the first call."""
     choices = state["choices"]
-    return {"action": (choices["cards"] or [choices["calls"][0]["action"]])[0], "after": state["after"]}
+    cards = " ".join(choices["cards"][: choices["pick"] or 1])
+    return {"action": cards or choices["calls"][0]["action"], "after": state["after"]}

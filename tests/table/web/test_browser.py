@@ -1,6 +1,7 @@
 """Real matches in Chromium. Screenshots are left in each test's temporary folder."""
 
 import json
+import re
 
 import pytest
 from browsing import DESKTOP, PHONE, WAITING, fits, hand, opened
@@ -11,7 +12,7 @@ import marjapussi_env as mp
 
 
 def sit_down(page, players, **variant):
-    page.select_option("[name=players]", str(players))
+    page.select_option("[name=table]", str(players))
     for name, value in variant.items():
         page.click("summary")
         page.select_option(f"[name={name}]", value)
@@ -19,8 +20,23 @@ def sit_down(page, players, **variant):
     page.wait_for_selector("#room:not([hidden]) :is(button.legal, button.call)")
 
 
+def press_on(page, selector):
+    """Walks to a control with the arrow keys, the shorter way round, and presses Enter."""
+    page.keyboard.press("ArrowRight")
+    ahead, count = page.eval_on_selector(
+        selector,
+        """wanted => {
+            const all = [...hand.querySelectorAll("button"), ...bar.querySelectorAll("button, select")];
+            return [(all.indexOf(wanted) - all.indexOf(document.activeElement) + all.length) % all.length, all.length];
+        }""",
+    )
+    for key in ["ArrowRight"] * ahead if 2 * ahead < count else ["ArrowLeft"] * (count - ahead):
+        page.keyboard.press(key)
+    page.keyboard.press("Enter")
+
+
 def play_match(page, shots):
-    """By keyboard and with hints: it speaks when it may, and otherwise plays the model's choice."""
+    """By keyboard alone, and with hints: it speaks of marriages when it may, and otherwise does as the model would."""
     seen = set()
 
     def shoot(name):
@@ -32,12 +48,10 @@ def play_match(page, shots):
     while True:
         page.wait_for_selector("#score[open] button, .badge.best")
         state = page.evaluate("""() => ({
-            score: document.querySelector("#score[open]")?.innerText,
-            task: document.querySelector("#why")?.innerText,
-            best: (document.querySelector(".call") ?? document.querySelector(".best")?.parentNode)?.dataset.action,
-            order: [...document.querySelectorAll("#hand button"), ...document.querySelectorAll(".call")]
-                .map(each => each.dataset.action),
-            first: (document.querySelector("button.legal") ?? document.querySelector(".call"))?.dataset.action,
+            score: document.querySelector("#score[open] h2")?.innerText,
+            best: [...document.querySelectorAll(".best")].map(each => each.parentNode.dataset.action),
+            speech: document.querySelector("#hand button") && document.querySelector(".call")?.dataset.action,
+            picking: Boolean(document.querySelector("#confirm")),
             talk: document.querySelectorAll(".bubble").length,
             trick: document.querySelectorAll(".centre:not(.finished) .card").length,
         })""")
@@ -46,24 +60,20 @@ def play_match(page, shots):
             page.keyboard.press("Enter")
             if "end" in seen:
                 return seen
-            continue
-        shoot(
-            "widow"
-            if "widow" in state["task"]
-            else " ".join(state["best"].split()[:2])
-            if " " in state["best"]
-            else "card"
-        )
-        if state["talk"] and state["trick"] > 1:
-            shoot("talk")
-        distance = state["order"].index(state["best"]) - state["order"].index(state["first"])
-        page.keyboard.press("ArrowRight")
-        for _ in range(abs(distance)):
-            page.keyboard.press("ArrowRight" if distance > 0 else "ArrowLeft")
-        page.keyboard.press("Enter")
+        elif state["picking"]:
+            for card in state["best"]:
+                press_on(page, f"#hand [data-action='{card}']")
+            shoot("picking")
+            press_on(page, "#confirm")
+        else:
+            action = state["speech"] or state["best"][0]
+            shoot(
+                " ".join(re.findall("[a-z]+", action)) or ("talk" if state["talk"] and state["trick"] > 1 else "card")
+            )
+            press_on(page, f"#felt button[data-action='{action}']")
 
 
-@pytest.mark.parametrize(("players", "size", "needed"), [(4, DESKTOP, "ask whole"), (3, PHONE, "widow")])
+@pytest.mark.parametrize(("players", "size", "needed"), [(4, DESKTOP, "ask whole"), (3, PHONE, "picking")])
 def test_a_whole_match_and_its_review(browser, server, players, size, needed, tmp_path):
     with opened(browser, server, size) as page:
         page.screenshot(path=tmp_path / "lobby.png")
@@ -141,7 +151,7 @@ def test_refused_cards_reloads_double_clicks_and_stale_tabs(browser, server):
             page.wait_for_selector(WAITING)
         before, address = hand(page), page.url.removeprefix(server.url)
         page.locator("button.refused").first.click(force=True)
-        expect(page.locator("#why")).to_contain_text("(rule ")
+        expect(page.locator("#why")).to_have_text(re.compile(r"^Not .+ now: \D+\.$"))
         page.reload()
         page.wait_for_selector(WAITING)
         assert hand(page) == before

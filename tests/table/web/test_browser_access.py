@@ -70,10 +70,13 @@ def test_every_screen_fits(browser, server, size, shoot):
         page.click("summary")
         shoot(page, "lobby")
         page.click("#open-rules")
+        page.wait_for_selector("#rules h3")
+        page.locator("#rules p").last.scroll_into_view_if_needed()
         shoot(page, "rules")
+        assert in_sight(page, "#rules button")
         page.evaluate("localStorage.setItem('hints', 'on')")
         for name, reached, players in (
-            ("widow", lambda state: "Discard 3" in state["choices"]["task"], 3),
+            ("widow", lambda state: state["choices"]["pick"], 3),
             ("ask", lambda state: "ask whole" in str(state["choices"]["calls"]) and state["after"] == 4, 4),
             ("last card", at_last_card, 3),
         ):
@@ -82,7 +85,7 @@ def test_every_screen_fits(browser, server, size, shoot):
             page.wait_for_selector(f"#why:text('{state['choices']['task']}')")
             page.wait_for_selector(".badge")
             shoot(page, name)
-            assert in_sight(page, "#felt button, #why")
+            assert in_sight(page, "#felt button, #why, #chance, .marriages")
         page.click(WAITING)
         page.wait_for_selector("#score[open]")
         shoot(page, "score")

@@ -21,7 +21,7 @@ def moves_sent(page):
 
 def test_deal_asks_before_it_ends_a_match_and_the_lobby_remembers(browser, server):
     with opened(browser, server, DESKTOP) as page:
-        page.select_option("[name=players]", "3")
+        page.select_option("[name=table]", "3")
         page.locator("[name=agent]").last.select_option("heuristic")
         page.click("summary")
         page.select_option("[name=deck]", "28")
@@ -33,7 +33,7 @@ def test_deal_asks_before_it_ends_a_match_and_the_lobby_remembers(browser, serve
         page.reload()
         expect(page.locator("[name=deck]")).to_be_visible()
         chosen = page.eval_on_selector("#setup", "form => [...new FormData(form).values()]")
-        assert chosen == ["3", "0", "1", "28", "mattis"]
+        assert chosen == ["marjapussi", "3", "0", "1", "28", "mattis"]
 
         page.press("#deal", "Enter")
         expect(page.locator("#abandon")).to_contain_text("deal 1: You 0, West 0, East 0")
@@ -49,7 +49,9 @@ def test_deal_asks_before_it_ends_a_match_and_the_lobby_remembers(browser, serve
 
 
 def test_a_second_enter_plays_nothing(browser, server):
-    address, state = match_at(server, lambda state: "Discard 3" in state["choices"]["task"], players=3)
+    address, state = match_at(
+        server, lambda state: not state["scenes"][-1]["trick"]["cards"] and state["choices"]["cards"]
+    )
     with opened(browser, server, DESKTOP, address) as page:
         page.wait_for_selector(WAITING)
         sent = moves_sent(page)
@@ -61,7 +63,7 @@ def test_a_second_enter_plays_nothing(browser, server):
         assert sent() == []
         page.keyboard.press("ArrowRight")
         page.keyboard.press("Enter")
-        expect(page.locator("#why")).to_contain_text("Discard 2")
+        page.wait_for_selector(WAITING)
         page.keyboard.press("Enter")
         assert len(sent()) == 1
         assert sent()[0] in state["choices"]["cards"]
@@ -87,17 +89,17 @@ def test_the_table_and_the_rules_name_the_variant(browser, server):
     with opened(browser, server, DESKTOP, address) as page:
         expect(page.locator("#variant")).to_contain_text("28 cards, simple points, no duty to trump, an ace or a spade")
         page.click("#open-rules")
+        expect(page.locator("#ranks .card")).to_have_count(7)
         variant = page.inner_text("#rules")
-        assert page.locator("#ranks .card").count() == 7
         page.goto(server.url + "#new")
         page.click("#learn")
+        expect(page.locator("#ranks .card")).to_have_count(9)
         usual = page.inner_text("#rules")
-        assert page.locator("#ranks .card").count() == 9
-    for text in ("play any card", "opens with an ace", "simple points", "The widow"):
+    for text in ("need not trump", "must be an ace", "5 for a king", "widow is 1 card"):
         assert (text in variant, text in usual) == (True, False)
-    for text in ("play a trump if you can", "most aces and tens", "partner"):
+    for text in ("must play a trump", "most mattis", "says yes, which marries"):
         assert (text in variant, text in usual) == (False, True)
-    assert "share the win" in usual
+    assert all(text in usual for text in ("share the win", "dealt 9 cards", "whoever holds the ace of clubs"))
 
 
 def test_the_score_shows_the_cards_behind_it_and_a_shared_win(browser, server):
@@ -131,4 +133,5 @@ def test_long_names_keep_the_part_where_they_differ(browser, server):
         })""")
         assert shown == ["seed1…", "seed2…", "seed3…", "seed4…"]
         page.click("#open-rules")
-        assert all(name in page.inner_text("#rules") for name in names)
+        for name in names:
+            expect(page.locator("#rules")).to_contain_text(name)

@@ -35,7 +35,7 @@ def play_a_deal(server, players):
     assert server.ask(f"{path}/record")[0] == 400
     own = []
     while not state["lastResult"]:
-        own.append(a_move(state)["action"])
+        own += a_move(state)["action"].split() if state["choices"]["cards"] else [a_move(state)["action"]]
         state = server.ask(f"{path}/moves", a_move(state))[1]
     record = mp.Record.from_dict(json.loads(server.ask(f"{path}/record")[1]))
     assert [mp.action_text(action) for game, action in record.replay() if game.turn == 0] == own
@@ -102,7 +102,6 @@ def test_huutopussi_is_refused_by_every_request_that_could_bring_it(server):
     rules = mp.HuutopussiRules()
     record, position = next(mp.collect("heuristic", rules, 1)), mp.Game(rules).view(0).position()
     for path, body, refusal in (
-        ("/api/matches", {"rules": {"game": "huutopussi"}}, "no table for Huutopussi"),
         ("/api/matches", {"rules": {"style": "german"}}, "style is a rule of Huutopussi"),
         ("/api/reviews", record.to_dict(), "Huutopussi cannot be analysed"),
         ("/api/advise/table", {"game": "huutopussi"}, "no advice for Huutopussi"),

@@ -13,7 +13,7 @@ from marjapussi_env.support.validation import Strict, validated
 
 from ..kernels import state as s
 from ..notation import NOTATION
-from ..table import words
+from ..table import offer
 from . import corrections, steps
 from .corrections import Entry
 
@@ -53,7 +53,7 @@ def _opening(view: View) -> Data:
 def _state(view: View, aside: list[Entry]) -> tuple[View, Data]:
     """A view, with the moves that can be entered next, those that have been, and those that are set aside."""
     possible, earlier, due = steps.possible_moves(view), steps.before(view), corrections.due(view, aside)
-    calls = [{"action": NOTATION.text(each), "label": words.offer(view, each)} for each in possible if each >= CARDS]
+    calls = [{"action": NOTATION.text(each), "label": offer(view, each)} for each in possible if each >= CARDS]
     return view, {
         "before": earlier and earlier.position(),
         "opening": _opening(view),

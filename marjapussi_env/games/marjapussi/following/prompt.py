@@ -11,13 +11,13 @@ from marjapussi_env.game.setup import card_set
 from marjapussi_env.render.table_words import seat_names, side_names
 from marjapussi_env.render.text import printable, talk, variant_text
 from marjapussi_env.support.checks import InputError, shown
+from marjapussi_env.table.narration import deal_heading, hand_line, score_lines, trick_won_line
 from marjapussi_env.table.wording import in_table_words
 
 from ..kernels.state import HIDDEN_DISCARD
 from ..notation import NOTATION
 from ..rules import Rules
 from ..table import words
-from ..table.terminal import deal_heading, hand_line, score_lines, trick_won_line
 from . import steps
 
 T = TypeVar("T")

@@ -1,22 +1,21 @@
 """Marjapussi at the table. This module is the game's `GameParts`; `table/game_parts.py` describes each name."""
 
-from ..kernels.state import FALLBACK, GOAL
-from .scenes import hidden_piles, result_parts, scene_parts
-from .terminal import narration, rules_help, turn_lines
-from .words import CALL_NAMES, offer, speech, task
+from marjapussi_env.table.marriage_words import offer, short_offer
 
-SCORE_MARKS = {"goal": GOAL, "fallback": FALLBACK}
+from .lobby import LOBBY, variant_name
+from .scenes import hidden_piles, result_parts, scene_parts
+from .words import CALL_NAMES, cards_due, speech, task
 
 __all__ = [
     "CALL_NAMES",
-    "SCORE_MARKS",
+    "LOBBY",
+    "cards_due",
     "hidden_piles",
-    "narration",
     "offer",
     "result_parts",
-    "rules_help",
     "scene_parts",
+    "short_offer",
     "speech",
     "task",
-    "turn_lines",
+    "variant_name",
 ]

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, JACK, MARRY, MATTIS, NO, RANKS, YES, court_points
+from marjapussi_env.engine.cards import ASK_HALF, ASK_WHOLE, CARDS, JACK, MATTIS, NO, RANKS, YES, court_points
 from marjapussi_env.game.game import Game
 from marjapussi_env.game.notation import SUIT_NAMES, members
 from marjapussi_env.game.position import Position
+from marjapussi_env.render import text
+from marjapussi_env.table.marriage_words import WHOLE_QUESTION, WHOLE_TASK, call_name
 
 from ..kernels import state as s
 from ..kernels.scoring import haul_of, haul_value
@@ -26,7 +28,7 @@ _SOURCES = {
 def speech(position: Position, action: int) -> str:
     """A declaration, question or answer, as it is said. `position` is from before the next trick is won."""
     if action == ASK_WHOLE:
-        return "Partner, have you a marriage?"
+        return WHOLE_QUESTION
     if action == NO:
         return "No."
     if ASK_HALF <= action < NO:
@@ -37,29 +39,11 @@ def speech(position: Position, action: int) -> str:
     return f"A small marriage in {suit}." if small else f"A marriage! {suit.capitalize()} are trumps."
 
 
-def offer(position: Position, action: int) -> str:
-    """The label of a declaration, question or answer that a person may choose."""
-    if action < ASK_WHOLE:
-        return f"{'Declare' if position.phase == 'declare' else 'Name'} the marriage in {SUIT_NAMES[action - MARRY]}"
-    if action == ASK_WHOLE:
-        return "Ask partner for a marriage"
-    if action < NO:
-        return f"Ask for the other half in {SUIT_NAMES[action - ASK_HALF]}"
-    return "Say yes" if action == YES else "Say no"
+CALL_NAMES = {NOTATION.text(action): call_name(action) for action in range(CARDS, ACTIONS)}
 
 
-def _call_name(action: int) -> str:
-    """A noun phrase for a declaration, question or answer, to follow "expert prefers"."""
-    if action < ASK_WHOLE:
-        return f"the marriage in {SUIT_NAMES[action - MARRY]}"
-    if action == ASK_WHOLE:
-        return "asking for a marriage"
-    if action < NO:
-        return f"asking for the other half in {SUIT_NAMES[action - ASK_HALF]}"
-    return "saying yes" if action == YES else "saying no"
-
-
-CALL_NAMES = {NOTATION.text(action): _call_name(action) for action in range(CARDS, ACTIONS)}
+def cards_due(position: Position) -> int:
+    return position.row.item(s.DISCARDS_DUE)
 
 
 def task(position: Position) -> str:
@@ -68,15 +52,14 @@ def task(position: Position) -> str:
     if phase == "follow":
         return "Play a card to the trick."
     if phase == "discard":
-        due = position.row[s.DISCARDS_DUE]
-        return f"The first trick wins you the widow. Discard {due} more: no aces or tens. They count as cards won."
+        return f"You win the widow. Pick {text.counted(cards_due(position), 'card')} to discard: no aces or tens."
     if phase == "answer whole":
-        return "Your partner asks if you hold a king and queen of one suit. The answer must be true."
+        return WHOLE_TASK
     if phase == "answer half":
         return f"Your partner holds half a marriage in {SUIT_NAMES[position.row[s.SUIT_ASKED]]}. Have you the other?"
     if phase == "after no" and may_speak:
         return "Your partner has no marriage. Ask for the other half of one, or lead a card."
-    return "You won the trick, so you may speak before you lead. Or just lead a card." if may_speak else "Lead a card."
+    return "You won the trick. Lead a card, or speak first." if may_speak else "Lead a card."
 
 
 class Account(NamedTuple):
