@@ -4,13 +4,14 @@ from .agents.factories import AgentError
 from .agents.loading import load_agent
 from .agents.mixtures import Mixture
 from .agents.policy import PolicyAgent
-from .arena.analysis import Decision, analyze
+from .arena.analysis import Decision
 from .arena.collection import collect
 from .arena.cross_play import crossplay
 from .arena.datasets import dataset
 from .arena.evaluation import Evaluation, evaluate
 from .arena.groups import compare
 from .arena.lineups import lineup
+from .arena.match_analysis import analyze
 from .arena.round_robin import tournament
 from .envs.aec import env
 from .envs.batch import BatchEnv, BatchStep

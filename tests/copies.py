@@ -27,7 +27,8 @@ ACTIONS = {
     "setup",
     "make_target_networks",
 }
-INTERNAL = {"spec"}
+INTERNAL = {"spec", "csv_rows"}
+FIGURES = {"figure", "plot"}  # matplotlib is not safe in threads
 DEEPEST = 4
 # They stay, since a fork just after threads have ended can inherit a lock that they hold while they clean up.
 _THREADS = ThreadPoolExecutor(4)
@@ -46,7 +47,7 @@ def public_names(thing):
     names = {name for holder in holders for name in getattr(holder, "__dict__", ())}
     if isinstance(thing, Position):  # its class has the fields of every game
         names -= {name for spec in all_specs() for name in spec.fields} - set(thing.spec.fields)
-    return sorted(name for name in names - ACTIONS - INTERNAL if not name.startswith(("_", "model_")))
+    return sorted(name for name in names - ACTIONS - INTERNAL - FIGURES if not name.startswith(("_", "model_")))
 
 
 def needs_arguments(method):

@@ -12,11 +12,10 @@ from ..agents.lookahead import Z_95
 from ..agents.spec import AgentSpec
 from ..engine.randomness import derive
 from ..game.game import Game, View
-from ..game.records import Record
 from ..game.rules import GameRules
 from ..game.spec import spec_named
 from ..nn.shipped import PRETRAINED
-from ..support.checks import InputError, seed_key, sequence, shown, whole_number
+from ..support.checks import seed_key
 
 WORLDS = 256
 DEFAULT_MODEL = AgentSpec(PRETRAINED)
@@ -119,24 +118,3 @@ class Analyst:
         chance = self.model.win_chances(before.as_batch())[0, view.side]
         figures = cost, error, float(probability), float(chance)
         return Decision(deal, move, view.seat, played, preferred, *figures, view.rules.game)
-
-    def match(self, record: Record, seats: object = None) -> Iterator[Decision]:
-        """The decisions of some seats, by default all. Each is judged only when it is reached."""
-        last = record.rules.players - 1
-        listed = range(last + 1) if seats is None else sequence("seats", seats)
-        chosen = [whole_number("a seat", seat, 0, last) for seat in listed]
-        choices = (each for deal in record.deals() for each in choices_in(*deal))
-        return (self.judge(choice) for choice in choices if choice.view.seat in chosen)
-
-
-def analyze(
-    record: Record,
-    seats: list[int] | None = None,
-    model: Spec = DEFAULT_MODEL,
-    worlds: int = WORLDS,
-    seed: int | None = 0,
-) -> Iterator[Decision]:
-    """Each decision of some seats, by default all, as `expert` judges it with this model and this many worlds."""
-    if not isinstance(record, Record):
-        raise InputError(f"expected a Record, such as read_records gives, not {shown(record)}")
-    return Analyst(record.rules, model, worlds, seed).match(record, seats)

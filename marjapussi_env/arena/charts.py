@@ -10,8 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from ..game.rules import GameRules
 from ..render.figures import COLUMN, paper_figure, plain_label
 from ..render.text import variant_text
+from .analysis import Decision
 from .breakdown import bin_text
 from .cross_play import CrossPlay
 from .evaluation import Evaluation
@@ -34,12 +36,17 @@ def _style(index: int) -> dict[str, Any]:
     return {key: choices[index % len(choices)] for key, choices in cycles.items()}
 
 
-def _caption(axes: Axes, result: AnyResult, lines: Sequence[str], below: float) -> None:
-    """Write small print `below` points under the axes, with a last line on any matches that were cut off."""
-    if cut_off := cut_off_text(result):
-        lines = [*lines, f"{cut_off} with no winner; each counts as shared."]
+def _small_print(axes: Axes, lines: Sequence[str], below: float) -> None:
+    """Write small print `below` points under the axes."""
     place: dict[str, Any] = {"xycoords": ("figure fraction", "axes fraction"), "textcoords": "offset points"}
     axes.annotate("\n".join(lines), (0, 0), (2, -below), **place, va="top", size=6, annotation_clip=False)
+
+
+def _caption(axes: Axes, result: AnyResult, lines: Sequence[str], below: float) -> None:
+    """Write a result's small print, with a last line on any matches that were cut off."""
+    if cut_off := cut_off_text(result):
+        lines = [*lines, f"{cut_off} with no winner; each counts as shared."]
+    _small_print(axes, lines, below)
 
 
 def _numbered(names: Sequence[str]) -> list[str]:
@@ -246,4 +253,24 @@ def attacks_figure(attacks: Mapping[str, Evaluation]) -> Figure:
         axes.set_ylim(len(attacks) - 0.4, -0.6)
         axes.grid(axis="x", alpha=0.25)
         _caption(axes, results[0], [f"{variant_text(results[0].rules)}; 95% intervals; the dotted line is par"], 28)
+    return figure
+
+
+def chances_figure(seats: Mapping[str, Sequence[Decision]], rules: GameRules) -> Figure:
+    """Each seat's chance of winning at its decisions, with a cross on the costly ones. `seats` goes by their labels."""
+    moves: dict[int, int] = {}  # the last decision of each deal, which sets that deal's scale
+    for each in (each for own in seats.values() for each in own):
+        moves[each.deal] = max(moves.get(each.deal, 0), each.move)
+    with paper_figure(1.7) as figure:
+        axes = figure.subplots(gridspec_kw={"left": 0.13, "right": 0.98, "top": 1, "bottom": 0})
+        for index, own in enumerate(seats.values()):
+            places = np.array([each.deal + (each.move - 1) / moves[each.deal] for each in own])
+            chances, costly = np.array([100 * each.win_chance for each in own]), [each.costly for each in own]
+            axes.plot(places, chances, **_style(index), markevery=-(-len(own) // 12))
+            axes.plot(places[costly], chances[costly], "x", color=_COLOURS[index], markersize=7)
+        axes.set(title="Chance of winning the match, as each seat sees it", xlabel="deal", ylabel="%", ylim=(0, 100))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.grid(alpha=0.25)
+        _legend(axes, [plain_label(label, 40) for label in seats])
+        _small_print(axes, [f"{variant_text(rules)}; × marks a costly move"], 34 + 10 * len(seats))
     return figure

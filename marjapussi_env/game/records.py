@@ -96,6 +96,10 @@ class Record:
 
         return as_data(self.rules, self.played, self.agents)
 
+    def __repr__(self) -> str:
+        deals = len(self.played.moves)
+        return f"<Record: deals {deals}, scores {self.scores}, winners {self.winners}, agents {self.agents}>"
+
     @classmethod
     def from_dict(cls, data: object) -> Self:
         """Check a record against the rules, move by move."""

@@ -104,7 +104,7 @@ def _table_html(table: Table) -> str:
         return f"<tr>{''.join(cells)}</tr>"
 
     body = "".join(row("td", each) for each in table.rows)
-    return f'<table style="margin-left:0"><thead>{row("th", table.headings)}</thead><tbody>{body}</tbody></table>'
+    return f'<table style="margin:0 0 1em"><thead>{row("th", table.headings)}</thead><tbody>{body}</tbody></table>'
 
 
 def report_html(report: Report) -> str:

@@ -34,6 +34,8 @@ def scores_text(position: Position) -> str:
 def status_text(position: Position) -> str:
     if position.winners:
         return "Match won by " + " and ".join(side_name(position.rules, side) for side in position.winners)
+    if position.phase == "over":
+        return "The deal is over"
     return f"Seat {position.turn} {position.spec.part('words').TASKS[position.phase]}"
 
 

@@ -59,6 +59,17 @@ def test_text_shows_what_the_seat_knows():
     assert "Discards   8H" in position_text(game)
 
 
-def test_only_a_game_or_a_view_has_a_picture():
-    with pytest.raises(mp.InputError, match="Game or a View"):
+def test_only_a_game_a_view_or_a_record_has_a_picture():
+    with pytest.raises(mp.InputError, match="a Game, a View or a Record"):
         mp.picture(mp.env())
+
+
+@pytest.mark.parametrize("rules", [mp.Rules(), mp.HuutopussiRules()], ids=lambda rules: rules.game)
+@pytest.mark.parametrize("max_deals", [1, 200])
+def test_a_notebook_shows_games_views_and_records(rules, max_deals):
+    (record,) = mp.collect("heuristic", rules, matches=1, max_deals=max_deals, workers=1)
+    *_, (game, last_card) = record.replay()
+    things = [game, game.view(1), record]
+    assert len({each._repr_svg_() for each in things} & {mp.picture(each).svg() for each in things}) == 3
+    game.apply(last_card)
+    assert (record._repr_svg_() == game._repr_svg_()) == bool(record.winners)  # otherwise the game has dealt again
