@@ -1,5 +1,7 @@
 """The agents that play a learner's opponents and partner, in each of many games."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..agents.loading import Spec, resolve
@@ -11,13 +13,26 @@ from ..game.rules import GameRules
 from ..support.checks import InputError
 
 
+class _Seated(NamedTuple):
+    """An agent that counts matches from the seeding before it, so that a seed gives a mixture the same draws again."""
+
+    runner: AgentRunner
+    first_match: int
+
+    def forget(self, matches: s.Ints) -> None:
+        self.runner.forget(matches - self.first_match)
+
+    def choose(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
+        return self.runner.choose(views, matches - self.first_match)
+
+
 class Opponents:
     """The agents in the other seats. A game keeps its agents until its episode ends, so old and new may both play."""
 
     def __init__(self, rules: GameRules, games: int, opponents: Spec, partner: Spec | None, key: int) -> None:
         self._rules, self._key = rules, key
-        self._agents: dict[int, AgentRunner] = {}
-        self._generations = self._matches_begun = 0
+        self._agents: dict[int, _Seated] = {}
+        self._generations = self._matches_begun = self._seeded_at = 0
         self._holders = np.zeros((games, rules.players), np.int64)  # keys of `_agents`, from the learner's seat on
         self._matches = np.full(games, -1, np.int64)
         self.always_asked = np.zeros(games, np.int64)  # by game: the set of seats that are asked for forced moves too
@@ -34,7 +49,9 @@ class Opponents:
     def _add_agents(self, opponents: Source, partner: Source | None) -> None:
         sources, first = [opponents] if partner is None else [opponents, partner], self._last + 1
         key = derive(derive(self._key, OPPONENTS_STREAM), self._generations)
-        added = {first + n: AgentRunner(source, derive(key, n)) for n, source in enumerate(sources)}
+        added = {
+            first + n: _Seated(AgentRunner(source, derive(key, n)), self._seeded_at) for n, source in enumerate(sources)
+        }
         self._agents |= added
         self._opponents, self._partner, self._generations = opponents, partner, self._generations + 1
         self._next = np.full(self._rules.players, first)
@@ -57,7 +74,7 @@ class Opponents:
         self._add_agents(self._opponents, self._partner_source(spec))
 
     def seed(self, key: int) -> None:
-        self._key, self._generations = key, 0
+        self._key, self._generations, self._seeded_at = key, 0, self._matches_begun
         self._add_agents(self._opponents, self._partner)
 
     def sit_down(self, which: s.Ints, seats: s.Ints, new_matches: s.Ints) -> None:
@@ -68,7 +85,7 @@ class Opponents:
         self._matches_begun += len(new_matches)
         self._holders[which], self.always_asked[which] = self._next, 0
         for place in range(1, self._rules.players):
-            if self._agents[self._next[place]].may_remember:
+            if self._agents[self._next[place]].runner.may_remember:
                 self.always_asked[which] |= 1 << (seats + place) % self._rules.players
         self._drop_unused()
 

@@ -129,7 +129,8 @@ def test_agents_that_were_swapped_out_or_whose_match_is_over_are_let_go(own_agen
         if step < 40:
             envs.set_opponents("own_agents:Picker")
         observations, *_ = envs.step(random_actions(observations["action_mask"], rng))
-    (runner,) = envs._games.opponents._agents.values()
+    (seated,) = envs._games.opponents._agents.values()
+    (runner,) = seated.runner._members
     assert len(runner._instances) <= 4 * 3
     finished = [
         agent for agent in sys.modules["own_agents"].made if agent.seen and agent not in runner._instances.values()

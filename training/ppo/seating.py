@@ -65,11 +65,17 @@ class Seating:
         )
         self._roles = [self._role(*each) for each in roles if each[0]]
 
-        self._runners = [AgentRunner(source, fresh_seed(self._rng)) for source in self._sources]
+        keys = [fresh_seed(self._rng) for _ in self._sources]
+        # These outlast `reseed`, so that a mixture's member holds its seats for the whole match.
+        self._draw_keys = [fresh_seed(np.random.default_rng(key)) for key in keys]
+        self._runners = [self._runner(number, key) for number, key in enumerate(keys)]
         self._remembering = [number for number, runner in enumerate(self._runners) if runner.may_remember]
         self._matches = np.arange(games)  # a number for each game's current match
         self.holders = np.full((games, rules.players), LEARNER)  # or another agent's number
         self._draw_agents(np.arange(games))
+
+    def _runner(self, number: int, key: int) -> AgentRunner:
+        return AgentRunner(self._sources[number], key, draw_key=self._draw_keys[number])
 
     def _role(self, listed: Sequence[Source], order: Ints, count: int, seats: NDArray[np.bool_]) -> _Role:
         """The role of the `listed` agents, in the games whose `order` is from 0 to below `count`."""
@@ -97,10 +103,10 @@ class Seating:
 
     def reseed(self, rng: np.random.Generator) -> None:
         """Give the agents without memory new seeds for an update, so that a resume need not ask them again."""
-        for number, source in enumerate(self._sources):
+        for number in range(len(self._sources)):
             key = fresh_seed(rng)
             if number not in self._remembering:
-                self._runners[number] = AgentRunner(source, key)
+                self._runners[number] = self._runner(number, key)
 
     def _ask(self, numbers: Iterable[int], env: mp.BatchEnv, holders: Ints, actions: Ints) -> None:
         for number in numbers:

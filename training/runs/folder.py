@@ -3,6 +3,7 @@
 import itertools
 import json
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -19,12 +20,13 @@ from ..config import Config, load_config
 from .origin import ORIGIN_KIND, Origin
 from .upgrades import is_whole_config, rebuilt_origin, upgraded_origin
 
+RUNS = Path("runs")  # where a run goes unless it is given a folder
 _LOCK_FILE, _LEASE_FILE = ".lock", ".trainer-lease"
 _LEASE_SECONDS = 60
 _MAX_TEXT = 1_000_000  # characters of an origin or a config that are read
 
 
-def new_folder(players: int, parent: Path = Path("runs")) -> Path:
+def new_folder(players: int, parent: Path = RUNS) -> Path:
     """Make a folder that is named for the table size and the time."""
     parent.mkdir(parents=True, exist_ok=True)
     name = time.strftime(f"{players}p-%Y%m%d-%H%M%S")
@@ -58,7 +60,11 @@ def _acquired_lock(folder: Path) -> BaseFileLock:
     return lock
 
 
-class RunFolder:
+class InUseError(InputError):
+    """Another trainer holds the folder's lock."""
+
+
+class _Folder(ABC):
     """The folder of a run. It must be missing, empty or, with `resume`, hold a run; any other is refused."""
 
     def __init__(self, name: Path, resume: bool) -> None:
@@ -68,27 +74,92 @@ class RunFolder:
         self.holds_run = self._check_for_run()
 
     @property
-    def has_origin(self) -> bool:
-        return self._origin_path.exists()
-
-    @property
     def has_checkpoint(self) -> bool:
         return self.checkpoint_path.is_file()
 
+    @property
+    def _is_trainers(self) -> bool:
+        return f'"{ORIGIN_KIND}"' in _text_of(self._origin_path) or (
+            is_whole_config(_text_of(self._config_path)) and (self.has_checkpoint or (self.path / _LOCK_FILE).exists())
+        )
+
+    @property
+    def _is_writers(self) -> bool:
+        """Whether a `RunWriter` made it: it has been locked and has a log, but none of the trainer's own files."""
+        trainers_files = (self._origin_path, self._config_path, self.checkpoint_path)
+        has_log = (self.path / _LOCK_FILE).is_file() and (self.path / layout.METRICS_FILE).is_file()
+        return has_log and not any(path.exists() for path in trainers_files)
+
+    @abstractmethod
     def _check_for_run(self) -> bool:
         """Whether the folder holds a run to resume. A folder that cannot be used raises an `InputError`."""
+
+    def _check_empty(self) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.name} is a file; name a new folder for the run")
-        lock = self.path / _LOCK_FILE
-        is_run = f'"{ORIGIN_KIND}"' in _text_of(self._origin_path) or (
-            is_whole_config(_text_of(self._config_path)) and (self.has_checkpoint or lock.exists())
-        )
-        if not is_run:
-            leftovers = {*partials_in(self.path), self.path / _LEASE_FILE}
-            if lock.is_file() and not lock.stat().st_size:
-                leftovers.add(lock)
-            if {*self.path.glob("*")} - leftovers:
-                raise InputError(f"{self.name} is not empty and holds no run; name a new folder")
+        lock, leftovers = self.path / _LOCK_FILE, {*partials_in(self.path), self.path / _LEASE_FILE}
+        if lock.is_file() and not lock.stat().st_size:
+            leftovers.add(lock)
+        if {*self.path.glob("*")} - leftovers:
+            raise InputError(f"{self.name} is not empty and holds no run; name a new folder")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Make the folder if it is missing, and keep other trainers out of it."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        in_use = InUseError(f"another trainer is using {self.name}; stop it, or name another folder")
+        try:
+            lock = _acquired_lock(self.path)
+        except Timeout:
+            raise in_use from None
+        try:
+            if self._check_for_run() != self.holds_run:  # another trainer has come and gone
+                raise in_use
+            yield
+        finally:
+            lock.release()
+
+    def _snapshots_after(self, steps: int) -> list[Path]:
+        return [path for taken_at, path in layout.snapshots_by_steps(self.path).items() if taken_at > steps]
+
+    def discard_after(self, steps: int) -> None:
+        """Delete the snapshots after `steps`, and the half-written files, that a dead run has left."""
+        partials = [*partials_in(self.path), *partials_in(self.path / layout.SNAPSHOTS)]
+        for leftover in [*partials, *self._snapshots_after(steps)]:
+            leftover.unlink()
+
+    def place_for_snapshot(self, steps: int) -> Path:
+        """The path of the snapshot at `steps`, in a folder that exists."""
+        path = layout.snapshot_path(self.path, steps)
+        path.parent.mkdir(exist_ok=True)
+        return path
+
+
+class WriterFolder(_Folder):
+    """The folder of a `RunWriter`."""
+
+    def _check_for_run(self) -> bool:
+        if self._is_trainers:
+            raise InputError(f"{self.name} holds a run of `marjapussi train`; name a new folder")
+        if not self._is_writers:
+            self._check_empty()
+        elif not self._resume:
+            raise InputError(f"{self.name} holds an earlier run; name a new folder, or go on with resume=True")
+        return self._is_writers
+
+
+class RunFolder(_Folder):
+    """The folder of our trainer's run, which also holds its config, its origin and its checkpoint."""
+
+    @property
+    def has_origin(self) -> bool:
+        return self._origin_path.exists()
+
+    def _check_for_run(self) -> bool:
+        if self._is_writers:
+            raise InputError(f"{self.name} holds a RunWriter's run; name a new folder, and give this to --start-from")
+        if not (is_run := self._is_trainers):
+            self._check_empty()
         elif not self._resume:
             raise InputError(
                 f"{self.name} holds an earlier run; name a new folder, or go on with `marjapussi train --resume`"
@@ -111,29 +182,10 @@ class RunFolder:
         except (ValueError, RecursionError) as error:
             raise InputError(f"{self.name / layout.ORIGIN_FILE}: {error}") from None
 
-    def _snapshots_after(self, steps: int) -> list[Path]:
-        return [path for taken_at, path in layout.snapshots_by_steps(self.path).items() if taken_at > steps]
-
     def would_replace(self, model: str, steps: int) -> bool:
         """Whether going on from `steps` would replace or delete the model at this path."""
         ours = [self.path, self.model_path, *self._snapshots_after(steps)]
         return Path(model).resolve() in {path.resolve() for path in ours}
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Make the folder if it is missing, and keep other trainers out of it."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        in_use = InputError(f"another trainer is using {self.name}; stop it, or name another folder")
-        try:
-            lock = _acquired_lock(self.path)
-        except Timeout:
-            raise in_use from None
-        try:
-            if self._check_for_run() != self.holds_run:  # another trainer has come and gone
-                raise in_use
-            yield
-        finally:
-            lock.release()
 
     def begin(self, origin: Origin, config: Config, steps: int) -> None:
         """Write the origin and the config, and delete what a dead run left after its checkpoint at `steps`."""
@@ -141,12 +193,4 @@ class RunFolder:
             write_atomically(self._origin_path, origin.model_dump_json(indent=2, exclude_none=True) + "\n")
         if self.stored_config != config:  # otherwise a user's comments in it stay
             write_atomically(self._config_path, config.to_toml())
-        partials = [*partials_in(self.path), *partials_in(self.path / layout.SNAPSHOTS)]
-        for leftover in [*partials, *self._snapshots_after(steps)]:
-            leftover.unlink()
-
-    def place_for_snapshot(self, steps: int) -> Path:
-        """The path of the snapshot at `steps`, in a folder that exists."""
-        path = layout.snapshot_path(self.path, steps)
-        path.parent.mkdir(exist_ok=True)
-        return path
+        self.discard_after(steps)

@@ -16,6 +16,7 @@ from ..config import Config, NetworkConfig, read_config
 from ..parallel.torchrun import is_leader
 from .folder import RunFolder, new_folder
 from .result import Run
+from .saved_mixtures import with_named_mixtures
 from .signals import held_back
 
 if TYPE_CHECKING:
@@ -128,4 +129,5 @@ def train(
             _follow()
             return None
         folder = None if out is None else RunFolder(Path(out), resume)
+        changes = with_named_mixtures(changes, out)
         return _lead(requested_config(config, changes, folder), changes, folder, resume, progress)

@@ -42,8 +42,9 @@ class Origin(Strict):
             import_from(folder, name)
 
     def note_modules(self, config: Config) -> None:
-        """Record the folders from which the config's `module:function` names have been imported."""
-        self.modules |= module_folders(config.model_dump_json())
+        """Record the folders from which the `module:function` names of the config and its mixtures were imported."""
+        specs = [str(spec) for agent in self.agents.values() for spec in agent.specs()]
+        self.modules |= module_folders(" ".join([config.model_dump_json(), *specs]))
 
     def locate(self, config: Config) -> None:
         """Find the config's agents and reward in this process, and record where the agents are.

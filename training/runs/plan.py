@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from marjapussi_env.agents.loading import load_model_agent
+from marjapussi_env.agents.mixtures import Mixture
 from marjapussi_env.agents.spec import AgentSpec
 from marjapussi_env.nn.architecture import BUILT_IN
 from marjapussi_env.nn.model_file import Model
@@ -32,9 +33,9 @@ class Plan:
     tensors: Tensors | None = None  # of the checkpoint
 
     @property
-    def agents(self) -> dict[str, AgentSpec]:
+    def agents(self) -> dict[str, AgentSpec | Mixture]:
         """The opponents, partners and baselines, by their names in the config."""
-        return {name: self.origin.agents[name].parsed for name in agent_names(self.config)}
+        return {name: self.origin.agents[name].pinned for name in agent_names(self.config)}
 
 
 def _starting_model(config: Config, known: dict[str, Reference]) -> tuple[Model, dict[str, Reference]]:
@@ -88,8 +89,7 @@ def plan_resumed_run(config: Config, folder: RunFolder) -> Plan:
         start, counters.started_from = StartingWeights(model.network.state_dict(), model.chances), model.sha256
         origin.agents |= references
     origin.locate(config)
-    plan = Plan(config, origin, counters, start, tensors)
-    for name, spec in plan.agents.items():
-        if spec.model and folder.would_replace(spec.model, counters.steps):
+    for name in agent_names(config):
+        if any(spec.model and folder.would_replace(spec.model, counters.steps) for spec in origin.agents[name].specs()):
             raise InputError(f"this run would replace {name}, which it plays against; name a copy of that model")
-    return plan
+    return Plan(config, origin, counters, start, tensors)
