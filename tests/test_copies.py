@@ -50,6 +50,7 @@ def results(tmp_path_factory):
         .groups[0]
         .runs[0],
         mp.lineup(["random"] * 4, **FEW),
+        marjapussi_training.RunWriter(tmp_path_factory.mktemp("written"), options={"width": 8, "blocks": 1}),
         mp.Mixture({"heuristic": 3, "random": 1}),
         mp.crossplay(["random", "heuristic"], "random", **FEW),
         *(kind("a cause") for kind in (mp.AgentError, mp.IllegalActionError, mp.InputError, mp.RecordError)),
@@ -64,7 +65,7 @@ def test_every_result_survives(results):
 
 def test_every_public_class_is_among_them(results):
     """The API reference lists what the packages export and return. If this fails, add the class to `results`."""
-    met = {"Agent"}  # a protocol
+    met = {"Agent", "Analysis"}  # a protocol, and an iterator that reading would use up
     reading(results, met)
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     listed = set(re.findall(r"^### `([A-Z][a-z]\w*)`", page, re.MULTILINE))

@@ -47,11 +47,11 @@ def test_the_clone_learns_its_teachers_moves_and_ppo_starts_from_it(follow):
     follow("Cloning from records, then PPO")
     views = some_views(mp.Rules(), 500)
     taught = mp.load_agent("heuristic").act_batch(views)
-    blank, clone, cloned = (
-        mp.load_agent(f"{name},network=my_net:make").probabilities(views)[np.arange(500), taught].mean()
-        for name in ("runs/blank", "clone.safetensors", "runs/cloned")
+    clone, cloned = (
+        mp.load_agent(name).probabilities(views)[np.arange(500), taught].mean()
+        for name in ("runs/clone", "runs/cloned")
     )
-    assert min(clone, cloned) > blank + 0.02
+    assert min(clone, cloned) > (1 / views.action_mask.sum(axis=1)).mean() + 0.05
 
 
 @pytest.mark.parametrize("name", ["mlp", "gru", "transformer"])

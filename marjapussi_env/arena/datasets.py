@@ -13,6 +13,7 @@ from ..agents.factories import Factory
 from ..agents.loading import Spec, resolve
 from ..agents.runner import is_built_in
 from ..engine import state as s
+from ..game.game import ViewBatch
 from ..game.played import PlayedDeals
 from ..game.record_files import read_records
 from ..game.records import Record
@@ -31,6 +32,7 @@ class DatasetChunk(Trajectory):
     """The moves of several matches. Only `state` holds anything that the seat could not see."""
 
     match: s.Ints  # the record's place in the input, from 0
+    views: ViewBatch  # what each seat saw, with its insight, for any network's inputs
     history: s.Bytes
     state: s.Bytes
     forced: NDArray[np.bool_]  # whether the move was the only legal one
@@ -84,6 +86,7 @@ def _chunk(rules: GameRules, pieces: list[_Piece], policies: list[Any]) -> Datas
     return DatasetChunk(
         **vars(moves),
         match=np.repeat(numbers, sizes),
+        views=views,
         history=views.history,
         state=state,
         forced=forced,

@@ -93,7 +93,8 @@ class Comparison(Result):
 def unfinished_in(group: Group) -> list[str]:
     """A sentence on each of its runs that has not spent its budget."""
     return [
-        f"{model.name} in {group.name} stopped at {min(run.progress, 0.99):.0%} of its budget"
+        f"{model.name} in {group.name} stopped at "
+        + (f"{min(run.progress, 0.99):.0%} of its budget" if run.progress else f"{run.steps:,} decisions")
         for model, run in zip(group.models, group.runs, strict=True)
         if run and run.progress < 1
     ]

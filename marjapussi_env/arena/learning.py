@@ -37,7 +37,7 @@ class Training:
 
     steps: int  # the learner's decisions
     seconds: float
-    progress: float  # the share of its budget; below 1 if it was stopped or is still going
+    progress: float  # the share of its budget; below 1 if it is unfinished, and then 0 for a `RunWriter`'s
     curve: tuple[CurvePoint, ...]  # against the comparison's opponent; empty unless curves were asked for
 
 
@@ -76,7 +76,9 @@ class RunLog:
         """The steps and seconds of earlier snapshots, and each as an agent with the options of `spec`."""
         if not is_named(spec) or (parsed := AgentSpec.of(spec)).model is None:
             return []
-        seconds = {int(line["steps"]): line["seconds"] for line in self.lines[:-1]}
+        seconds = {
+            int(line["steps"]): line["seconds"] for line in self.lines if line["steps"] < self.lines[-1]["steps"]
+        }
         found: list[tuple[int, float, Spec]] = [
             (steps, seconds[steps], parsed.with_model(path))
             for steps, path in snapshots_by_steps(self._folder).items()

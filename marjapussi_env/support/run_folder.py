@@ -14,6 +14,7 @@ PLOT_FILE = "progress.png"
 SNAPSHOTS = "snapshots"
 TENSORBOARD = "tensorboard"
 Metrics = dict[str, float]
+PLACE_METRICS = frozenset({"version", "updates", "steps", "seconds", "progress"})  # which say where a line belongs
 
 
 def snapshots_of(folder: str | os.PathLike[str]) -> list[Path]:
@@ -36,7 +37,9 @@ def win_rates_in(metrics: Metrics) -> dict[str, tuple[float, float, float]]:
     """The win rate against each baseline, with the ends of its interval. Only a snapshot's metrics have any."""
     baselines = [name.removeprefix("win_rate/") for name in metrics if name.startswith("win_rate/")]
     return {
-        name: (metrics[f"win_rate/{name}"], metrics[f"ci_low/{name}"], metrics[f"ci_high/{name}"]) for name in baselines
+        name: (metrics[f"win_rate/{name}"], metrics[f"ci_low/{name}"], metrics[f"ci_high/{name}"])
+        for name in baselines
+        if {f"ci_low/{name}", f"ci_high/{name}"} <= metrics.keys()
     }
 
 
@@ -44,8 +47,7 @@ def parse_metrics(line: bytes) -> Metrics | None:
     """One update's metrics, or None for a line that a crash has cut or that somebody else has written."""
     try:
         metrics = {name: value for name, value in json.loads(line).items() if isinstance(value, int | float)}
-        win_rates_in(metrics)
-    except (ValueError, RecursionError, AttributeError, KeyError):
+    except (ValueError, RecursionError, AttributeError):
         return None
     return metrics if {"updates", "steps", "seconds"} <= metrics.keys() else None
 

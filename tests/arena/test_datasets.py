@@ -107,3 +107,12 @@ def test_the_command_writes_what_collect_gives(marjapussi):
     assert f"4 matches of {len(next(mp.dataset('data.jsonl.gz'))):,} moves" in printed.out
     Path("notes.txt").write_text("mine", encoding="utf-8")
     assert "not a file of records" in marjapussi("collect", "random", "--out", "notes.txt").err
+
+
+@pytest.mark.parametrize("rules", [mp.Rules(), mp.HuutopussiRules(players=3)], ids=lambda rules: rules.game)
+def test_a_chunks_views_are_what_the_movers_saw(rules):
+    records = list(mp.collect("random", rules, matches=2, max_deals=2, workers=1))
+    (chunk,) = mp.dataset(records)
+    seen = mp.ViewBatch.stack(game.view(game.turn) for record in records for game, _ in record.replay())
+    assert [view.position() for view in chunk.views] == [view.position() for view in seen]
+    assert np.array_equal(chunk.views.observation, chunk.observation)

@@ -1,13 +1,21 @@
 """Writing a run's metrics, as JSON Lines and for TensorBoard."""
 
 import json
+import math
 from pathlib import Path
 from typing import Self
 
 from marjapussi_env.support.files import naming_failures
-from marjapussi_env.support.run_folder import METRICS_FILE, TENSORBOARD, Metrics, parse_metrics
+from marjapussi_env.support.run_folder import METRICS_FILE, PLACE_METRICS, TENSORBOARD, Metrics, parse_metrics
 
 METRICS_VERSION = 1
+
+
+def _for_json(value: float) -> float | None:
+    """A figure to six digits, or None if it is not finite, since JSON has no such numbers."""
+    if isinstance(value, int):
+        return value
+    return float(f"{value:.6g}") if math.isfinite(value) else None
 
 
 def _cut_back(path: Path, steps: int) -> None:
@@ -39,13 +47,13 @@ class MetricsLog:
         self._board = SummaryWriter(str(folder / TENSORBOARD), purge_step=steps + 1, flush_secs=10)
 
     def write(self, metrics: Metrics) -> None:
-        rounded = {name: value if isinstance(value, int) else float(f"{value:.6g}") for name, value in metrics.items()}
+        rounded = {name: _for_json(value) for name, value in metrics.items()}
         line = json.dumps({"version": METRICS_VERSION, **rounded}).encode() + b"\n"
         with naming_failures(self._path):
             while line:  # a disk that is filling up takes part of a line, and raises only on the rest
                 line = line[self._file.write(line) :]
         for name, value in metrics.items():
-            if "/" in name:
+            if name not in PLACE_METRICS:
                 self._board.add_scalar(name, value, metrics["steps"])
 
     def __enter__(self) -> Self:

@@ -13,7 +13,7 @@ from torch import nn
 from marjapussi_env.nn.blueprint import Blueprint, mismatch
 from marjapussi_env.nn.fingerprint import Fingerprint, are_probabilities, check_consistent
 from marjapussi_env.nn.probes import probe_views
-from marjapussi_env.nn.probing import fingerprint_of, probe_outputs, seeded
+from marjapussi_env.nn.probing import CPU, fingerprint_of, probe_outputs, seeded
 from marjapussi_env.nn.tensor_file import Tensors, storable
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.importing import UserCodeError, users_code
@@ -48,10 +48,10 @@ def _nonzero_weights(network: nn.Module) -> Tensors:
     return storable({name: drawn.get(id(each), each).to(each.dtype) for name, each in weights.items()})
 
 
-def _check_outputs(learner: Learner, blueprint: Blueprint) -> None:
+def _check_outputs(network: nn.Module, blueprint: Blueprint, device: torch.device = CPU) -> None:
     """Refuse outputs that are not finite, and probabilities in the place of logits."""
     views = probe_views(blueprint.rules)
-    outputs = probe_outputs(learner.network, learner.rules, views, learner.device)
+    outputs = probe_outputs(network, blueprint.rules, views, device)
     for name, values in {**outputs, "logits": outputs["logits"][views.legal_masks()]}.items():
         if not np.isfinite(values).all():
             raise UserCodeError(f"the network must return finite {name}, not {values[~np.isfinite(values)][0]}")
@@ -66,6 +66,15 @@ def _check_play(network: nn.Module, blueprint: Blueprint) -> None:
     """
     tolerance = fingerprint_of(network, blueprint.rules).tolerance
     check_consistent(partial(probe_outputs, network, blueprint.rules), probe_views(blueprint.rules), tolerance)
+
+
+def rehearse_playing(blueprint: Blueprint) -> None:
+    """Refuse a factory whose networks no agent could play. It is all that a `RunWriter` needs rehearsed."""
+    with seeded(0):
+        network = blueprint.build()
+        with blueprint.blaming("playing"):
+            _check_outputs(network, blueprint)  # which also gives lazy layers their weights
+            _check_play(blueprint.build_with(_nonzero_weights(network)), blueprint)
 
 
 def _small_segment(config: Config, rng: np.random.Generator) -> Segment:
@@ -129,7 +138,7 @@ def rehearse(config: Config, start: StartingWeights | None, built: BuiltLearner)
     with seeded(0, device):
         agents_copy = blueprint.build_with(_nonzero_weights(learner.network))
         with blueprint.blaming("playing"):
-            _check_outputs(learner, blueprint)
+            _check_outputs(learner.network, blueprint, device)
             _check_play(agents_copy, blueprint)
         with blueprint.blaming("its first update"):
             _learn(learner, LossModules(), config, segment, rng)
