@@ -23,7 +23,7 @@ from marjapussi_env.arena.intervals import (
     ratio_interval,
     seed_margin,
 )
-from marjapussi_env.arena.workers import CHUNK_SETS
+from marjapussi_env.arena.pacing import CHUNK_SETS
 from marjapussi_env.cli.terminal import print_table
 from marjapussi_env.games.huutopussi.kernels.scoring import MOST_LEAD
 

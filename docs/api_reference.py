@@ -15,7 +15,7 @@ PACKAGES = {"marjapussi_env": "marjapussi_env", "training": "marjapussi_training
 # Members that only this package's other modules use. Listing one would promise it to users.
 INTERNAL = {
     *("row", "rows", "spec", "of_row", "empty_row", "names", "check_names", "variants"),
-    *("check_table", "check_views", "reseeded", "text_of", "a_side", "cell", "ranking"),
+    *("check_table", "check_views", "reseeded", "is_stochastic", "text_of", "a_side", "cell", "ranking"),
 }
 # Types that users cannot import, as the reference writes them. Its introduction explains a spec.
 PLAIN_TYPES = {"GameRules": " | ".join(spec.rules.__name__ for spec in all_specs()), "Spec": "Spec"}

@@ -2,7 +2,10 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Protocol, Self
+
+import numpy as np
 
 from ..engine import state as s
 from ..engine.randomness import AGENT_STREAM, NEXT_KEY_STREAM, derive
@@ -23,6 +26,11 @@ class BatchAgent(Unseeded, ABC):
     name = "agent"
     sha256: str | None = None  # of the model file behind it
 
+    @property
+    def is_stochastic(self) -> bool:
+        """Whether its moves may depend on its seed."""
+        return True
+
     def __init__(self, seed: int | None = 0) -> None:
         self._key = derive(seed_key(seed), AGENT_STREAM)
         self._note_seed(seed)
@@ -35,6 +43,13 @@ class BatchAgent(Unseeded, ABC):
     def act_batch(self, views: ViewBatch) -> s.Ints:
         self._check_turns(views)
         return self._choose(views, self._next_key())
+
+    def act_by_keys(self, views: ViewBatch, keys: Sequence[int]) -> s.Ints:
+        """`act_batch`, with each view's random choices from a key of its own. It is for this package."""
+        self._check_turns(views)
+        rows, seats = views.rows[:, None], views.seat[:, None]
+        alone = (ViewBatch(views.spec, *each) for each in zip(rows, seats, strict=True))
+        return np.concatenate(list(map(self._choose, alone, keys)))
 
     def _next_key(self) -> int:
         self._key = derive(seed_key(None) if self._must_draw() else self._key, NEXT_KEY_STREAM)

@@ -1,9 +1,11 @@
 """The baselines `random`, `heuristic` and `rollout`. Each game's are frozen, so that results stay comparable."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..engine.sampling import workspace
-from ..engine.state import Ints
+from ..engine.state import LEGAL, Ints
 from ..game.game import ViewBatch
 from .base import BatchAgent
 
@@ -18,11 +20,16 @@ class RandomAgent(BatchAgent):
         views.spec.kernels.random_actions(views.rows, key, actions)
         return actions
 
+    def act_by_keys(self, views: ViewBatch, keys: Sequence[int]) -> Ints:
+        self._check_turns(views)
+        return np.array(list(map(views.spec.kernels.pick_action, keys, views.rows[:, LEGAL].tolist())), np.int64)
+
 
 class HeuristicAgent(BatchAgent):
     """Plays by a club player's rules of thumb."""
 
     name = "heuristic"
+    is_stochastic = False
 
     def _choose(self, views: ViewBatch, key: int) -> Ints:
         actions = np.empty(len(views), np.int64)

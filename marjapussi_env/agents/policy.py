@@ -60,6 +60,10 @@ class PolicyAgent(BatchAgent):
         super().__init__(seed)
         self.sample = flag("sample", sample)
 
+    @property
+    def is_stochastic(self) -> bool:
+        return self.sample
+
     def _raw_logits(self, views: ViewBatch) -> Any:
         histories = [views.history.astype(np.int64)] if self.history else []
         with threads_for(len(views)):

@@ -4,7 +4,7 @@ A user's code must not learn hidden cards from the other views in its batch, eve
 two seats' views of one shuffle, and an instance that its factory made plays only one seat of each shuffle.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -94,26 +94,45 @@ class AgentRunner:
         """Whether the agent may keep state. Such an agent is also asked for forced moves."""
         return any(member.may_remember for member in self._members)
 
-    def _drawn(self, mixture: MixtureAgent, matches: s.Ints) -> s.Ints:
-        return mixture.draw(self._draw_key, matches // self._set_size)
+    @property
+    def is_batched(self) -> bool:
+        """Whether the agent has `act_batch`."""
+        return all(member.is_batched for member in self._members)
 
-    def name_in(self, match: int) -> str:
-        """The name of the agent or, for a mixture, of the member that plays this match."""
-        return self._mixture.names[self._drawn(self._mixture, np.array([match]))[0]] if self._mixture else self.name
+    def seed_by_match(self, key_of: Callable[[int], int]) -> None:
+        """Take the random choices in each match from `key_of(match)`, so that they depend on no other match.
+
+        A factory's instance with `act_batch` plays many matches, and keeps the runner's own key.
+        """
+        for member in self._members:
+            member.key_of = key_of
 
     def forget(self, matches: s.Ints) -> None:
         """Drop the factory's instances that were made for these matches."""
         for member in self._members:
             member.forget(matches)
 
-    def choose(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
-        """A legal action for each view. `matches` are the numbers of their matches, each of which comes only once."""
+    def choose(self, views: ViewBatch, matches: s.Ints, lenient: bool = False) -> s.Ints:
+        """A legal action for each view. `matches` are the numbers of their matches, each of which comes only once.
+
+        An illegal or unreadable reply raises or, if `lenient`, becomes NO_ACTION.
+        """
         if not self._mixture:
-            return self._members[0].choose(views, matches)
-        actions, drawn = np.empty(len(views), np.int64), self._drawn(self._mixture, matches)
+            return self._members[0].choose(views, matches, lenient)
+        actions, drawn = np.empty(len(views), np.int64), self._mixture.draw(self._draw_key, matches // self._set_size)
         for group in _groups(drawn):
-            actions[group] = self._members[drawn[group[0]]].choose(views.select(group), matches[group])
+            actions[group] = self._members[drawn[group[0]]].choose(views.select(group), matches[group], lenient)
         return actions
+
+
+def _seed(key: int, index: int) -> int:
+    return derive(key, index) % 2**32  # small enough for any library's seeding
+
+
+def move_keys(views: ViewBatch, match_keys: Sequence[int]) -> list[int]:
+    """A key for the move that each view is at, from the key of its match."""
+    moments = views.rows[:, s.DEAL_NUMBER] * views.spec.max_moves + views.rows[:, s.MOVE_COUNT]
+    return list(map(derive, match_keys, moments.tolist()))
 
 
 class _MemberRunner:
@@ -121,66 +140,75 @@ class _MemberRunner:
 
     def __init__(self, source: Source, key: int, set_size: int, sampled_worlds: bool) -> None:
         self.name, self._source, self._key, self._set_size = name_of(source), source, key, set_size
+        self.key_of: Callable[[int], int] | None = None
         self._first: Any = source
         if isinstance(source, Factory):
-            self._first = source(self._seed(0))
+            self._first = source(_seed(key, 0))
         elif isinstance(source, BatchAgent):
-            self._first = source.reseeded(self._seed(0))
-        self._is_batched = hasattr(self._first, "act_batch")
+            self._first = source.reseeded(_seed(key, 0))
+        self.is_batched = hasattr(self._first, "act_batch")
+        self.may_remember = not isinstance(self._first, BatchAgent)
         self._splits_seats = isinstance(source, Factory) or sampled_worlds
         self._splits_batches = not is_built_in(source) and (self._splits_seats or set_size > 1)
         # A factory's instances, by match and seat. Those with `act_batch` go by the match's place in its set.
         self._instances: dict[tuple[int, int], Any] = {}
-        self._made = 0
-
-    def _seed(self, index: int) -> int:
-        return derive(self._key, index) % 2**32  # small enough for any library's seeding
-
-    @property
-    def may_remember(self) -> bool:
-        return not isinstance(self._first, BatchAgent)
+        self._made, self._first_is_free = 0, True
 
     def _agent_for(self, match: int, seat: int) -> Any:
         if not isinstance(self._source, Factory):
             return self._first
-        place = (match % self._set_size if self._is_batched else match, seat)
+        place = (match % self._set_size if self.is_batched else match, seat)
         if place not in self._instances:
-            self._instances[place] = self._source(self._seed(self._made)) if self._made else self._first
+            key, index = self._key, self._made
+            if self.key_of and not self.is_batched:
+                key, index = self.key_of(match), sum((match, each) in self._instances for each in range(s.MAX_PLAYERS))
+            if self._first_is_free and (key, index) == (self._key, 0):
+                self._instances[place], self._first_is_free = self._first, False
+            else:
+                self._instances[place] = self._source(_seed(key, index))
             self._made += 1
         return self._instances[place]
 
     def forget(self, matches: s.Ints) -> None:
-        if self._instances and not self._is_batched:
+        if self._instances and not self.is_batched:
             for match in matches.tolist():
                 for seat in range(s.MAX_PLAYERS):
                     self._instances.pop((match, seat), None)
 
-    def choose(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
-        if not self._is_batched:
-            actions = np.array([self._act(view, int(match)) for view, match in zip(views, matches, strict=True)])
+    def choose(self, views: ViewBatch, matches: s.Ints, lenient: bool) -> s.Ints:
+        if not self.is_batched:
+            pairs = zip(views, matches.tolist(), strict=True)
+            actions = np.array([self._act(view, match, lenient) for view, match in pairs])
         elif self._splits_batches:
-            actions = self._act_in_separate_calls(views, matches)
+            actions = self._act_in_separate_calls(views, matches, lenient)
         else:
-            actions = self._act_batch(self._first, views, matches)
-        index = views.spec.kernels.first_illegal(views.rows[:, s.LEGAL].copy(), actions)
-        if index >= 0:
-            view = views[index]
-            try:
-                raise refusal(view, view.spec.notation.id(int(actions[index])))
-            except InputError as error:
-                raise AgentError(f"{self.name} in {_where(view, matches[index])}: {error}") from None
-        return actions
+            actions = self._act_batch(self._first, views, matches, lenient)
+        legal, first_illegal = views.rows[:, s.LEGAL].copy(), views.spec.kernels.first_illegal
+        if (index := first_illegal(legal, actions)) < 0:
+            return actions
+        if lenient:
+            allowed = [first_illegal(legal[at : at + 1], actions[at : at + 1]) < 0 for at in range(len(actions))]
+            return np.where(allowed, actions, s.NO_ACTION)
+        view, match = views[index], int(matches[index])
+        reason = refusal(view, self._read(view, match, int(actions[index]), lenient))
+        raise AgentError(f"{self.name} in {_where(view, match)}: {reason}")
 
-    def _act(self, view: View, match: int) -> int:
-        agent = self._agent_for(match, view.seat)
-        with users_code(lambda: f"{self.name} in {_where(view, match)}", AgentError):
-            action = agent.act(view)
+    def _read(self, view: View, match: int, reply: object, lenient: bool) -> int:
+        """The id of a reply, which need not be legal."""
         try:
-            return view.spec.notation.id(action)
+            return view.spec.notation.id(reply)
         except InputError as error:
+            if lenient:
+                return s.NO_ACTION
             raise AgentError(f"{self.name} in {_where(view, match)}: {error}") from None
 
-    def _act_in_separate_calls(self, views: ViewBatch, matches: s.Ints) -> s.Ints:
+    def _act(self, view: View, match: int, lenient: bool) -> int:
+        agent = self._agent_for(match, view.seat)
+        with users_code(lambda: f"{self.name} in {_where(view, match)}", AgentError):
+            reply = agent.act(view)
+        return self._read(view, match, reply, lenient)
+
+    def _act_in_separate_calls(self, views: ViewBatch, matches: s.Ints, lenient: bool) -> s.Ints:
         """The actions, asked for in separate calls so that none holds two views of one shuffle."""
         labels = matches % self._set_size
         if self._splits_seats:
@@ -188,20 +216,32 @@ class _MemberRunner:
         actions = np.empty(len(views), np.int64)
         for group in _groups(labels):
             agent = self._agent_for(int(matches[group[0]]), int(views.seat[group[0]]))
-            actions[group] = self._act_batch(agent, views.select(group), matches[group])
+            actions[group] = self._act_batch(agent, views.select(group), matches[group], lenient)
         return actions
 
-    def _act_batch(self, agent: Any, views: ViewBatch, matches: s.Ints) -> s.Ints:
+    def _act_batch(self, agent: Any, views: ViewBatch, matches: s.Ints, lenient: bool) -> s.Ints:
         def culprit() -> str:
-            index = _first_to_fail(agent, views)
+            index = _first_to_fail(agent, views) if len(views) > 1 else 0
             return f"{self.name} in {_where(views[index], matches[index])}"
 
         with users_code(culprit, AgentError):
-            actions = agent.act_batch(views)
+            if self.key_of and isinstance(agent, BatchAgent) and agent.is_stochastic:
+                replies = agent.act_by_keys(views, move_keys(views, list(map(self.key_of, matches.tolist()))))
+            else:
+                replies = agent.act_batch(views)
+        if _needs_reading(replies) and len(replies) == len(views):
+            return np.array([self._read(*each, lenient) for each in zip(views, matches, replies, strict=True)])
         try:
-            return integer_array("the result of act_batch", actions, len(views))
+            return integer_array("the result of act_batch", replies, len(views))
         except InputError as error:
             raise AgentError(f"{self.name} in {_where(views[0], matches[0])}: {error}") from None
+
+
+def _needs_reading(replies: Any) -> bool:
+    """Whether the result of `act_batch` is a sequence with anything but ints in it, such as text."""
+    if isinstance(replies, np.ndarray):
+        return replies.ndim == 1 and replies.dtype.kind in "OU"
+    return isinstance(replies, list | tuple) and not all(type(each) is int and abs(each) < 2**63 for each in replies)
 
 
 def _first_to_fail(agent: Any, views: ViewBatch) -> int:

@@ -40,19 +40,21 @@ def rows_of(result: Any) -> Rows:
     raise NotImplementedError
 
 
-def _side(result: Evaluation | Lineup, side: object, name: str, rate: Sequence[float], per_deal: Any) -> dict[str, Any]:
-    played = _fields(result, "matches", "truncation_rate")
-    return {"side": side, "agent": name, **_named(_RATE, rate), **played, **vars(per_deal)}
+def _side(
+    result: Evaluation | Lineup, side: object, name: str, rate: Sequence[float], per_deal: Any, illegal_moves: int
+) -> dict[str, Any]:
+    played = _fields(result, "matches", "truncation_rate") | {"illegal_moves": illegal_moves}
+    return {"side": side, "agent": name, **_named(_RATE, rate), **played, **(vars(per_deal) if per_deal else {})}
 
 
 @rows_of.register
 def _evaluation(result: Evaluation) -> Rows:
     """A row for each agent. With three players, B's figures are those of one of its two seats."""
-    rate = (result.win_rate, result.ci_low, result.ci_high)
+    rate, illegal = (result.win_rate, result.ci_low, result.ci_high), result.illegal_moves
     rest = [(1 - each) / (result.rules.sides - 1) for each in (result.win_rate, result.ci_high, result.ci_low)]
     return [
-        _side(result, "a", result.a_side, rate, result.a_per_deal),
-        _side(result, "b", result.b.name, rest, result.b_per_deal),
+        _side(result, "a", result.a_side, rate, result.a_per_deal, illegal["a"] + illegal.get("partner", 0)),
+        _side(result, "b", result.b.name, rest, result.b_per_deal, illegal["b"]),
     ]
 
 
@@ -71,8 +73,9 @@ def breakdown_rows(result: Evaluation) -> Rows:
 @rows_of.register
 def _lineup(result: Lineup) -> Rows:
     """A row for each side."""
+    illegal = np.reshape(result.illegal_moves, (-1, len(result.sides))).sum(axis=0).tolist()
     return [
-        _side(result, number, side.name, (side.win_rate, side.ci_low, side.ci_high), side.per_deal)
+        _side(result, number, side.name, (side.win_rate, side.ci_low, side.ci_high), side.per_deal, illegal[number - 1])
         for number, side in enumerate(result.sides, 1)
     ]
 

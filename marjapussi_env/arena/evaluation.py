@@ -1,12 +1,15 @@
 """One agent against another, in duplicate matches."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from ..agents.loading import Spec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError
+from .chunks import OnIllegal
 from .duplicate import DEFAULT_MAX_DEALS, Progress, play_sets, sets_for
 from .entrants import Entrant
 from .exports import csv_text, plain_data
@@ -21,7 +24,7 @@ class Evaluation(Result):
     """The result of `evaluate`. `outcomes` is A's mean share of the win in each set of duplicate matches.
 
     The figures for an average deal, and the rows of a breakdown, are the game's own. A breakdown is also named for
-    what it goes by, as in `a_by_score`.
+    what it goes by, as in `a_by_score`. The former are None if every match was forfeited in its first deal.
     """
 
     win_rate: float
@@ -44,6 +47,10 @@ class Evaluation(Result):
     precision: float | None  # the requested one, if any
     precision_reached: bool | None
     repeated_records: int  # recorded matches that are, move for move, an earlier one of their set
+    on_illegal: OnIllegal
+    illegal_moves: dict[str, int] = field(
+        hash=False
+    )  # of "a", "b" and any "partner"; with "forfeit", each lost a match
     a_breakdown: tuple[Any, ...]
     b_breakdown: tuple[Any, ...]
 
@@ -92,6 +99,8 @@ def evaluate(
     workers: int | None = None,
     record: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    resume: bool = False,
+    on_illegal: OnIllegal = "raise",
     progress: Progress | None = None,
 ) -> Evaluation:
     """Play A against B in duplicate matches: the same shuffles are replayed with A on each side, and B on the others.
@@ -101,13 +110,17 @@ def evaluate(
     The result is the same with any number of `workers`; by default, all cores are used when that is quicker. `record`
     names a file for the matches; an earlier one is replaced only with `overwrite`. `progress(done, total)` is called
     as they finish.
+
+    With `resume`, each match is appended to `record` as it ends, and those that are there already are not played again.
+    An illegal or unreadable move raises. With `on_illegal`, it is replaced ("random") or loses the match ("forfeit").
     """
     rules = checked_rules(rules)
     if partner is not None and rules.players == 3:
         raise InputError("with three players everyone plays alone; leave out the partner")
+    places = (A, B, B) if rules.players == 3 else (A, B, A if partner is None else PARTNER, B)
     totals, entrants, shared_fields = play_sets(
         [a, b] if partner is None else [a, b, partner],
-        (A, B, B) if rules.players == 3 else (A, B, A if partner is None else PARTNER, B),
+        places,
         rules,
         set_size=rules.sides,
         followed_sides=1,
@@ -118,9 +131,12 @@ def evaluate(
         workers=workers,
         record=record,
         overwrite=overwrite,
+        resume=resume,
+        on_illegal=on_illegal,
         progress=progress,
     )
     (outcomes,) = totals.sides
+    illegal_moves = np.bincount(places, totals.illegal_moves).astype(int).tolist()
     return Evaluation(
         *outcomes.rate(),
         a_per_deal=totals.per_deal(A),
@@ -129,6 +145,7 @@ def evaluate(
         b=entrants[B],
         partner=None if partner is None else entrants[PARTNER],
         outcomes=tuple(outcomes.values),
+        illegal_moves=dict(zip(("a", "b", "partner"), illegal_moves, strict=False)),
         a_breakdown=totals.breakdown(A),
         b_breakdown=totals.breakdown(_OTHER_SIDES),
         **shared_fields,

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..agents.loading import Spec
 from ..game.rules import GameRules, checked_rules
-from .chunks import SEATINGS
+from .chunks import SEATINGS, OnIllegal
 from .duplicate import DEFAULT_MAX_DEALS, Progress, play_sets
 from .entrants import Entrant, seated
 from .exports import plain_data
@@ -22,7 +22,7 @@ class Side:
     win_rate: float
     ci_low: float
     ci_high: float
-    per_deal: Any  # the game's figures for an average deal
+    per_deal: Any  # the game's figures for an average deal, or None if no deal was finished
     outcomes: tuple[float, ...] = field(repr=False)
     breakdown: tuple[Any, ...] = field(repr=False)  # as in an `Evaluation`
 
@@ -44,6 +44,8 @@ class Lineup(Result):
     precision: float | None
     precision_reached: bool | None
     repeated_records: int
+    on_illegal: OnIllegal
+    illegal_moves: tuple[int, ...]  # of each agent, in the line-up's order
     rules: GameRules
     seed: int
     max_deals: int
@@ -65,6 +67,8 @@ def lineup(
     workers: int | None = None,
     record: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    resume: bool = False,
+    on_illegal: OnIllegal = "raise",
     progress: Progress | None = None,
 ) -> Lineup:
     """Play an agent in each seat. With four players, the first and the third are partners.
@@ -87,6 +91,8 @@ def lineup(
         workers=workers,
         record=record,
         overwrite=overwrite,
+        resume=resume,
+        on_illegal=on_illegal,
         progress=progress,
     )
     sides = tuple(
@@ -99,4 +105,4 @@ def lineup(
         )
         for side, outcomes in enumerate(totals.sides)
     )
-    return Lineup(sides, **shared_fields)
+    return Lineup(sides, illegal_moves=tuple(totals.illegal_moves.tolist()), **shared_fields)

@@ -30,9 +30,11 @@ def _played_text(result: Evaluation | Lineup) -> str:
     return f"{played}; {variant_text(result.rules)}; seed {result.seed}"
 
 
-def _per_deal(rules: GameRules, names: Sequence[str], sides: Sequence[Any]) -> Table:
+def _per_deal(rules: GameRules, names: Sequence[str], sides: Sequence[Any]) -> Report:
+    if None in sides:
+        return []
     columns = [rules.spec.part("tally").per_deal_texts(side) for side in sides]
-    return Table(["a deal", *names], [[label, *(each[label] for each in columns)] for label in columns[0]])
+    return [Table(["a deal", *names], [[label, *(each[label] for each in columns)] for label in columns[0]])]
 
 
 def _summaries(rules: GameRules, heading: str, rows: Iterable[tuple[str, Any, float | None]]) -> Report:
@@ -62,7 +64,7 @@ def _evaluation(result: Evaluation) -> Report:
     versions = [f"{model.name} plays with {model.version}, sha256 {model.sha256}" for model in shipped]
     return [
         [headline, *versions, _played_text(result)],
-        _per_deal(result.rules, told_apart([result.a_side, result.b.name]), [result.a_per_deal, result.b_per_deal]),
+        *_per_deal(result.rules, told_apart([result.a_side, result.b.name]), [result.a_per_deal, result.b_per_deal]),
     ]
 
 
@@ -76,7 +78,7 @@ def _lineup(result: Lineup) -> Report:
     return [
         [_played_text(result), f"95% intervals; par {result.par:.1%}"],
         Table(["", "side", "matches won"], rows, left=2),
-        _per_deal(result.rules, numbers, [side.per_deal for side in result.sides]),
+        *_per_deal(result.rules, numbers, [side.per_deal for side in result.sides]),
     ]
 
 
@@ -237,9 +239,23 @@ def _cut_off_notes(result: AnyResult, option: Callable[[str], str]) -> list[str]
     return [f"{note} The lead in points counts every deal." if result.rules.spec.has("summary") else note]
 
 
+def _illegal_notes(result: Evaluation | Lineup) -> list[str]:
+    """A note on the illegal moves, if they were allowed for."""
+    if result.on_illegal == "raise":
+        return []
+    if isinstance(result, Evaluation):
+        counts = [(getattr(result, role).name, count) for role, count in result.illegal_moves.items()]
+    else:
+        names = [side.agents[turn].name for turn in range(len(result.sides[0].agents)) for side in result.sides]
+        counts = list(zip(names, result.illegal_moves, strict=True))
+    fate = "was replaced by a random one" if result.on_illegal == "random" else "lost its match"
+    listed = ", ".join(f"{count:,} by {name}" for name, count in counts if count)
+    return [f"Illegal or unreadable moves: {listed}. Each {fate}." if listed else "No move was illegal or unreadable."]
+
+
 def _play_notes(result: Evaluation | Lineup, option: Callable[[str], str]) -> list[str]:
-    """Notes on whether the precision was reached, and whether the records repeat."""
-    notes = []
+    """Notes on illegal moves, on whether the precision was reached, and on whether the records repeat."""
+    notes = _illegal_notes(result)
     if result.precision and result.precision_reached:
         notes.append(f"The precision of {100 * result.precision:g} points either way was reached.")
     elif result.precision:

@@ -23,6 +23,8 @@ def eval_command(
     workers: terminal.Workers = None,
     record: results.RecordFile = None,
     overwrite: results.Overwrite = False,
+    resume: results.Resume = False,
+    on_illegal: results.OnIllegalMove = "raise",
     breakdown: results.Breakdown = False,
     csv: Annotated[Path | None, typer.Option(help="Write that breakdown to this CSV file.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw that breakdown in this PNG, SVG or PDF file.")] = None,
@@ -45,6 +47,8 @@ def eval_command(
             workers=workers,
             record=record,
             overwrite=overwrite,
+            resume=resume,
+            on_illegal=on_illegal,
             progress=show,
         )
     outputs.report(result, breakdown)

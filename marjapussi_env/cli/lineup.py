@@ -22,6 +22,8 @@ def lineup_command(
     workers: terminal.Workers = None,
     record: results.RecordFile = None,
     overwrite: results.Overwrite = False,
+    resume: results.Resume = False,
+    on_illegal: results.OnIllegalMove = "raise",
     breakdown: results.Breakdown = False,
     as_json: terminal.Json = False,
 ) -> None:
@@ -38,6 +40,8 @@ def lineup_command(
             workers=workers,
             record=record,
             overwrite=overwrite,
+            resume=resume,
+            on_illegal=on_illegal,
             progress=show,
         )
     results.Destinations(as_json).report(result, breakdown)

@@ -9,6 +9,7 @@ import typer
 
 from ..agents.loading import Spec, files_of
 from ..agents.spec import AgentSpec
+from ..arena.chunks import OnIllegal
 from ..arena.duplicate import MAX_PRECISION, MIN_PRECISION
 from ..arena.evaluation import Evaluation
 from ..arena.lineups import Lineup
@@ -38,6 +39,12 @@ MaxDeals = Annotated[int, typer.Option(help="A match with no winner by then is c
 Breakdown = Annotated[bool, typer.Option("--breakdown", help="Show how deals end, by score or by contract.")]
 RecordFile = Annotated[Path | None, typer.Option(help="Write the matches to this new file.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier record file.")]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Keep each match in --record as it ends, and play only those that it lacks.")
+]
+OnIllegalMove = Annotated[
+    OnIllegal, typer.Option(help="On an illegal or unreadable move: stop, play a random one, or lose the match.")
+]
 Opponent = Annotated[AgentSpec, terminal.agent_option("The agent that all of them play.")]
 
 

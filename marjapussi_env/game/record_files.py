@@ -17,6 +17,7 @@ from ..support.files import as_text, check_writable, holds_data, is_undecoded, o
 from .records import Record
 
 MAX_LINE = 16_000_000
+NO_RECORD = '{"evaluation":'  # begins the line of a match that was forfeited before it had a finished deal
 GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 _GZIP_MARK = b"\x1f"  # the first of its two bytes, so that a file cut off between them is not read as blank text
 _MAX_VALUES = 1_600_000  # in a line; the longest match has fewer, and each costs the parser up to 200 bytes
@@ -68,9 +69,9 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def _match_lines(file: TextIO) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, with their numbers."""
+    """The lines that should hold a record, with their numbers."""
     lines = enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1)
-    return ((number, line) for number, line in lines if line.strip("\ufeff").strip())
+    return ((number, line) for number, line in lines if line.strip("\ufeff").strip() and not line.startswith(NO_RECORD))
 
 
 def parse_line(line: str, place: str) -> Record:

@@ -38,6 +38,7 @@ class _Match(Strict):
     dealer: int
     deals: Annotated[list[_Deal], Field(min_length=1, max_length=MAX_RECORD_DEALS)]
     winners: list[int] | None = None
+    evaluation: dict[str, Any] | None = None  # only an evaluation that resumes reads it
 
 
 @cache

@@ -10,7 +10,7 @@ import torch
 
 import marjapussi_env as mp
 from marjapussi_env.agents.runner import AgentRunner, is_built_in, seat_by_seat
-from marjapussi_env.arena import workers
+from marjapussi_env.arena import pacing
 
 HAND = mp.observation_layout()["hand"]
 
@@ -114,7 +114,7 @@ def test_only_a_built_in_network_gets_a_whole_set_at_once(own_network, most):
 def test_our_own_agents_keep_their_whole_batches(name):
     agent = mp.load_agent(name)
     assert is_built_in(agent)
-    assert workers._chunk_sets(agent) == {"rollout": 32, "expert": 2}.get(name, 256)
+    assert pacing._chunk_sets(agent) == {"rollout": 32, "expert": 2}.get(name, 256)
 
 
 def test_splitting_a_batch_changes_no_move(rules):

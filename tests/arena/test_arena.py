@@ -102,7 +102,7 @@ def test_workers_follow_the_working_directory(own_agents, monkeypatch, tmp_path)
         monkeypatch.chdir(tmp_path / name)
         mp.evaluate("own_agents:Batched", "random", matches=130, max_deals=1, workers=2)
         pids = Path("pids.txt").read_text(encoding="utf-8").split()
-        assert (len(pids), str(os.getpid()) in pids) == (2 * 4, False)  # two chunks, and four seats in a set
+        assert (len(pids), str(os.getpid()) in pids) == (1 + 2 * 4, False)  # a trial, and two chunks of four seats
 
 
 def test_an_agent_object_gives_the_same_result_twice_and_progress_is_reported():

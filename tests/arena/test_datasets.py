@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import marjapussi_env as mp
-from marjapussi_env.arena import workers
+from marjapussi_env.arena import pacing
 
 
 def first_hand(record):
@@ -35,7 +35,7 @@ def test_each_seat_is_played_by_its_agent():
 
 
 def test_any_number_of_workers_collects_the_same(monkeypatch):
-    monkeypatch.setattr(workers, "CHUNK_SETS", 1)  # several rounds of chunks
+    monkeypatch.setattr(pacing, "CHUNK_SETS", 1)  # several rounds of chunks
     alone, shared = ([each.to_dict() for each in mp.collect("random", matches=55, workers=n)] for n in (1, 2))
     assert alone == shared
 
@@ -95,7 +95,7 @@ def test_memory_does_not_grow_with_the_matches(monkeypatch):
         tracemalloc.stop()
         return most
 
-    monkeypatch.setattr(workers, "CHUNK_SETS", 4)
+    monkeypatch.setattr(pacing, "CHUNK_SETS", 4)
     peak(1)
     assert peak(240) < 1.2 * peak(24)
 

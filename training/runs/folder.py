@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, SoftFileLease, Timeout
+from filelock import Timeout
 
 from marjapussi_env.support import run_folder as layout
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.files import open_text, partials_in, write_atomically
+from marjapussi_env.support.locks import acquired_lock
 from marjapussi_env.support.validation import validated
 
 from ..config import Config, load_config
@@ -22,7 +23,6 @@ from .upgrades import is_whole_config, rebuilt_origin, upgraded_origin
 
 RUNS = Path("runs")  # where a run goes unless it is given a folder
 _LOCK_FILE, _LEASE_FILE = ".lock", ".trainer-lease"
-_LEASE_SECONDS = 60
 _MAX_TEXT = 1_000_000  # characters of an origin or a config that are read
 
 
@@ -45,19 +45,6 @@ def _text_of(path: Path) -> str:
         return ""
     with open_text(path) as file:
         return file.read(_MAX_TEXT)
-
-
-def _acquired_lock(folder: Path) -> BaseFileLock:
-    """Lock the folder with `flock`, which ends with its process, or with a lease where there is no `flock`."""
-    lock: BaseFileLock = FileLock(folder / _LOCK_FILE, fallback_to_soft=False)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise
-    except OSError:
-        lock = SoftFileLease(folder / _LEASE_FILE, lease_duration=_LEASE_SECONDS)
-        lock.acquire(timeout=0.2)  # a first try only clears away a dead trainer's lease
-    return lock
 
 
 class InUseError(InputError):
@@ -109,7 +96,7 @@ class _Folder(ABC):
         self.path.mkdir(parents=True, exist_ok=True)
         in_use = InUseError(f"another trainer is using {self.name}; stop it, or name another folder")
         try:
-            lock = _acquired_lock(self.path)
+            lock = acquired_lock(self.path / _LOCK_FILE, self.path / _LEASE_FILE)
         except Timeout:
             raise in_use from None
         try:
