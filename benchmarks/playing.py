@@ -1,25 +1,32 @@
-"""How long `pretrained` and `expert` take to move, on one core: `python benchmarks/playing.py [--json] [GAME ...]`.
+"""How long `pretrained` and `expert` take to move, on one core: `python benchmarks/playing.py [GAME ...]`.
 
 It uses only the public interface, so it also runs against another version. The time is the process's CPU time.
 """
 
-import json
+import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from statistics import median
 from typing import Any
 
 import numpy as np
 import torch
-from torch.utils.flop_counter import FlopCounterMode
 
 import marjapussi_env as mp
 from marjapussi_env.cli.terminal import print_table
 
 GAMES = {"marjapussi": "Rules", "huutopussi": "HuutopussiRules"}
-POSITIONS, EXPERTS_POSITIONS, ROUNDS = 1024, 64, 5
+POSITIONS, ROUNDS = 1024, 3
 BATCHES = (1, 16, 512)
+FORMATS = {"1": ".0f", "16": ".1f", "512": ".1f", "expert": ",.0f", "share": ".0%", "share without zeros": ".0%"}
+PEAK = """
+import time, timeit, numpy
+matrix = numpy.ones((768, 768), numpy.float32)
+print(2 * 768**3 / min(timeit.repeat(lambda: matrix @ matrix, timer=time.process_time, number=1, repeat=20)))
+"""
 
 
 def decisions(rules: Any) -> list[mp.View]:
@@ -54,48 +61,49 @@ def microseconds(agent: Any, views: list[mp.View], size: int) -> float:
     return 1e6 * seconds(act_on_each, agent.act_batch, batches) / len(views)
 
 
-def gigaflops_at_peak() -> float:
-    """The best rate of large float32 matrix products, in numpy or in torch, for each second of CPU time."""
-    matrix = np.ones((768, 768), np.float32)
-    pairs = [(matrix, matrix), (torch.from_numpy(matrix),) * 2] * 10
-    return 2 * len(matrix) ** 3 / min(seconds(lambda a, b: a @ b, *pair) for pair in pairs) / 1e9
+def matrix_peak() -> float:
+    """The operations a second of numpy's large float32 products, in a process whose BLAS has one thread."""
+    environment = {**os.environ, "OMP_NUM_THREADS": "1"}
+    return float(subprocess.check_output([sys.executable, "-c", PEAK], env=environment))
 
 
-def operations(network: torch.nn.Module, views: mp.ViewBatch) -> float:
-    """The multiplications and additions of the network's matrix products, for one position."""
-    inputs = {name: torch.from_numpy(getattr(views, name)) for name in network.inputs}
-    with FlopCounterMode(display=False) as counter:
-        network(**{name: each if each.is_floating_point() else each.long() for name, each in inputs.items()})
-    return counter.get_total_flops() / len(views)
+def operations(agent: Any, views: list[mp.View]) -> tuple[float, float]:
+    """The operations in the policy's matrix products for a position: all, and those whose input is not 0."""
+    counts = np.zeros(2)
+
+    def count(layer: Any, inputs: tuple[torch.Tensor]) -> None:
+        counts[:] += 2 * layer.out_features * np.array([inputs[0].numel(), int(inputs[0].count_nonzero())])
+
+    with ExitStack() as hooks:
+        for name, layer in agent.fn.named_modules():
+            if isinstance(layer, torch.nn.Linear) and not name.startswith("value."):
+                hooks.enter_context(layer.register_forward_pre_hook(count))
+        agent.act_batch(mp.ViewBatch.stack(views))
+    return tuple(counts / len(views))
 
 
-def measure(rules: Any) -> dict[str, float]:
+def warm_up(rules: Any, views: list[mp.View]) -> None:
+    """Load the kernels of play and search."""
+    mp.load_agent("expert,tricks=11,stakes=0,worlds=2", rules).act_batch(mp.ViewBatch.stack(views[:64:8]))
+
+
+def measure(rules: Any, peak: float) -> dict[str, float]:
     views, agent, expert = decisions(rules), mp.load_agent("pretrained", rules), mp.load_agent("expert", rules)
-    result = {}
-    for size in BATCHES:
-        microseconds(agent, views[:size], size)  # loads the kernels
-        result[str(size)] = median(microseconds(agent, views, size) for _ in range(ROUNDS))
-    searched = views[:: POSITIONS // EXPERTS_POSITIONS]
-    mp.load_agent("expert,tricks=11,stakes=0,worlds=2", rules).act_batch(mp.ViewBatch.stack(searched[:8]))
-    result["expert"] = microseconds(expert, searched, 1)
-    rate = operations(agent.fn, mp.ViewBatch.stack(searched)) / result["512"] / 1e3
-    return {**result, "share": rate / gigaflops_at_peak()}
+    warm_up(rules, views)
+    result = {str(size): median(microseconds(agent, views, size) for _ in range(ROUNDS)) for size in BATCHES}
+    result["expert"] = microseconds(expert, views[::5], 1)
+    shares = (1e6 * each / result["512"] / peak for each in operations(agent, views))
+    return {**result, **dict(zip(("share", "share without zeros"), shares, strict=True)), "peak": peak}
 
 
-def main(arguments: list[str]) -> None:
-    names = [each for each in arguments if each != "--json"] or list(GAMES)
+def main(names: list[str]) -> None:
     torch.set_num_threads(1)
-    results = {name: measure(getattr(mp, GAMES[name])(4)) for name in names}
-    if "--json" in arguments:
-        print(json.dumps(results))
-        return
-    headings = ["microseconds a position", "1 at a time", "16", "512", "expert", "512, as a share of the matrix peak"]
-    rows = [
-        [name, *(f"{each[str(size)]:.1f}" for size in BATCHES), f"{each['expert']:,.0f}", f"{each['share']:.0%}"]
-        for name, each in results.items()
-    ]
-    print_table(headings, rows)
+    peak = matrix_peak()
+    results = {name: measure(getattr(mp, GAMES[name])(4), peak) for name in names}
+    rows = [[name, *(format(each[key], form) for key, form in FORMATS.items())] for name, each in results.items()]
+    print_table(["microseconds a position", "1 at a time", *list(FORMATS)[1:]], rows)
+    print(f"\nThe shares are those of the matrix peak, {peak / 1e9:.0f} GFLOP/s, in batches of 512.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(sys.argv[1:] or list(GAMES))
