@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from ..agents.factories import Factory
 from ..agents.loading import Named, Spec, load_model_agent, resolve
+from ..agents.mixture_agent import MixtureAgent
 from ..agents.runner import Source
 from ..agents.spec import EXPERT, AgentSpec
 from ..game.rules import GameRules, rules_from
@@ -54,6 +55,14 @@ def _where_it_fits(load: Callable[[GameRules], T]) -> dict[TableKind, T]:
     return loaded
 
 
+def _for_variant(source: Source, rules: GameRules) -> Source:
+    """An agent that was loaded for the usual variant, with its factories told of this one."""
+    if isinstance(source, MixtureAgent):
+        members = zip(source.names, (_for_variant(each, rules) for each in source.sources), source.weights, strict=True)
+        return MixtureAgent(source.name, list(members))
+    return replace(source, rules=rules) if isinstance(source, Factory) else source
+
+
 class Roster:
     """The agents to play against, and the model for hints. `pretrained` fills in at a table that has none."""
 
@@ -86,5 +95,4 @@ class Roster:
     def agent(self, number: int, rules: GameRules) -> Source:
         if number not in self.names(rules):
             raise InputError(f"there is no agent {shown(number)} for {rules.players} players of {rules.spec.title}")
-        source = self._agents[number][TableKind.of(rules)]
-        return replace(source, rules=rules) if isinstance(source, Factory) else source
+        return _for_variant(self._agents[number][TableKind.of(rules)], rules)

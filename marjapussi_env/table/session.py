@@ -54,11 +54,15 @@ class Session:
         key = seed_key(seed)
         self.seat = seat
         self._game = Game.from_position(start.position, key % 2**64) if start else Game(rules, key % 2**64)
+        stream = derive(key, SESSION_AGENTS_STREAM)
         self._agents = {
-            (seat + place) % rules.players: AgentRunner(source, derive(derive(key, SESSION_AGENTS_STREAM), place))
+            # Partners share a `draw_key`, so that one member of a mixture holds their side.
+            (seat + place) % rules.players: AgentRunner(
+                source, derive(stream, place), draw_key=derive(stream, -1 - place % rules.sides)
+            )
             for place, source in enumerate(others, 1)
         }
-        self.names = [self._agents[each].name if each != seat else PERSON for each in range(rules.players)]
+        self.names = [self._agents[each].name_in(0) if each != seat else PERSON for each in range(rules.players)]
         self._opening, self.actions = self._game.clone(), list(start.actions if start else [])
         for action in self.actions:
             self._game.apply(action)

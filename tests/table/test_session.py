@@ -110,6 +110,22 @@ def test_a_model_is_offered_only_at_its_table_size():
         Roster([], "heuristic")
 
 
+def test_one_member_of_a_mixture_holds_a_side_and_its_factories_get_the_variant(own_agents):
+    mp.Mixture({"heuristic": 1, "random": 1, "own_agents:Picker": 1}).save("pool.toml")
+    rules = mp.Rules(deck=28)
+    pool = Roster(["pool.toml"], "pretrained").agent(0, rules)
+    assert pool.sources[2].rules == rules
+    lineups = [Session(rules, 1, [pool] * 3, seed).names for seed in range(12)]
+    assert all(west == east for east, _, west, _ in lineups)
+    assert len({west for _, _, west, _ in lineups}) > 1
+
+
+def test_an_illegal_move_is_refused_in_the_words_of_the_table(roster):
+    match = Match(roster, {"rules": {"game": "huutopussi"}}, 0)
+    with pytest.raises(mp.InputError, match=r"^not yes now: in the auction a player passes or bids$"):
+        match.move({"action": "yes", "after": match.state()["after"]})
+
+
 def test_a_full_shelf_refuses_until_something_is_idle(monkeypatch):
     clock = [0]
     monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: clock[0]))
