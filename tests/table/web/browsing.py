@@ -1,5 +1,6 @@
 """Driving the page in Chromium. No test sleeps: the page's own pauses are skipped, or held until the test ends them."""
 
+import json
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -44,6 +45,16 @@ def opened(browser, server, size, address="", expected_errors=(), before=None):
 
 def hand(page):
     return page.eval_on_selector_all("#hand .card", "cards => cards.map(card => card.dataset.action)")
+
+
+def moves_sent(page):
+    """From now on. They are noted in the page, so that none is still on its way when the test looks."""
+    page.evaluate("""() => {
+        const send = fetch;
+        window.sent = [];
+        window.fetch = (path, options) => (path.endsWith("/moves") && sent.push(options.body), send(path, options));
+    }""")
+    return lambda: [json.loads(body)["action"] for body in page.evaluate("sent")]
 
 
 def fits(page):

@@ -9,16 +9,17 @@ from helpers import talkative
 from serving import a_move
 
 import marjapussi_env as mp
+from marjapussi_env.game.rules import rules_from
 
 
-def match_at(server, reached, **rules):
+def match_at(server, reached, move=a_move, scores=None, **rules):
     """The address and the state of a match in its first deal, at a turn of which `reached` is true.
 
     It is played on from a record's first move, so that its cards do not depend on which tests came before.
     """
-    variant = mp.Rules(**rules)
+    variant = rules_from(rules)
     for seed in range(200):
-        dealt = record(variant, seed, agents=["heuristic"] * variant.players)
+        dealt = record(variant, seed, agents=["heuristic"] * variant.players, scores=scores)
         review = review_of(server, dealt).replace("#review", "/api/reviews")
         state = server.ask(f"{review}/matches", {"deal": 1, "move": 1, "seat": 0})[1]
         server.ask(review, method="DELETE")
@@ -26,7 +27,7 @@ def match_at(server, reached, **rules):
         while not state["lastResult"]:
             if reached(state):
                 return f"#match/{key}", state
-            state = server.ask(f"/api/matches/{key}/moves", a_move(state))[1]
+            state = server.ask(f"/api/matches/{key}/moves", move(state))[1]
         server.ask(f"/api/matches/{key}", method="DELETE")
     raise AssertionError("no match came to that point")
 

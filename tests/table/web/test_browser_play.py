@@ -1,22 +1,12 @@
 """Nothing is lost or played unasked, and the page tells the truth about this match."""
 
-import json
+import re
 
-from browsing import DESKTOP, PHONE, WAITING, hand, opened
+from browsing import DESKTOP, PHONE, WAITING, hand, in_sight, moves_sent, opened
 from playwright.sync_api import expect
-from staging import Expert, match_at, moves, record_where, review_of
+from staging import Expert, at_last_card, match_at, moves, record_where, review_of
 
 import marjapussi_env as mp
-
-
-def moves_sent(page):
-    """From now on. They are noted in the page, so that none is still on its way when the test looks."""
-    page.evaluate("""() => {
-        const send = fetch;
-        window.sent = [];
-        window.fetch = (path, options) => (path.endsWith("/moves") && sent.push(options.body), send(path, options));
-    }""")
-    return lambda: [json.loads(body)["action"] for body in page.evaluate("sent")]
 
 
 def test_deal_asks_before_it_ends_a_match_and_the_lobby_remembers(browser, server):
@@ -46,6 +36,42 @@ def test_deal_asks_before_it_ends_a_match_and_the_lobby_remembers(browser, serve
         page.click("[value=abandon]")
         page.wait_for_selector(WAITING)
         assert page.url != address
+
+
+def test_a_finished_match_shows_its_winner_and_is_closed_only_after_asking(browser, server):
+    def unmarried_end(state):
+        return (
+            at_last_card(state) and not state["scenes"][-1]["marriages"] and 0 not in state["scenes"][-1]["tricksWon"]
+        )
+
+    address, _ = match_at(server, unmarried_end, scores=[11, 11, 11], players=3)
+    with opened(browser, server, PHONE, address, before=Expert()) as page:
+        page.click("button.legal")
+        expect(page.locator("#score .verdict")).to_contain_text(re.compile("won the match|shared the win"))
+        assert in_sight(page, "#score .verdict, #score button")
+        page.click("#score button")
+        page.click("#review-match")
+        page.click("#play-on")
+        expect(page.locator("#abandon")).to_contain_text("Close your finished match?")
+        with page.expect_download() as download:
+            page.click("#abandon-download")
+        assert next(mp.read_records(download.value.path())).winners
+        page.click("#abandon .primary")
+        assert server.ask(address.replace("#match", "/api/matches") + "/record")[0] == 200
+        page.click("#play-on")
+        page.wait_for_selector("button.legal")
+
+
+def test_a_link_to_another_match_leaves_the_way_back_to_ones_own(browser, server):
+    own, other = (match_at(server, bool, players=players)[0] for players in (4, 3))
+    with opened(browser, server, PHONE, own) as page:
+        page.wait_for_selector(".players-4")
+        page.goto(server.url + other)
+        page.wait_for_selector(".players-3")
+        page.click("nav a")
+        expect(page.locator("#resume")).to_be_visible()
+        assert in_sight(page, "#resume, #deal")
+        assert page.get_attribute("#resume", "href") == own
 
 
 def test_a_second_enter_plays_nothing(browser, server):
