@@ -62,7 +62,7 @@ class Session:
             )
             for place, source in enumerate(others, 1)
         }
-        self.names = [self._agents[each].name_in(0) if each != seat else PERSON for each in range(rules.players)]
+        self.names = [self._agents[each].name if each != seat else PERSON for each in range(rules.players)]
         self._opening, self.actions = self._game.clone(), list(start.actions if start else [])
         for action in self.actions:
             self._game.apply(action)

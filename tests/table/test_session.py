@@ -111,13 +111,18 @@ def test_a_model_is_offered_only_at_its_table_size():
 
 
 def test_one_member_of_a_mixture_holds_a_side_and_its_factories_get_the_variant(own_agents):
-    mp.Mixture({"heuristic": 1, "random": 1, "own_agents:Picker": 1}).save("pool.toml")
-    rules = mp.Rules(deck=28)
+    mp.Mixture({"own_agents:Picker": 1, "own_agents:Picker,highest=true": 1}).save("pool.toml")
+    rules, drawn = mp.Rules(deck=28), set()
     pool = Roster(["pool.toml"], "pretrained").agent(0, rules)
-    assert pool.sources[2].rules == rules
-    lineups = [Session(rules, 1, [pool] * 3, seed).names for seed in range(12)]
-    assert all(west == east for east, _, west, _ in lineups)
-    assert len({west for _, _, west, _ in lineups}) > 1
+    assert [source.rules for source in pool.sources] == [rules, rules]
+    for seed in range(8):
+        session = Session(rules, 1, [pool] * 3, seed)
+        while not session.finished_deals:
+            session.move(session.now.legal_actions()[0])
+        free = [(game, action) for game, action in session.record().replay() if len(game.legal_actions()) > 1]
+        (lowest,) = {action == game.legal_actions()[0] for game, action in free if game.turn in (0, 2)}
+        drawn.add(lowest)
+    assert drawn == {True, False}
 
 
 def test_an_illegal_move_is_refused_in_the_words_of_the_table(roster):
