@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 import sys
 from pathlib import Path
 
@@ -174,12 +175,14 @@ def test_no_folder_is_taken_for_another_kind(runs):
         learn(run, 100)
     Path("mine").mkdir()
     Path("mine/metrics.jsonl").write_text("mine", encoding="utf-8")
+    shutil.copytree(runs[4].folder, "copied", ignore=shutil.ignore_patterns("*.toml", "origin.*", "checkpoint.*"))
     before = files(Path())
     for call, message in [
         (lambda: RunWriter("run", factory=OWN), "go on with resume=True"),
         (lambda: RunWriter("run", None, OWN, {"gain": 2}, resume=True).__enter__(), "resume it with those"),
         (lambda: RunWriter("mine", resume=True), "is not empty"),
         (lambda: RunWriter(runs[4].folder, resume=True), "a run of `marjapussi train`"),
+        (lambda: RunWriter("copied", resume=True).__enter__(), "no RunWriter saved"),
         (lambda: train(None, "run", resume=True), "give this to --start-from"),
     ]:
         with pytest.raises(mp.InputError, match=message):

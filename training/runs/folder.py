@@ -13,7 +13,7 @@ from filelock import Timeout
 
 from marjapussi_env.support import run_folder as layout
 from marjapussi_env.support.checks import InputError
-from marjapussi_env.support.files import open_text, partials_in, write_atomically
+from marjapussi_env.support.files import holds_data, open_text, partials_in, write_atomically
 from marjapussi_env.support.locks import acquired_lock
 from marjapussi_env.support.validation import validated
 
@@ -72,10 +72,14 @@ class _Folder(ABC):
 
     @property
     def _is_writers(self) -> bool:
-        """Whether a `RunWriter` made it: it has been locked and has a log, but none of the trainer's own files."""
-        trainers_files = (self._origin_path, self._config_path, self.checkpoint_path)
-        has_log = (self.path / _LOCK_FILE).is_file() and (self.path / layout.METRICS_FILE).is_file()
-        return has_log and not any(path.exists() for path in trainers_files)
+        """Whether a `RunWriter` made it: it has a log in our format, but none of the trainer's own files."""
+        log, trainers_files = (
+            self.path / layout.METRICS_FILE,
+            (self._origin_path, self._config_path, self.checkpoint_path),
+        )
+        if not log.is_file() or any(path.exists() for path in trainers_files):
+            return False
+        return not holds_data(log) or any(layout.read_metrics(self.path))
 
     @abstractmethod
     def _check_for_run(self) -> bool:

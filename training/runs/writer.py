@@ -117,6 +117,8 @@ class RunWriter:
 
         ours = self._blueprint
         model = load_model(self._folder.model_path, ours.rules, ours.architecture.factory)
+        if model.provenance.keys() != {"steps"}:
+            raise InputError(f"no RunWriter saved {self.model}; name a new folder")
         if model.blueprint != ours:
             began_with = f"{model.rules} and the network {model.blueprint.architecture.model_dump()}"
             raise InputError(f"{self._folder.name} began with {began_with}; resume it with those")
