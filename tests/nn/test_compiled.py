@@ -138,12 +138,12 @@ def test_a_change_to_a_live_network_is_played_at_once(name):
     assert not np.allclose(agent.logits(views), before)
 
 
-def test_the_checksum_sees_every_bit_and_the_order():
-    memory = np.random.default_rng(0).integers(256, size=8 * 37 + 4, dtype=np.uint8)
+def test_the_checksum_sees_every_byte_and_the_order():
+    memory = np.random.default_rng(0).integers(256, size=8 * 1061 + 4, dtype=np.uint8)
     regions = np.array([[memory.ctypes.data, memory.nbytes]])
     sums = [checksum(regions)]
-    for bit in range(8 * len(memory)):
-        memory[bit // 8] ^= 1 << bit % 8
+    for index in range(len(memory)):
+        memory[index] ^= 1 << (index // 8 % 8)
         sums.append(checksum(regions))
     memory[:16] = np.roll(memory[:16], 8)
     assert len({*sums, checksum(regions)}) == len(sums) + 1

@@ -10,7 +10,8 @@ from ...engine.compiler import kernel
 from ...engine.randomness import derive
 from ...engine.state import Ints
 
-_KEY_STEP, _HALF, _LOW_HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32), np.uint64(0xFFFFFFFF)
+_KEYS = np.random.PCG64(0).random_raw(1024)  # one for each word of a block
+_HALF, _LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
 
 
 @intrinsic
@@ -26,17 +27,17 @@ def _read(typing_context: Any, address: Any, index: Any, dtype: Any) -> Any:
 
 @kernel
 def checksum(regions: Ints) -> int:
-    """A 64-bit hash of rows of (address, bytes). Each word is mixed with a key for its place, as in UMAC's NH."""
+    """A hash of the memory at rows of (address, bytes). It chains the NH hashes, as in UMAC, of blocks of words."""
     result = 0
     for index in range(len(regions)):
         address, size = regions[index, 0], regions[index, 1]
         words = size // 8
-        total = key = np.uint64(0)
-        for place in range(words):
-            key += _KEY_STEP
-            mixed = _read(address, place, np.uint64) + key
-            total += (mixed & _LOW_HALF) * (mixed >> _HALF) + mixed
-        result = derive(result, np.int64(total))
+        for first in range(0, words, len(_KEYS)):
+            total = np.uint64(0)
+            for place in range(min(words - first, len(_KEYS))):
+                keyed = _read(address, first + place, np.uint64) + _KEYS[place]
+                total += (keyed & _LOW_HALF) * (keyed >> _HALF)
+            result = derive(result, np.int64(total))
         for place in range(8 * words, size):
             result = derive(result, np.int64(_read(address, place, np.uint8)))
     return result
