@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from ..engine.state import Ints
 from ..game.game import ViewBatch
+from ..nn.kernels.draws import draw_actions
+from ..nn.kernels.keys import key_after, write_uniforms
 from ..nn.kernels.logits import mask_logits
 from ..support.checks import InputError, flag, shown
 from ..support.torch_threads import threads_for
@@ -89,6 +91,18 @@ class PolicyAgent(BatchAgent):
         self._check_turns(views)
         return softmax(self.logits(views))
 
+    def act_batch(self, views: ViewBatch) -> Ints:
+        self._check_turns(views)
+        key = self._next_key()
+        if self.sample:  # each view uses up a key, so the draws do not depend on how the views are batched
+            self._key = key_after(key, len(views) - 1)
+        return self._choose(views, key)
+
     def _choose(self, views: ViewBatch, key: int) -> Ints:
         logits = self.logits(views)
-        return draw(softmax(logits), np.random.default_rng(key % 2**64)) if self.sample else logits.argmax(axis=1)
+        if not self.sample:
+            return logits.argmax(axis=1)
+        actions, uniforms = np.empty(len(views), np.int64), np.empty(len(views), np.float32)
+        write_uniforms(key, uniforms)
+        draw_actions(logits, views.legal_masks(), uniforms, actions, np.empty_like(uniforms))
+        return actions

@@ -197,3 +197,15 @@ def test_writing_into_places_cannot_reach_other_memory():
     first, last = slots[views.places[0] == 0][0], slots[-1]
     views.places[0, :2] = -128, 127
     assert compiled_output(agent.fn, RULES, views, "logits")[0, :2].tolist() == [first, last]
+
+
+def test_a_seed_draws_the_same_moves_in_any_batches():
+    model, views = random_agent().model, some_views(RULES, 150)
+    together, apart, other = (ModelAgent(model, "drawing", True, seed) for seed in (1, 1, 2))
+    expected = together.act_batch(views)
+    found = [
+        apart.act(views[0]),
+        *apart.act_batch(views.select(slice(1, 9))),
+        *apart.act_batch(views.select(slice(9, None))),
+    ]
+    assert found == expected.tolist() != other.act_batch(views).tolist()
