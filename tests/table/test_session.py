@@ -117,12 +117,12 @@ def test_one_member_of_a_mixture_holds_a_side_and_its_factories_get_the_variant(
     assert [source.rules for source in pool.sources] == [rules, rules]
     for seed in range(8):
         session = Session(rules, 1, [pool] * 3, seed)
-        while not session.finished_deals:
+        while len(session.finished_deals) < 3:
             session.move(session.now.legal_actions()[0])
         free = [(game, action) for game, action in session.record().replay() if len(game.legal_actions()) > 1]
-        (lowest,) = {action == game.legal_actions()[0] for game, action in free if game.turn in (0, 2)}
-        drawn.add(lowest)
-    assert drawn == {True, False}
+        took_last = [[each == game.legal_actions()[-1] for game, each in free if game.turn == seat] for seat in (0, 2)]
+        drawn.add(tuple(map(all, took_last)))
+    assert drawn == {(True, True), (False, False)}
 
 
 def test_an_illegal_move_is_refused_in_the_words_of_the_table(roster):
