@@ -122,7 +122,9 @@ export class Play {
     if (scene.result?.winners.length) {
       return [el("p", {}, scene.result.verdicts[0]), el("a", { class: "button primary", href: "#new" }, "New match")];
     }
-    return turn?.bar() ?? el("p", { class: "waiting" }, scene.turn !== null && scene.turn !== state.seat ? `${state.seats[scene.turn]} is to act.` : "");
+    if (turn) return turn.bar();
+    if (scene.turn === state.seat) return el("p", { class: "waiting late" }, "Waiting for the server…");
+    return el("p", { class: "waiting" }, scene.turn !== null && `${state.seats[scene.turn]} is to act.`);
   }
 
   draw(fresh = false) {

@@ -95,6 +95,17 @@ def test_a_second_enter_plays_nothing(browser, server):
         assert sent()[0] in state["choices"]["cards"]
 
 
+def test_a_move_that_is_not_answered_says_so_and_takes_no_other_tap(browser, server):
+    with opened(browser, server, PHONE, match_at(server, bool)[0]) as page:
+        held = []
+        page.route("**/moves", lambda route: held.append(route))
+        page.locator(WAITING).first.click()
+        expect(page.get_by_text("Waiting for the server")).to_be_visible()
+        expect(page.locator(WAITING)).to_have_count(0)
+        held.pop().continue_()
+        page.wait_for_selector(WAITING)
+
+
 def test_play_waits_behind_the_rules(browser, server):
     address, _ = match_at(server, lambda state: not state["scenes"][-1]["trick"]["cards"] and state["choices"]["cards"])
     with opened(browser, server, DESKTOP, address) as page:
