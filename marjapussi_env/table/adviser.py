@@ -57,6 +57,13 @@ def _chances(playouts: Playouts) -> list[Chance]:
     return [Chance(*each) for each in bounds.T.tolist()]
 
 
+def _places(view: View) -> dict[int | str, int]:
+    """The row's field of each place where unseen cards lie: the other hands from the left on, and any other pile."""
+    others = [(view.seat + place) % view.rules.players for place in range(1, view.rules.players)]
+    hands: dict[int | str, int] = {seat: s.HANDS + seat for seat in others}
+    return hands | parts_of(view.rules).hidden_piles(view)
+
+
 def _shares(piles: s.Ints, weights: Weights, cards: list[int]) -> Shares:
     shares = weights @ (piles[:, None] >> np.array(cards, np.int64) & 1) / weights.sum()
     return dict(zip(cards, shares.round(4).tolist(), strict=True))
@@ -104,6 +111,5 @@ class Adviser:
 
         # Placing cards needs no playouts, so it can afford more worlds.
         worlds, weights = lookahead.worlds(batch, max(count, self._affordable(4 * weighing)), derive(key, 2))
-        piles = parts_of(view.rules).hidden_piles(view, worlds)
-        places = {place: _shares(cards, weights, view.unseen) for place, cards in piles.items()}
+        places = {place: _shares(worlds[:, field], weights, view.unseen) for place, field in _places(view).items()}
         return Advice(chances[0], moves, own, places, count)

@@ -6,7 +6,6 @@ A *call* is any action but a card, such as a bid or a declaration. `person` is t
 from typing import Any, Protocol, cast
 
 from ..agents.availability import check_available
-from ..engine.state import Ints, Rows
 from ..game.game import Game, View
 from ..game.rules import GameRules
 
@@ -50,8 +49,8 @@ class GameParts(Protocol):
         (`items`), and a `note`. The match's winner is the first verdict.
         """
 
-    def hidden_piles(self, view: View, worlds: Rows, /) -> dict[int | str, Ints]:
-        """Each place where unseen cards lie, by seat or by name, with its set of cards in each world."""
+    def hidden_piles(self, view: View, /) -> dict[str, int]:
+        """The name and the row's field of each pile, other than a hand, whose cards the viewer has not seen."""
 
 
 def parts_of(rules: GameRules) -> GameParts:

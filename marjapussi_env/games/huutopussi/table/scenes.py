@@ -52,7 +52,7 @@ def _talk(seen: Position) -> list[tuple[int, str]]:
     if seen.phase == "bid":
         return spoken(seen.auction[-1:])
     if seen.declarer is None:
-        return [(seen.forehand, "Nobody has bid, so I lead.")]
+        return [*spoken([] if seen.trick else seen.auction[-1:]), (seen.forehand, "Nobody has bid, so I lead.")]
     if seen.contract is not None:
         return spoken([seen.moves[seen.row[s.AUCTION_MOVES] + seen.row[s.FACE_DOWN]]])
     if seen.phase == "return":
@@ -112,13 +112,7 @@ def scene_parts(seen: Game | View, person: int | None) -> Data:
     }
 
 
-def hidden_piles(view: View, worlds: s.Rows) -> dict[int | str, s.Ints]:
-    """The cards of each pile that the viewer cannot see, as a bit set for each of the sampled `worlds`.
-
-    The piles are the other hands from the left on and, with three players, the widow or another seat's discards.
-    """
-    others = [(view.seat + place) % view.rules.players for place in range(1, view.rules.players)]
-    fields: dict[int | str, int] = {seat: s.HANDS + seat for seat in others}
-    if view.rules.widow_size and view.declarer != view.seat:
-        fields |= {"Widow": s.WIDOW} if view.declarer is None else {"Discards": s.LAID}
-    return {place: worlds[:, field] for place, field in fields.items()}
+def hidden_piles(view: View) -> dict[str, int]:
+    if not view.rules.widow_size or view.declarer == view.seat:
+        return {}
+    return {"Widow": s.WIDOW} if view.declarer is None else {"Discards": s.LAID}

@@ -67,13 +67,7 @@ def result_parts(finished: Game, person: int | None) -> dict[str, Any]:
     }
 
 
-def hidden_piles(view: View, worlds: s.Rows) -> dict[int | str, s.Ints]:
-    """The cards of each pile that the viewer cannot see, as a bit set for each of the sampled `worlds`.
-
-    The piles are the other hands from the left on and, with three players, the widow or another seat's discards.
-    """
-    others = [(view.seat + place) % view.rules.players for place in range(1, view.rules.players)]
-    fields: dict[int | str, int] = {seat: s.HANDS + seat for seat in others}
-    if view.rules.widow_size and view.taker != view.seat:
-        fields |= {"Widow": s.WIDOW} if view.taker is None else {"Discards": s.DISCARDS}
-    return {place: worlds[:, field] for place, field in fields.items()}
+def hidden_piles(view: View) -> dict[str, int]:
+    if not view.rules.widow_size or view.taker == view.seat:
+        return {}
+    return {"Widow": s.WIDOW} if view.taker is None else {"Discards": s.DISCARDS}
