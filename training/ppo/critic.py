@@ -4,10 +4,13 @@ import numpy as np
 from torch import Tensor, nn
 
 import marjapussi_env as mp
+from marjapussi_env.engine.beliefs import PILES
 from marjapussi_env.engine.cards import RANKS, SUITS
+from marjapussi_env.engine.insight import HIDDEN_SIZE
 from marjapussi_env.engine.layout import size_of
 from marjapussi_env.game.rules import GameRules
 from marjapussi_env.nn.inputs import Arrays
+from marjapussi_env.nn.insight_network import InsightTrunk
 from marjapussi_env.nn.interface import InputTensors
 from marjapussi_env.nn.layers import Block, ValueHead, mean_suit
 
@@ -28,15 +31,15 @@ class Critic(nn.Module):
         self, rules: GameRules, width: int, blocks: int, shares_features: bool, by_place: bool, zero_sum: bool
     ) -> None:
         super().__init__()
-        game, by_rank_size = rules.spec.part("networks"), size_of(rules.spec.hidden_cards) // SUITS
+        by_rank_size = size_of(rules.spec.hidden_cards) // SUITS
         self._by_place = by_place or not shares_features
-        self.trunk = None if shares_features else game.InsightTrunk(width, 1)
+        self.trunk = None if shares_features else InsightTrunk(rules, width, 1)
         self.seen = nn.Linear(width, width)
-        self.hidden = nn.Linear(game.HIDDEN_SIZE if self._by_place else by_rank_size, width, bias=False)
+        self.hidden = nn.Linear(HIDDEN_SIZE if self._by_place else by_rank_size, width, bias=False)
         self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
         self.value = ValueHead(width, rules.sides, zero_sum)
         # An auxiliary task: predict from the view alone who holds each card.
-        self.guess = nn.Linear(width, game.PILES * RANKS if self._by_place else by_rank_size)
+        self.guess = nn.Linear(width, PILES * RANKS if self._by_place else by_rank_size)
 
     def arrays(self, env: mp.BatchEnv, views: mp.ViewBatch, games: np.ndarray | slice) -> Arrays:
         """The critic's inputs for some of the games, whose `views` these are."""

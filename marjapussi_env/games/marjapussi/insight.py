@@ -3,6 +3,7 @@
 import numpy as np
 
 from marjapussi_env.engine.cards import SUITS
+from marjapussi_env.engine.insight import HIDDEN_INSIGHT, HIDDEN_SIZE
 from marjapussi_env.game.game import ViewBatch
 
 from .equity import fixed_table
@@ -16,7 +17,7 @@ LATE_TRICKS = {2: 5, 3: 7}
 LAYOUTS = {
     "suit_insight": layout.SUIT_INSIGHT,
     "deal_insight": layout.DEAL_INSIGHT,
-    "hidden_insight": layout.HIDDEN_INSIGHT,
+    "hidden_insight": HIDDEN_INSIGHT,
 }
 
 
@@ -30,7 +31,7 @@ def of_views(views: s.Rows, seats: s.Ints) -> tuple[s.Floats, s.Floats, s.Bytes]
 
 def hidden(rows: s.Rows, seats: s.Ints) -> s.Floats:
     """The array `hidden_insight`, the critic's privileged input, from the rows of whole games."""
-    result = np.empty((len(rows), SUITS, layout.HIDDEN_SIZE), np.float32)
+    result = np.empty((len(rows), SUITS, HIDDEN_SIZE), np.float32)
     encode_hidden(rows, seats, result)
     return result
 

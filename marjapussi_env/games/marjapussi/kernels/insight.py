@@ -1,87 +1,46 @@
 """Encoding a row as one seat's insight. It reads nothing that `blank` hides, so a row and its view give the same."""
 
-from marjapussi_env.engine.bits import count, has, highest, lowest, without_lowest
+from marjapussi_env.engine.beliefs import PILES
+from marjapussi_env.engine.bits import count, has
 from marjapussi_env.engine.cards import (
-    ASK_HALF,
-    ASK_WHOLE,
     CARDS,
-    JACK,
     KING,
-    MARRY,
-    MATTIS,
     MAX_TRICKS,
-    NO,
     RANKS,
     SUITS,
-    YES,
-    above,
-    court_points,
-    halves_of,
     suit_cards,
     suit_of,
 )
 from marjapussi_env.engine.compiler import kernel
-from marjapussi_env.engine.tricks import unmarried
+from marjapussi_env.engine.insight import (
+    clear_floats,
+    has_marriage,
+    place_of,
+    write_cards,
+    write_hidden,
+    write_places,
+    write_play,
+)
 
 from . import state as s
-from .beliefs import pile_weights, possible_piles
+from .beliefs import possible_piles
 from .insight_layout import (
     DEAL_SIZE,
-    HIDDEN_SIZE,
     IN_DEAL,
-    IN_HIDDEN,
     IN_SUIT,
-    PILES,
     SUIT_SIZE,
-    SUIT_SLOTS,
-    SUITS_SLOTS,
 )
 from .layout import NEEDS
 from .observation import needs_index
 from .stakes import write_hauls, write_stakes
 from .state import Bytes, Floats, Ints, Row, Rows
-from .views import FIRST_DISCARD, discards_made, known_discards, unseen_cards
-
-_THIRD = 1 / 3
+from .views import FIRST_DISCARD, discards_made, known_discards
 
 
 @kernel
 def _in_play(row: Row, seat: int) -> int:
     """The cards that the seat does not know to be played or discarded."""
     return row[s.DECK] & ~(s.cards_played(row) | known_discards(row, seat))
-
-
-@kernel
-def _place_of(card: int, in_play: int) -> int:
-    """A card's place: the number of higher cards of its suit that are in play."""
-    return count(in_play & above(card))
-
-
-@kernel
-def _has_marriage(row: Row, cards: int, suit: int) -> bool:
-    return has(unmarried(row), suit) and count(cards & halves_of(suit)) == 2
-
-
-@kernel
-def _write_places(row: Row, seat: int, out: Bytes) -> None:
-    """Write each action's slot among a network's logits.
-
-    Adjacent cards of the hand are equivalent, and share a slot, if they are worth no points and do the same to this
-    trick.
-    """
-    hand, in_play = row[s.HANDS + seat], _in_play(row, seat)
-    for suit in range(SUITS):
-        first, place, higher = SUIT_SLOTS * suit, 0, s.NOBODY
-        for rank in range(RANKS - 1, -1, -1):
-            card = RANKS * suit + rank
-            out[card] = first + min(place, RANKS - 1)
-            if has(in_play, card):
-                low = rank < JACK and has(hand, card)
-                if low and higher != s.NOBODY and has(row[s.HEADING], card) == has(row[s.HEADING], higher):
-                    out[card] = out[higher]
-                place, higher = place + 1, card if low else s.NOBODY
-        out[MARRY + suit], out[ASK_HALF + suit] = first + RANKS, first + RANKS + 1
-    out[ASK_WHOLE], out[NO], out[YES] = SUITS_SLOTS, SUITS_SLOTS + 1, SUITS_SLOTS + 2
 
 
 @kernel
@@ -100,35 +59,11 @@ def _write_marriage(row: Row, seat: int, suit: int, king: int, out: Floats) -> N
 
 @kernel
 def _write_cards(row: Row, seat: int, out: Floats) -> None:
-    """Write the features of each suit that are by place, and the beliefs about its lengths and voids."""
-    (a, b, c), sizes = possible_piles(row, seat)
-    x, y, z = pile_weights((a, b, c), sizes)
-    hand, in_play, heading = row[s.HANDS + seat], _in_play(row, seat), row[s.HEADING]
+    in_play, (allowed, sizes) = _in_play(row, seat), possible_piles(row, seat)
+    write_cards(row, seat, in_play, allowed, sizes, out)
     for suit in range(SUITS):
-        cards = in_play & suit_cards(suit)
-        out[suit, IN_SUIT.counts] = count(cards) * _THIRD
-        out[suit, IN_SUIT.counts + 1] = count(cards >> (highest(cards & ~hand) + 1)) * _THIRD
-        out[suit, IN_SUIT.counts + 2] = count(row[s.LEADS] & suit_cards(suit)) * _THIRD
-        out[suit, IN_SUIT.lengths], out[suit, IN_SUIT.voids] = count(hand & cards) * _THIRD, hand & cards == 0
-        lengths, voids = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
-        for place in range(count(cards)):
-            card = highest(cards)
-            cards ^= 1 << card
-            in_a, in_b, in_c = x * has(a, card), y * has(b, card), z * has(c, card)
-            share = 1 / (in_a + in_b + in_c + 1e-30)
-            beliefs = (in_a * share, in_b * share, in_c * share)
-            for pile in range(PILES):
-                out[suit, IN_SUIT.beliefs + RANKS * pile + place] = beliefs[pile]
-            lengths = (lengths[0] + beliefs[0], lengths[1] + beliefs[1], lengths[2] + beliefs[2])
-            voids = (voids[0] * (1 - beliefs[0]), voids[1] * (1 - beliefs[1]), voids[2] * (1 - beliefs[2]))
-            out[suit, IN_SUIT.hand + place], out[suit, IN_SUIT.heading + place] = has(hand, card), has(heading, card)
-            out[suit, IN_SUIT.mattis + place] = has(MATTIS, card)
-            out[suit, IN_SUIT.courts + place] = court_points(1 << card) / 4
-        for pile in range(PILES):
-            out[suit, IN_SUIT.lengths + 1 + pile] = lengths[pile] * _THIRD
-            out[suit, IN_SUIT.voids + 1 + pile] = voids[pile]
-        if _has_marriage(row, in_play, suit):
-            _write_marriage(row, seat, suit, _place_of(RANKS * suit + KING, in_play), out)
+        if has_marriage(row, in_play, suit):
+            _write_marriage(row, seat, suit, place_of(RANKS * suit + KING, in_play), out)
 
 
 @kernel
@@ -139,14 +74,8 @@ def _write_plays(row: Row, seat: int, out: Floats) -> None:
         card, player = s.action_of_move(row, index), s.seat_of_move(row, index)
         if card >= CARDS or FIRST_DISCARD <= index < discards_end:
             continue
-        suit, place = suit_of(card), s.relative(player, seat, players)
-        rank, led = card - RANKS * suit, led if in_trick else suit
-        out[suit, IN_SUIT.played + RANKS * place + rank] = 1
-        out[suit, IN_SUIT.fed + rank] = has(row[s.WON + s.side_of(row, player)], card)
-        if in_trick == 0 or suit != led:
-            out[suit, (IN_SUIT.thrown if in_trick else IN_SUIT.leads) + rank] = 1
-            for each in range(SUITS):
-                out[each, (IN_SUIT.last_thrown if in_trick else IN_SUIT.last_led) + place] = each == suit
+        led = led if in_trick else suit_of(card)
+        write_play(row, seat, player, card, led, in_trick == 0, out)
         in_trick = s.wrap(in_trick + 1, players)
 
 
@@ -191,12 +120,6 @@ def _write_deal(row: Row, seat: int, out: Floats) -> None:
     out[IN_DEAL.must_trump], out[IN_DEAL.ace_spade_lead] = row[s.MUST_TRUMP], row[s.ACE_SPADE_LEAD]
 
 
-@kernel
-def _clear(out: Floats, size: int) -> None:
-    for at in range(size):
-        out[at] = 0
-
-
 @kernel(nogil=True)
 def encode_insights(
     rows: Rows, seats: Ints, two_sides: Floats, three_sides: Floats, suits: Floats, deals: Floats, places: Bytes
@@ -205,9 +128,9 @@ def encode_insights(
     for i in range(len(rows)):
         row, seat = rows[i], seats[i]
         for suit in range(SUITS):
-            _clear(suits[i, suit], SUIT_SIZE)
-        _clear(deals[i], DEAL_SIZE)
-        _write_places(row, seat, places[i])
+            clear_floats(suits[i, suit], SUIT_SIZE)
+        clear_floats(deals[i], DEAL_SIZE)
+        write_places(row, seat, _in_play(row, seat), places[i])
         _write_cards(row, seat, suits[i])
         _write_plays(row, seat, suits[i])
         _write_roles(row, seat, suits[i])
@@ -220,22 +143,4 @@ def encode_insights(
 def encode_hidden(rows: Rows, seats: Ints, hidden: Floats) -> None:
     """Write where the unseen cards really are, for an asymmetric critic. The rows are whole games, and not views."""
     for i in range(len(rows)):
-        row, seat, players, out = rows[i], seats[i], rows[i, s.PLAYERS], hidden[i]
-        in_play, rest = _in_play(row, seat), unseen_cards(row, seat)
-        for suit in range(SUITS):
-            _clear(out[suit], HIDDEN_SIZE)
-            for side in range(2 if players == 4 else 0):
-                one = s.wrap(seat + side, players)
-                both = row[s.HANDS + one] | row[s.HANDS + s.partner_of(one)]
-                out[suit, IN_HIDDEN.shared + side] = _has_marriage(row, both, suit)
-        for pile in range(PILES):
-            cards = rest if pile == PILES - 1 else row[s.HANDS + s.wrap(seat + pile + 1, players)]
-            rest ^= cards
-            for suit in range(SUITS):
-                out[suit, IN_HIDDEN.lengths + pile] = count(cards & suit_cards(suit)) * _THIRD
-                out[suit, IN_HIDDEN.voids + pile] = cards & suit_cards(suit) == 0
-                out[suit, IN_HIDDEN.wholes + pile] = _has_marriage(row, cards, suit)
-            while cards:
-                card = lowest(cards)
-                out[suit_of(card), IN_HIDDEN.holders + RANKS * pile + _place_of(card, in_play)] = 1
-                cards = without_lowest(cards)
+        write_hidden(rows[i], seats[i], _in_play(rows[i], seats[i]), hidden[i])

@@ -5,13 +5,13 @@ import torch
 from torch import Tensor, nn
 
 from marjapussi_env.engine.cards import RANKS, SUITS
+from marjapussi_env.engine.insight import SUIT_SLOTS, SUITS_SLOTS
 from marjapussi_env.engine.layout import highs_of, size_of
+from marjapussi_env.nn.insight_network import ActionHead
 from marjapussi_env.nn.layers import Block, ValueHead, by_suit, mean_suit, to_suits
 
-from ..kernels.insight_layout import SUIT_SLOTS, SUITS_SLOTS
 from ..kernels.layout import CARD_FIELDS, GLOBAL_FIELDS, SUIT_FIELDS
 from ..rules import Rules
-from .action_head import ActionHead
 
 _CARDS_END = size_of(CARD_FIELDS)
 _SUITS_END = _CARDS_END + size_of(SUIT_FIELDS)
