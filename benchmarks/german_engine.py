@@ -44,6 +44,12 @@ def our_moves(action: Any) -> list[str]:
     return [{"YesHalf": "yes", "NoHalf": "no"}[kind]]
 
 
+def questions_to_avoid(game: Any, seat: int) -> set[str]:
+    """The half questions by which a seat might marry a suit again in their game."""
+    hand, married = game._players[seat].hand, game._trump_called  # noqa: SLF001, since no public field has these
+    return {f"ask half {SUITS[card.suit]}" for card in hand if card.value in ("King", "Ober") and card.suit in married}
+
+
 def weight(move: str, seed: int, rank: int) -> float:
     """How likely a move is to be chosen. One deal in four is uniform, and the others bid modestly and talk much."""
     if seed % 4 == 0 or not move[0].islower():
@@ -56,15 +62,14 @@ def their_deal(seed: int) -> dict[str, Any]:
 
     random.seed(seed)  # their shuffle uses it too
     game, turns = MarjapussiGame(player_names=("0", "1", "2", "3")), []
-    players, married = game._players, game._trump_called  # noqa: SLF001, since no public field has a side's points
+    players = game._players  # noqa: SLF001, since no public field has a side's points
     hands = [[card_text(card) for card in player.hand] for player in players]
     while game.phase == "WaitingForStart":
         game.apply_action(game.legal_actions()[0])
     while not game.finished:
         actions = game.legal_actions()
         seat, moves = actions[0].player.root, [our_moves(action.action_type) for action in actions]
-        halves = {card.suit for card in players[seat].hand if card.value in ("King", "Ober")}
-        avoided = {f"ask half {SUITS[suit]}" for suit in halves.intersection(married)}
+        avoided = questions_to_avoid(game, seat)
         weights = [0 if move in avoided else weight(move, seed, rank) for rank, (move, *_) in enumerate(moves)]
         [chosen] = random.choices(range(len(actions)), weights)
         turns.append((seat, sorted({move for each in moves for move in each}), moves[chosen]))

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import state as s
-from ..engine.cards import MAX_TRICKS
+from ..engine.cards import CARDS, MAX_TRICKS
 from ..engine.randomness import derive
 from ..game.game import View, ViewBatch
 from ..game.position import refusal
@@ -13,7 +13,7 @@ from ..support.checks import real_number, whole_number
 from ..support.torch_threads import one_torch_thread
 from .availability import check_available
 from .base import BatchAgent
-from .lookahead import MAX_WORLDS, Lookahead, Playouts, Weights
+from .lookahead import MAX_WORLDS, Lookahead, Playouts, Weights, shortlist
 from .policy import PolicyAgent
 
 _ROUNDS = np.array([0, 1 / 6, 1 / 2, 1])  # the share of the worlds that is used up after each round
@@ -72,8 +72,10 @@ class SearchAgent(BatchAgent):
         ranked = np.argsort(-logits, axis=1, kind="stable")[:, : self._moves]
         actions = ranked[:, 0].copy()
         for index in np.flatnonzero(self._worth_searching(views)).tolist():
-            candidates = ranked[index, np.isfinite(logits[index, ranked[index]])]
-            _, unlike = np.unique(views.places[index, candidates], return_index=True)  # equal cards are one move
+            candidates = shortlist(views.spec, ranked[index, np.isfinite(logits[index, ranked[index]])])
+            # Cards that share a slot are equal, and so one move.
+            kinds = np.where(candidates < CARDS, views.places[index, candidates], -candidates)
+            _, unlike = np.unique(kinds, return_index=True)
             candidates = candidates[np.sort(unlike)]
             if len(candidates) > 1:
                 actions[index] = self._search(views.select([index]), candidates, derive(key, index))

@@ -31,6 +31,7 @@ MAX_WORLDS = 1024
 Z_95 = 1.96  # standard errors in half of a 95% interval
 _DRAWS_PER_WORLD = 3  # proposals for each world that is played out
 _OFF_POLICY = 0.1  # the probability that another seat moved at random, so that no world gets a weight of 0
+_BIDS_TRIED = 5
 _SPREAD = 0.1  # the usual standard deviation of a value between worlds, assumed when a few carry all the weight
 
 
@@ -75,6 +76,18 @@ def resample(likelihoods: Weights, draws: int) -> tuple[s.Ints, Weights]:
     totals = likelihoods.cumsum()
     kept, counts = np.unique(np.searchsorted(totals, (np.arange(draws) + 0.5) / draws * totals[-1]), return_counts=True)
     return kept, counts / draws
+
+
+def shortlist(spec: GameSpec, ranked: s.Ints) -> s.Ints:
+    """The legal actions that are worth a playout, in the order given, which should be the likeliest first.
+
+    That is all of them, but for the bids: dozens are legal at once, so only the first few and the lowest are kept.
+    """
+    if not spec.has("auction"):
+        return ranked
+    is_bid = ranked >= spec.part("auction").FIRST_BID
+    lowest = ranked[is_bid].min(initial=spec.actions)
+    return ranked[~is_bid | (is_bid.cumsum() <= _BIDS_TRIED) | (ranked == lowest)]
 
 
 @cache

@@ -12,7 +12,7 @@ from ..game.rules import GameRules
 from ..game.setup import setup_keys
 from ..game.spec import GameSpec
 from ..support.checks import InputError, nearest, one_of, sequence, shown, whole_number
-from .rewards import RewardFunction, deal_rewards
+from .rewards import RewardFunction
 
 MAX_DEALS = 1_000_000_000
 MAX_START_SCORES = 100_000
@@ -55,9 +55,9 @@ class Episodes:
         if reward is None:
             reward = "points" if by_deal else spec.match_reward
         if not (isinstance(reward, str) and reward in ("win", "points")):
-            return cls(by_deal, False, max_deals, RewardFunction(spec, reward))
+            return cls(by_deal, False, max_deals, RewardFunction(reward))
         if by_deal and reward == "win":
-            others = " or ".join(map(repr, deal_rewards(spec)))
+            others = "'points' or 'chance'"
             raise InputError(f"reward='win' needs episode='match', since most deals decide no match; use {others}")
         by_points = reward == "points"
         sinks_for_ever = spec.match_reward == "points"  # only a game whose scores have no floor has that default

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from ..engine import state as s
 from ..engine.rewards import MAX_REWARD, pay_seats
 from ..game.deals import Deals
-from ..game.spec import GameSpec
 from ..support.checks import InputError, shown
 from ..support.importing import UserCodeError, import_function, names_function, users_code
 
@@ -21,27 +20,17 @@ def chance(deals: Deals) -> NDArray[np.float64]:
     return deals.rules.spec.part("equity").changes(deals.rows)
 
 
-def deal_rewards(spec: GameSpec) -> list[str]:
-    """The names of the game's rewards that are paid after every deal."""
-    return ["points", "chance"] if spec.has("equity") else ["points"]
-
-
 class RewardFunction:
     """A reward that is a function of `Deals`, with checks that its results are finite and have the right shape."""
 
-    def __init__(self, spec: GameSpec, reward: object) -> None:
+    def __init__(self, reward: object) -> None:
         self._function: Any = reward
         if isinstance(reward, str) and reward == "chance":
-            if not spec.has("equity"):
-                raise InputError(
-                    f"reward='chance' needs a table of winning chances, and {spec.title} has none; "
-                    "use 'points', 'win' or a function"
-                )
             self._function = chance
         elif isinstance(reward, str) and names_function(reward):
             self._function = import_function(reward, "reward")
         elif not callable(reward):
-            names = ", ".join(map(repr, ["win", *deal_rewards(spec)]))
+            names = "'win', 'points', 'chance'"
             raise InputError(f"reward must be {names}, a function or 'module:function', not {shown(reward)}")
         self._name = reward if isinstance(reward, str) else getattr(reward, "__name__", type(reward).__name__)
 

@@ -1,5 +1,7 @@
 """Finished deals as arrays: what a reward is made from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +20,12 @@ class Deals:
     def __init__(self, rules: GameRules, rows: s.Rows, indices: NDArray[np.intp]) -> None:
         # Each row is already in its next deal, unless its match is won, and keeps the result in its LAST fields.
         self.rules, self.rows, self._indices = rules, rows, indices
+
+    @staticmethod
+    def joined(parts: Sequence["Deals"]) -> "Deals":
+        """Several steps' deals as one. It is for this package."""
+        rows, indices = np.concatenate([each.rows for each in parts]), np.concatenate([each.indices for each in parts])
+        return type(parts[0])(parts[0].rules, rows, indices)
 
     def __len__(self) -> int:
         return len(self.rows)

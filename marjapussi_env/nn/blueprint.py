@@ -51,7 +51,11 @@ class Blueprint:
         """A new network on the CPU, in float32 and eval mode, which draws its weights from torch's random stream."""
         name = self.architecture.factory
         if name in BUILT_IN:
-            factory = self.rules.spec.part("networks").FACTORIES[name]
+            factories = self.rules.spec.part("networks").FACTORIES
+            if name not in factories:
+                others = " or ".join(map(repr, factories))
+                raise InputError(f"{self.rules.spec.title} has no network {name!r}; use {others}, or one of your own")
+            factory = factories[name]
         else:
             factory = import_function(name, "network", self.folders)
         with self.blaming("the factory"), torch.device("cpu"), torch.inference_mode(False):

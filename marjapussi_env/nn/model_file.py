@@ -105,10 +105,6 @@ def _read(path: Path, table: GameRules | None) -> tuple[Tensors, _Header, GameRu
         raise InputError(f"{path} is damaged: in its metadata, {error}") from None
     if table is not None:
         check_same_game(f"the model {path}", rules.spec, table.spec)
-    if not rules.spec.has("networks"):
-        raise InputError(
-            f"{path} is a model for {rules.spec.title}, which this version cannot play; upgrade marjapussi-env"
-        )
     if not 1 <= header.observation_version <= rules.spec.observation_version:
         raise InputError(f"{path} reads observation version {header.observation_version}; upgrade marjapussi-env")
     if not 1 <= header.insight_version <= rules.spec.part("insight").VERSION:

@@ -12,7 +12,7 @@ PRETRAINED = "pretrained"  # an alias for a game's newest version
 
 def _versions() -> list[tuple[str, str, str]]:
     """The versioned name, the file and the SHA-256 of every shipped model."""
-    tables = [spec.part("shipped").MODELS for spec in all_specs() if spec.has("shipped")]
+    tables = [spec.part("shipped").MODELS for spec in all_specs()]
     return [(name, *file) for table in tables for name, files in table.items() for file in files.values()]
 
 
@@ -25,10 +25,10 @@ def _path_of(file: str) -> Path:
 
 def shipped_path(name: str, rules: GameRules) -> Path:
     """The file of one of `SHIPPED` for a game and a table size."""
-    models = rules.spec.part("shipped").MODELS if rules.spec.has("shipped") else {}
-    version = list(models)[-1] if models and name == PRETRAINED else name
+    models = rules.spec.part("shipped").MODELS
+    version = list(models)[-1] if name == PRETRAINED else name
     if version not in models:
-        raise InputError(f"{rules.spec.title} has no model {name}; use heuristic, rollout or an agent of your own")
+        raise InputError(f"{rules.spec.title} has no model {name}; use {PRETRAINED} or {', '.join(models)}")
     return _path_of(models[version][rules.players][0])
 
 

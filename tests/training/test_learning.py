@@ -161,7 +161,7 @@ def test_thinned_losses_average_to_the_whole_batchs():
         rows, weights = map(torch.from_numpy, thin(pulls, share, rng))
         chosen, log = seen.select(rows), StepLog()
         batch = Minibatch(learner, chosen, advantages[rows], learner(chosen.inputs), progress=0)
-        log.add_minibatch(*ppo_terms(batch, TINY.ppo, Exploration(0.1, 0.02)), weights[rows])
+        log.add_minibatch(*ppo_terms(batch, TINY.variant, TINY.ppo, Exploration(0.1, 0.02)), weights[rows])
         log.add_step(torch.tensor(1.0))
         means = log.means()
         return [means["loss/policy"], means["loss/barrier"], 100 * means["ppo/value_loss"], means["ppo/entropy"]]

@@ -44,6 +44,7 @@ class Schedule(NamedTuple):
     lr_scale: float
     exploration: Exploration
     progress: float
+    declare_bonus: float = 0.0  # in points
 
 
 def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
@@ -80,7 +81,7 @@ class Ppo:
         Decisions are counted over all the peers, and forced moves are none.
         """
         watch = Stopwatch()
-        rollout = collect(self.learner.eval(), games, horizon, rng, watch)
+        rollout = collect(self.learner.eval(), games, horizon, rng, watch, schedule.declare_bonus)
         with watch("learning"):
             batch = rollout.decisions(self.learner, self._scale_for(rollout), self.settings.gae_lambda)
             unforced = (batch.inputs.masks.sum(1) > 1).sum().item()
@@ -89,15 +90,25 @@ class Ppo:
             self.learner.train()
             with self.averaging.raw_weights():
                 metrics = self._learn_to_play(batch, moves, schedule, rng, watch)
-            with watch("torch"):
-                self._learn_equity(rollout.equity_targets)
+            if rollout.equity_targets is not None:
+                with watch("torch"):
+                    self._learn_equity(rollout.equity_targets)
             self._peers.copy_from_leader([each for each in self._users_state() if not each.requires_grad])
         return decisions, {
             **metrics,
+            **self._auction_metrics(rollout, schedule),
             "ppo/learning_rate": schedule.lr_scale * self.settings.learning_rate,
             "time/decisions_per_second": decisions / watch.seconds,
             **watch.shares(),
         }
+
+    def _auction_metrics(self, rollout: Rollout, schedule: Schedule) -> dict[str, float]:
+        """How the deals of all the peers were bid, in a game with an auction."""
+        if not self.learner.rules.spec.has("auction"):
+            return {}
+        auction = self.learner.rules.spec.part("auction")
+        totals = self._peers.total(auction.totals(rollout.deals).tolist())
+        return {**auction.metrics(*totals), "deals/declare_bonus": schedule.declare_bonus}
 
     def _scale_for(self, rollout: Rollout) -> float:
         """The factor that normalises the rollout's rewards."""
@@ -147,7 +158,7 @@ class Ppo:
     ) -> None:
         """Compute the gradient of a minibatch's loss: the mean of its terms, with the importance `weights`."""
         batch = Minibatch(self.learner, decisions, advantages, self.learner(decisions.inputs), schedule.progress)
-        terms, diagnostics = ppo_terms(batch, self.settings, schedule.exploration)
+        terms, diagnostics = ppo_terms(batch, self.learner.rules, self.settings, schedule.exploration)
         if self.settings.hidden_cards_weight and batch.features is not None:
             guess = self.learner.critic.guess(batch.features)
             errors = torch.nn.functional.binary_cross_entropy_with_logits(guess, batch.hidden_cards, reduction="none")

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from marjapussi_env.game.rules import GameRules
 from marjapussi_env.support.checks import shown
 from marjapussi_env.support.importing import UserCodeError, users_code
 
 from ..config import PpoConfig
+from .bidding import exploration_weights
 from .minibatch import Minibatch
 
 Terms = dict[str, Tensor]
@@ -25,9 +27,9 @@ class Exploration(NamedTuple):
     barrier: float
 
 
-def ppo_terms(batch: Minibatch, ppo: PpoConfig, bonus: Exploration) -> tuple[Terms, Terms]:
+def ppo_terms(batch: Minibatch, rules: GameRules, ppo: PpoConfig, bonus: Exploration) -> tuple[Terms, Terms]:
     """PPO's weighted terms and its diagnostics, each with a value for every decision."""
-    log_policy, legal, advantages = batch.log_policy, batch.action_mask.float(), batch.advantages
+    log_policy, legal, advantages = batch.log_policy, exploration_weights(rules, batch.action_mask), batch.advantages
     log_ratio = log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.old_log_probabilities
     ratio = log_ratio.exp()
     # The clipped surrogate objective (Schulman et al., 2017, equation 7).

@@ -41,7 +41,7 @@ class Optimisers:
         self.muon = Muon([each for each in self.weights if each in by_muon], settings.weight_decay, learner.dtype)
         others = [each for each in self.weights if each not in by_muon]
         self.adam = torch.optim.Adam(others, betas=(settings.adam_momentum, 0.999), eps=1e-6, fused=True)
-        self.equity = torch.optim.Adam(learner.equity.parameters(), fused=True)
+        self.equity = torch.optim.Adam([{"params": list(learner.equity.parameters())}], fused=True)
 
     def scale_rates(self, lr_scale: float) -> None:
         """Set the learning rates to a share of their peaks."""

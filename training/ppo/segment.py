@@ -11,10 +11,12 @@ import marjapussi_env as mp
 from marjapussi_env.game.rules import GameRules
 
 from ..config import PlayConfig
+from .equity import learns_equity
 from .seating import OtherAgents, Seating
 
 UPDATES_PER_SEGMENT = 64
 _START_ROWS = 2048
+_MOST_DEALS = 200
 
 
 class Segment:
@@ -22,10 +24,11 @@ class Segment:
 
     def __init__(self, play: PlayConfig, rules: GameRules, rng: np.random.Generator, agents: OtherAgents) -> None:
         games, self._sides = play.games, rules.sides
-        self.pays_chances = play.reward == "chance"  # from the learner's own match equity, in `collect`
+        self.pays_chances, equity = play.reward == "chance", rules.spec.part("equity")
+        self.pays_own_chances = self.pays_chances and learns_equity(rules)  # by the learner's table, in `collect`
         every_variant = rules.variants(rules.players)
         mixed = [every_variant[i] for i in rng.integers(len(every_variant), size=round(games * play.other_variants))]
-        random_rows = rules.spec.part("equity").random_scores(rng, _START_ROWS, rules.sides)
+        random_rows = equity.random_scores(rng, _START_ROWS, rules.sides)
         random_rows[round(_START_ROWS * play.random_scores) :] = 0
         seed = int(rng.integers(2**63))
         self.seating = Seating(play, rules, rng, agents)
@@ -36,7 +39,8 @@ class Segment:
             seed=seed,
             skip_forced=self.skips_forced,
             episode="match" if play.reward == "win" else "deal",
-            reward=None if self.pays_chances else play.reward,
+            reward=None if self.pays_own_chances else play.reward,
+            max_deals=_MOST_DEALS if play.reward == "win" else equity.TRAINING_DEALS,
             start_scores=random_rows.tolist(),
         )
         self.step = self.env.reset()

@@ -7,10 +7,13 @@ import torch
 from torch import Tensor
 
 from marjapussi_env.agents.policy import draw
+from marjapussi_env.game.deals import Deals
 from marjapussi_env.nn.sides import rotate
 
 from ..errors import DivergedError
 from .advantages import Flags, Floats, lambda_returns
+from .bidding import bonus_rewards
+from .equity import learns_equity
 from .learner import Learner, LearnerInputs
 from .seating import LEARNER
 from .segment import Segment
@@ -53,14 +56,18 @@ class Rollout(NamedTuple):
     movers: np.ndarray  # the side to act
     values: Floats
     rewards: Floats
+    bonuses: Floats  # for declaring, on the scale of the normalised rewards
     choices: list[
         tuple[LearnerInputs, np.ndarray, np.ndarray]
     ]  # what the learner saw, its actions and their log probabilities
-    equity_targets: EquityTargets
+    deals: Deals  # those that ended, in order
+    equity_targets: EquityTargets | None
 
     def decisions(self, learner: Learner, reward_scale: float, gae_lambda: float) -> Decisions:
         """The learner's own moves as a training batch, with their lambda returns."""
-        returns = lambda_returns(self.rewards * reward_scale, self.ended, self.values, self.own, gae_lambda)
+        returns = lambda_returns(
+            self.rewards * reward_scale + self.bonuses, self.ended, self.values, self.own, gae_lambda
+        )
         inputs, actions, log_probabilities = zip(*self.choices, strict=True)
         from_mover = (rotate(each, self.movers[:-1])[self.own] for each in (self.values[:-1], returns))
         columns = (np.concatenate(actions), np.concatenate(log_probabilities), *from_mover)
@@ -79,10 +86,30 @@ def _policy_and_values(learner: Learner, inputs: LearnerInputs, watch: Stopwatch
     return probabilities, values
 
 
+def _by_own_equity(learner: Learner, deals: Deals) -> tuple[Floats, EquityTargets]:
+    """Each deal's change in the learner's own match equity, and what that equity can learn from the deals.
+
+    The change is the `chance` reward: potential-based shaping of the match's result.
+    """
+    equity, table = learner.rules.spec.part("equity"), learner.equity.table()
+    start, end = equity.standings(deals)
+    chances_after = equity.look_up(table, *end)
+    from_forehand = rotate(chances_after, start[-1])
+    targets = (torch.from_numpy(each).to(learner.device) for each in (equity.cells(*start), from_forehand))
+    return chances_after - equity.look_up(table, *start), EquityTargets(*targets)
+
+
 @torch.no_grad()
-def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch) -> Rollout:
-    """Play `horizon` moves in each of the segment's games."""
-    env, sides, equity = segment.env, learner.sides, learner.rules.spec.part("equity")
+def collect(
+    learner: Learner,
+    segment: Segment,
+    horizon: int,
+    rng: np.random.Generator,
+    watch: Stopwatch,
+    declare_bonus: float = 0,
+) -> Rollout:
+    """Play `horizon` moves in each of the segment's games. `declare_bonus` is in points."""
+    env, sides = segment.env, learner.sides
     segment.seating.reseed(rng)
     values, rewards = (
         np.zeros((horizon + 1, len(env), sides), np.float32),
@@ -90,7 +117,7 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
     )
     movers = np.empty((horizon + 1, len(env)), np.int64)
     own, ended, scored = np.empty((3, horizon, len(env)), np.bool_)
-    choices, standings = [], []
+    choices, finished = [], []
 
     for step in range(horizon):
         holders, movers[step] = segment.holder_to_act, segment.side_to_act
@@ -109,22 +136,20 @@ def collect(learner: Learner, segment: Segment, horizon: int, rng: np.random.Gen
             result = segment.play(actions)
             ended[step], scored[step] = result.terminated | result.truncated, result.deal_ended
             rewards[step] = result.rewards[:, :sides]
-            standings.append(equity.standings(result.deals))
+            finished.append(result.deals)
     with watch("acting"):
         movers[horizon], inputs = segment.side_to_act, learner.observe(env)
         _, values[horizon] = _policy_and_values(learner, inputs, watch)
     # Zero rows of each array, so that they can be concatenated even if the learner never moved.
     no_choices = (inputs.map(lambda array: array[:0]), actions[:0], values[0, :0, 0])
 
-    # The `chance` reward is a deal's change in match equity: potential-based shaping of the match's result.
-    before, after = zip(*standings, strict=True)
-    start, end = ([np.concatenate(column) for column in zip(*each, strict=True)] for each in (before, after))
-    table = learner.equity.table()
-    chances_after = equity.look_up(table, *end)
-    if segment.pays_chances:
-        rewards[scored] = chances_after - equity.look_up(table, *start)
-    from_forehand = rotate(chances_after, start[-1])
-    equity_targets = (torch.from_numpy(each).to(learner.device) for each in (equity.cells(*start), from_forehand))
+    deals, bonuses, targets = Deals.joined(finished), np.zeros_like(rewards), None
+    if learns_equity(learner.rules):
+        changes, targets = _by_own_equity(learner, deals)
+        if segment.pays_own_chances:
+            rewards[scored] = changes
+    if declare_bonus:
+        bonuses[scored] = bonus_rewards(deals, declare_bonus, segment.pays_chances)
     return Rollout(
-        own, ended, movers, rotate(values, -movers), rewards, [no_choices, *choices], EquityTargets(*equity_targets)
+        own, ended, movers, rotate(values, -movers), rewards, bonuses, [no_choices, *choices], deals, targets
     )

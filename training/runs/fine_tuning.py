@@ -9,7 +9,10 @@ from ..config import Config
 
 # A trained model needs a gentle start, or it spends the run winning back what the first updates cost it.
 GENTLE: dict[str, dict[str, Any]] = {
-    "play": {"horizon": 64},  # most deals end within a batch, so that few returns rest on the new critic
+    "play": {
+        "horizon": 64,  # most deals end within a batch, so that few returns rest on the new critic
+        "declare_bonus": 0.0,
+    },
     "ppo": {
         "learning_rate": 0.0002,
         "gae_lambda": 1.0,  # the critic is new, and trusting its values would mislead a policy that is better than it

@@ -16,6 +16,7 @@ from marjapussi_env.nn.tensor_file import Tensors
 from ..config import REWARDS, Config
 from ..parallel.devices import pick_dtype
 from ..ppo.critic import Critic
+from ..ppo.equity import new_equity
 from ..ppo.learner import Learner
 from ..streams import Purpose, fresh_seed, stream
 
@@ -57,6 +58,6 @@ def build_learner(config: Config, start: StartingWeights | None, device: torch.d
         width = size.width if shared is None else shared.shape[-1]
         zero_sum = config.play.reward in REWARDS
         critic = Critic(rules, width, size.critic_blocks, shared is not None, by_place, zero_sum)
-        equity = rules.spec.part("networks").MatchEquity(rules.sides, start.chances if start else None)
+        equity = new_equity(rules, start.chances if start else None)
     learner = Learner(rules, network, critic, equity, device, dtype)
     return BuiltLearner(learner, blueprint, pays_chances and outputs.values is not None)

@@ -1,4 +1,4 @@
-"""A run's `progress.png`: its win rates against time, beside PPO's diagnostics."""
+"""A run's `progress.png`: its win rates against time, beside PPO's diagnostics and how it bids."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -18,6 +18,12 @@ _PANELS = {
     "ppo/explained_variance": "Explained variance",
     "time/decisions_per_second": "Decisions a second",
 }
+_AUCTION_PANELS = {  # a further row, for a run that has these metrics
+    "deals/with_contract": "Deals with a contract",
+    "deals/contract": "Mean contract",
+    "deals/made": "Contracts made",
+}
+_SHARES = ("deals/with_contract", "deals/made")
 
 
 def run_figure(folder: Path, updates: int, par: float) -> Figure:
@@ -29,13 +35,15 @@ def run_figure(folder: Path, updates: int, par: float) -> Figure:
         minutes = metrics["seconds"] / 60
         for baseline, rate_and_interval in win_rates_in(metrics).items():
             strength[baseline].append((minutes, *rate_and_interval))
-        for name in metrics.keys() & _PANELS.keys():
+        for name in metrics.keys() & (_PANELS | _AUCTION_PANELS).keys():
             span = sums[name][int(metrics["updates"]) * _POINTS // max(updates, 1)]
             span[:] = span[0] + minutes, span[1] + metrics[name], span[2] + 1
 
-    figure = Plot(figsize=(13, 5.2), layout="constrained")
-    names = list(_PANELS)
-    axes = figure.subplot_mosaic([["won", "won", *names[:3]], ["won", "won", *names[3:]]])
+    panels = _AUCTION_PANELS | _PANELS if sums.keys() & _AUCTION_PANELS.keys() else _PANELS
+    names = list(panels)
+    rows = [["won", "won", *names[first : first + 3]] for first in range(0, len(names), 3)]
+    figure = Plot(figsize=(13, 1.2 + 2 * len(rows)), layout="constrained")
+    axes = figure.subplot_mosaic(rows)  # type: ignore[arg-type]
     won = axes["won"]
     for baseline, points in strength.items():
         times, rates, lows, highs = zip(*points, strict=True)
@@ -45,10 +53,13 @@ def run_figure(folder: Path, updates: int, par: float) -> Figure:
     won.set(title="Matches won, with 95% intervals", ylim=(0, 1.01))
     won.yaxis.set_major_formatter(PercentFormatter(1))
     won.legend(loc="lower right", frameon=False)
-    for name, title in _PANELS.items():
+    for name, title in panels.items():
         spans = sums[name].values()
         axes[name].plot([x / n for x, _, n in spans], [y / n for _, y, n in spans], linewidth=1, color="#33506b")
         axes[name].set_title(title, fontsize=10)
+        if name in _SHARES:
+            axes[name].set_ylim(0, 1.01)
+            axes[name].yaxis.set_major_formatter(PercentFormatter(1))
     for panel in axes.values():
         panel.set_xlim(left=0)
         panel.grid(alpha=0.25)

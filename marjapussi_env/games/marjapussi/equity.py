@@ -16,6 +16,7 @@ from .kernels.equity import CARRIES, write_cells, write_chance_changes, write_ch
 from .shipped import MODELS
 
 Standing = tuple[s.Ints, s.Ints, s.Ints]  # for some deals: the scores, the carry and the forehand's side
+TRAINING_DEALS = 200  # the most in one of the trainer's matches
 
 
 def table_shape(sides: int) -> tuple[int, ...]:

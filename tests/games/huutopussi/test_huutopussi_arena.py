@@ -169,12 +169,8 @@ def test_an_agent_that_was_loaded_for_marjapussi_gets_no_view_of_huutopussi(name
         next(mp.dataset(mp.collect("random", FOUR, 1, max_deals=1), agent))
 
 
-def test_search_is_refused_whatever_the_policy():
-    policy, record = mp.PolicyAgent(lambda observations, masks: masks), next(mp.collect("heuristic", FOUR, 1))
-    with pytest.raises(mp.InputError, match="expert cannot play Huutopussi yet; use rollout"):
-        mp.load_agent("expert", FOUR, model=policy)
-    with pytest.raises(mp.InputError, match="Huutopussi cannot be analysed"):
-        mp.analyze(record)
+def test_search_is_refused_for_the_other_game():
+    policy = mp.PolicyAgent(lambda observations, masks: masks)
     with pytest.raises(mp.InputError, match="this expert is for Marjapussi"):
         mp.load_agent("expert", model=policy).act(mp.Game(FOUR, forehand=0).view(0))
 

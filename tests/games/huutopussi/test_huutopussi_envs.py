@@ -264,11 +264,8 @@ def test_mixed_styles_and_threads_play_as_each_style_alone():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: mp.env(FINNISH, reward="chance"), "Huutopussi has none; use 'points', 'win' or a function$"),
-        (lambda: mp.BatchEnv(FINNISH, 1, reward="chance"), "use 'points'"),
-        (lambda: gymnasium.make(ID, reward="chance"), "use 'points'"),
-        (lambda: mp.env(FINNISH, episode="deal", reward="win"), "use 'points'$"),
-        (lambda: mp.env(FINNISH, reward="score"), "must be 'win', 'points', a function"),
+        (lambda: mp.env(FINNISH, episode="deal", reward="win"), "use 'points' or 'chance'$"),
+        (lambda: mp.env(FINNISH, reward="score"), "must be 'win', 'points', 'chance', a function"),
         (lambda: mp.env(FINNISH, start_scores=[[505, 0]]), "would have ended the match"),
         (lambda: mp.env(FINNISH, deck=28), "rule of Marjapussi"),
         (lambda: mp.env(style="german"), "--game huutopussi"),

@@ -49,7 +49,7 @@ def first_step(view: Row, seat: int) -> int:
 
 
 @kernel
-def _top_cards(hand: int) -> int:
+def top_cards(hand: int) -> int:
     """The cards that no other hand can beat in their suit: each ace, with the cards in sequence below it."""
     tops = 0
     for suit in range(SUITS):
@@ -60,7 +60,7 @@ def _top_cards(hand: int) -> int:
 @kernel
 def _sure_points(view: Row, hand: int) -> int:
     """What a declarer can count on with this hand: its top cards' tricks, and a marriage after each of those."""
-    tops, marriages = _top_cards(hand), marriages_in(hand)
+    tops, marriages = top_cards(hand), marriages_in(hand)
     while count(marriages) > count(tops):
         marriages ^= 1 << (3 if has(marriages, 3) else lowest(marriages))  # spades are worth least, then clubs
     return card_points(tops) + (view[s.PLAYERS] - 1) * count(tops) + points_of_marriages(marriages)

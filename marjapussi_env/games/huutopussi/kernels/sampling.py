@@ -25,8 +25,6 @@ from .marriages import ALL_HOLDINGS, possible_holdings, with_king, with_queen
 from .state import Row
 from .views import may_hold, sees_exchange, unseen_cards
 
-_OUT_OF_PLAY = 3  # the seat that stands for the widow and the discards
-
 
 @kernel
 def _defends_alone(view: Row, seat: int) -> bool:
@@ -38,7 +36,7 @@ def _seat_of_pile(view: Row, seat: int, pile: int) -> int:
     if view[s.PLAYERS] == 4:
         return s.wrap(seat + pile + 1, 4)
     if pile == SECOND:
-        return _OUT_OF_PLAY
+        return s.OUT_OF_PLAY
     if _defends_alone(view, seat):
         return view[s.DECLARER] if pile == REST else 3 - seat - view[s.DECLARER]
     return s.wrap(seat + (1 if pile == FIRST else 2), 3)

@@ -45,16 +45,21 @@ def sides_in_porvoo(row: Row) -> int:
 
 
 @kernel
-def winning_sides(row: Row, declarer: int) -> int:
-    """The set of the sides that the row's scores make winners: one, or none."""
-    if declarer != s.NOBODY and row[s.SCORES + s.side_of(row, declarer)] > s.GOAL:
-        return 1 << s.side_of(row, declarer)
+def winners_at(scores: s.Three, declaring: int) -> int:
+    """The set of the sides that these scores make winners: one, or none. `declaring` is a side, or NOBODY."""
+    if declaring != s.NOBODY and scores[declaring] > s.GOAL:
+        return 1 << declaring
     highest, sides = s.GOAL + 1, 0
-    for side in range(row[s.SIDES]):
-        score = row[s.SCORES + side]
-        if score >= highest:
-            highest, sides = score, (sides if score == highest else 0) | 1 << side
+    for side in range(s.MAX_SIDES):
+        if scores[side] >= highest:
+            highest, sides = scores[side], (sides if scores[side] == highest else 0) | 1 << side
     return sides if count(sides) == 1 else 0
+
+
+@kernel
+def winning_sides(row: Row, declarer: int) -> int:
+    """The winners by the row's scores, after a deal with this seat as its declarer."""
+    return winners_at(s.by_side(row, s.SCORES), s.side_of(row, declarer))
 
 
 @kernel

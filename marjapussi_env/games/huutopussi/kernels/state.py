@@ -77,6 +77,13 @@ MOVES = ROW.add("moves", (MAX_MOVES * MOVE_BITS + 63) // 64)
 
 ROW_SIZE = ROW.size
 ALL_SEATS = (1 << MAX_PLAYERS) - 1
+OUT_OF_PLAY = 3  # with three players, the seat that stands for the widow and the discards
+Three = tuple[int, int, int]  # by side; with two sides the last is 0
+
+
+@kernel
+def by_side(row: Row, field: int) -> Three:
+    return row[field], row[field + 1], row[field + 2]
 
 
 @kernel

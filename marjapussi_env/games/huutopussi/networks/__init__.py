@@ -1,0 +1,5 @@
+"""Huutopussi's built-in networks."""
+
+from .insight import InsightNetwork
+
+FACTORIES = {"insight": InsightNetwork}
