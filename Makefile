@@ -11,7 +11,7 @@ HOST_TESTS := tests/training/test_hosts.py
 EXTRAS_TESTS := tests/integrations tests/table/web tests/test_benchmarks.py \
 	tests/compat tests/envs tests/test_copies.py $(wildcard tests/games/*/test_*_envs.py)
 
-.PHONY: train test test-slow test-extras lint bench bench-frameworks
+.PHONY: train test test-slow test-extras test-gpu lint bench bench-frameworks
 
 train: $(VENV)/.dev
 	$(BIN)/marjapussi train quick_4p
@@ -29,6 +29,10 @@ test-slow: $(VENV)/.dev
 test-extras: $(EXTRAS_VENV)/.all
 	.ci/loopback $(EXTRAS_BIN)/pytest $(PARALLEL) -k "not rllib" $(EXTRAS_TESTS)
 	.ci/loopback $(EXTRAS_BIN)/pytest -k rllib tests/integrations
+
+# Needs an NVIDIA GPU, and fails at once without one.
+test-gpu: $(VENV)/.dev
+	$(BIN)/pytest tests/gpu
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -36,11 +36,12 @@ def _is_plain(tensor: Tensor) -> bool:
     return tensor.is_cpu and tensor.is_contiguous() and tensor.dtype in (torch.float32, torch.int64)
 
 
-def _is_unmodified(network: nn.Module) -> bool:
-    """Whether a network has only our own layers and torch's, with no hook, and plain tensors on the CPU."""
+def is_compilable(network: nn.Module) -> bool:
+    """Whether a network is built in, and has only our layers and torch's, no hook, and plain tensors on the CPU."""
     modules = list(network.modules())
     return (
-        all(type(module).__module__.startswith(("marjapussi_env.", "torch.nn.")) for module in modules)
+        type(network).__module__.startswith("marjapussi_env.")
+        and all(type(module).__module__.startswith(("marjapussi_env.", "torch.nn.")) for module in modules)
         and not any(vars(module)[name] for module in modules for name in _HOOKS)
         and all(map(_is_plain, chain(network.parameters(), network.buffers())))
     )
@@ -86,7 +87,7 @@ def program_of(network: nn.Module, rules: GameRules, output: str) -> Program | N
     compilation = _compilations.get(network)
     if compilation is None or not compilation.is_current():
         _compilations.pop(network, None)
-        if not _is_unmodified(network):
+        if not is_compilable(network):
             return None
         compilation = _compilations[network] = _Compilation(network)
     if output not in compilation.programs:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -122,14 +122,24 @@ class Program:
                 out = places[node] + column, padded(node.width)
                 operands = *out, *located(node.left), *located(node.right, column)
                 table.append((node.kind, node.rows, width, *operands, node.depth, end, node.relu))
-                constants.append((end, numbers))
+                constants.append(numbers)
                 end += padded(numbers.size)
         self._steps, self._constants = np.array(table, steps.STEP), _aligned(end)
-        for start, numbers in constants:
-            self._constants[start : start + numbers.size].reshape(numbers.shape)[...] = numbers
+        self._nodes, self._places = nodes, places
+        self._store(constants)
         self._inputs = {name: slice(places[node], places[node] + node.width) for name, node in trace.inputs.items()}
         start, self.width = located(trace.result)[0], trace.width
         self._result = slice(start, start + self.width)
+
+    def _store(self, constants: Iterable[Floats]) -> None:
+        start = 0
+        for numbers in constants:
+            self._constants[start : start + numbers.size].reshape(numbers.shape)[...] = numbers
+            start += padded(numbers.size)
+
+    def reload(self) -> None:
+        """Copy the weights again after they have changed in place. The trace's nodes share their memory."""
+        self._store(numbers for node in self._nodes for *_, numbers in _parts(node, self._places))
 
     def run(self, views: ViewBatch, out: Floats) -> None:
         """Write the output for these views into `out`, of shape (n, `width`)."""

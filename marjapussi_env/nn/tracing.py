@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from ..engine.state import Floats, Ints
@@ -176,7 +176,7 @@ class _Tracer(TorchFunctionMode):
         return args[0].copy_(result) if name.endswith("_") else result
 
 
-def trace(network: nn.Module, arrays: Mapping[str, NDArray[Any]], output: int) -> Trace:
+def trace(network: Callable[..., Any], arrays: Mapping[str, NDArray[Any]], output: int) -> Trace:
     """What the network computes, from inputs of the shapes of `arrays`, for the `output`-th of its results."""
     tracer = _Tracer()
     inputs = {name: Node(INPUT, 1, prod(array.shape[1:])) for name, array in arrays.items()}

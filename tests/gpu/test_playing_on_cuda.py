@@ -4,16 +4,14 @@ import copy
 
 import numpy as np
 import pytest
-import torch
 from helpers import some_views
 
 import marjapussi_env as mp
 from marjapussi_env.game.spec import all_specs
 
-pytestmark = [
-    pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU"),
-    pytest.mark.parametrize("spec", [each for each in all_specs() if each.has("shipped")], ids=lambda spec: spec.name),
-]
+pytestmark = pytest.mark.parametrize(
+    "spec", [each for each in all_specs() if each.has("shipped")], ids=lambda spec: spec.name
+)
 
 
 def test_a_model_and_its_copy_play_as_on_the_cpu(spec):

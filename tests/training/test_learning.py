@@ -12,15 +12,17 @@ from marjapussi_training import train
 from marjapussi_training.ppo.advantages import lambda_returns
 from marjapussi_training.ppo.algorithm import _split
 from marjapussi_training.ppo.averaging import Averaging
+from marjapussi_training.ppo.learner import HIDDEN, LEGAL
 from marjapussi_training.ppo.loss import Exploration, ppo_terms
-from marjapussi_training.ppo.minibatch import Minibatch
+from marjapussi_training.ppo.minibatch import Decisions, Minibatch
 from marjapussi_training.ppo.muon import orthogonalised
 from marjapussi_training.ppo.seating import LEARNER, OtherAgents
 from marjapussi_training.ppo.segment import Segment
-from marjapussi_training.ppo.selfplay import collect
+from marjapussi_training.ppo.selfplay import SelfPlay
 from marjapussi_training.ppo.step_log import StepLog
 from marjapussi_training.ppo.stopwatch import Stopwatch
 from marjapussi_training.ppo.thinning import thin
+from marjapussi_training.ppo.uploads import upload
 from marjapussi_training.runs.learner_setup import build_learner
 
 
@@ -50,13 +52,20 @@ def set_up(players, **changes):
     return learner, lambda: Segment(config.play, config.variant, np.random.default_rng(0), agents)
 
 
+def played(learner, segment, horizon, gae_lambda):
+    rollout = SelfPlay(learner).collect(segment, horizon, np.random.default_rng(0), Stopwatch())
+    moves = upload(rollout.own_moves(1, gae_lambda), learner.device)
+    advantages = (moves["returns"] - moves["values"])[:, 0]
+    return Decisions(rollout.inputs, **moves, advantages=advantages / advantages.std())
+
+
 @pytest.mark.parametrize("against_others", [False, True])
 def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
     """With lambda 1 a return is the deal's reward, which is worked out again here from open games."""
     play = {"opponents": ["random"], "fixed_opponents": 0.5} if against_others else {}
     learner, new_segment = set_up(rules.players, play=play)
     segment, again, table = new_segment(), new_segment(), learner.equity.table()
-    seen = collect(learner, segment, 70, np.random.default_rng(0), Stopwatch()).decisions(learner, 1, gae_lambda=1)
+    seen = played(learner, segment, 70, gae_lambda=1)
 
     def chances(game):
         return look_up(table, np.array([game.scores]), np.array([game.carry]), np.array([game.forehand % rules.sides]))[
@@ -79,8 +88,8 @@ def test_each_decision_is_paid_its_own_sides_result(rules, against_others):
             waiting[index] = []
     assert (row, row < 70 * 32) == (len(seen.actions), against_others)
     assert paid_on_anothers_move > 300
-    assert (seen.inputs.masks.sum(1) > 1).all()
-    assert seen.inputs.masks.gather(1, seen.actions[:, None]).all()
+    assert (seen.inputs[LEGAL].sum(1) > 1).all()
+    assert seen.inputs[LEGAL].gather(1, seen.actions[:, None]).all()
 
 
 @pytest.mark.parametrize("factory", ["insight", "observation"])
@@ -89,8 +98,8 @@ def test_only_the_critic_sees_the_hidden_cards(players, factory):
     torch.manual_seed(0)
     for weight in learner.parameters():
         torch.nn.init.normal_(weight, std=0.2)
-    seen = learner.tensors(learner.observe(new_segment().env))
-    ours, theirs = learner(seen), learner(seen._replace(critic={"hidden": torch.zeros_like(seen.critic["hidden"])}))
+    seen = upload(learner.observe(new_segment().env), learner.device)
+    ours, theirs = learner(seen), learner(seen | {HIDDEN: torch.zeros_like(seen[HIDDEN])})
     assert torch.equal(ours.logits, theirs.logits)
     assert torch.equal(ours.view_values, theirs.view_values)
     assert not torch.allclose(ours.values, theirs.values)
@@ -105,10 +114,11 @@ def test_variants_and_scores_are_mixed_in_as_asked():
 
 
 def test_match_equity_learns_that_a_score_can_be_worse_than_a_lower_one():
+    torch.manual_seed(0)
     equity, scores = MatchEquity(2), np.array([[11, 9], [10, 9]])
     where = torch.from_numpy(cells(scores, np.zeros(2, int), np.zeros(2, int)))
-    optimiser = torch.optim.Adam(equity.parameters(), 0.01)
-    for _ in range(150):
+    optimiser = torch.optim.Adam(equity.parameters(), 0.004)
+    for _ in range(400):
         optimiser.zero_grad()
         equity.loss(where, torch.tensor([[0.4, 0.6], [0.7, 0.3]])).backward()
         optimiser.step()
@@ -152,16 +162,15 @@ def test_thinning_keeps_everything_when_it_has_nothing_to_go_by(pulls):
 def test_thinned_losses_average_to_the_whole_batchs():
     learner, new_segment = set_up(4)
     rng = np.random.default_rng(0)
-    seen = collect(learner, new_segment(), 40, rng, Stopwatch()).decisions(learner, 1, gae_lambda=0.9)
-    advantages = seen.advantages / seen.advantages.std()
-    pulls = advantages.clamp(min=0).numpy()  # so one-sided that the weights have much to undo
+    seen = played(learner, new_segment(), 40, gae_lambda=0.9)
+    pulls = seen.advantages.clamp(min=0).numpy()  # so one-sided that the weights have much to undo
 
     @torch.no_grad()
     def losses(share):
         rows, weights = map(torch.from_numpy, thin(pulls, share, rng))
         chosen, log = seen.select(rows), StepLog()
-        batch = Minibatch(learner, chosen, advantages[rows], learner(chosen.inputs), progress=0)
-        log.add_minibatch(*ppo_terms(batch, TINY.variant, TINY.ppo, Exploration(0.1, 0.02)), weights[rows])
+        batch = Minibatch(learner, chosen, learner(chosen.inputs), progress=0)
+        log.add_minibatch(*ppo_terms(batch, learner.rules, TINY.ppo, Exploration(0.1, 0.02)), weights[rows])
         log.add_step(torch.tensor(1.0))
         means = log.means()
         return [means["loss/policy"], means["loss/barrier"], 100 * means["ppo/value_loss"], means["ppo/entropy"]]

@@ -302,14 +302,6 @@ def test_torchrun_ranks_end_with_equal_weights_and_survive_a_killed_rank(tmp_pat
     assert results(tmp_path / "killed") == results(tmp_path / "whole")
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-def test_auto_takes_a_gpu(tmp_path):
-    torch.cuda.reset_peak_memory_stats()
-    run = train(MIXED, tmp_path, device="auto")
-    assert torch.cuda.max_memory_allocated() > 0
-    assert train(None, tmp_path, resume=True, device="cpu", steps=2 * run.steps).steps >= 2 * run.steps
-
-
 def test_a_stopped_run_of_format_2_resumes(tmp_path, no_plots):
     folder = shutil.copytree(DATA / "run_v2", tmp_path / "run")
     before = load_model(folder / "model.safetensors")

@@ -1,6 +1,8 @@
 """The device and precision of a process, and the torch settings that training needs."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -8,6 +10,8 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from marjapussi_env.nn.devices import device_named
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def pick_device(name: str) -> torch.device:
@@ -53,12 +57,31 @@ def environment_variable(name: str, value: str) -> Iterator[None]:
 
 
 @contextmanager
+def _keeping_freed_memory() -> Iterator[None]:
+    """Have glibc keep freed memory in the block, and afterwards set the highest thresholds that it would choose itself.
+
+    It would return a minibatch's activations to the system, and the next one's page faults cost a sixth of its time.
+    """
+    if platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_MMAP_THRESHOLD, 2**25)
+    mallopt(_M_TRIM_THRESHOLD, 2**30)
+    try:
+        yield
+    finally:
+        mallopt(_M_TRIM_THRESHOLD, 2**26)
+
+
+@contextmanager
 def computing_on(device: torch.device) -> Iterator[None]:
-    """Make a GPU the current one and ask for deterministic kernels, then restore the caller's settings.
+    """Set up the allocator, make a GPU the current one and ask for deterministic kernels, for the block.
 
     Torch warns of an operation that has no deterministic kernel, or raises if the caller has asked it to.
     """
     with ExitStack() as stack:
+        stack.enter_context(_keeping_freed_memory())
         if device.type == "cuda":
             stack.enter_context(torch.cuda.device(device))
             workspace = os.environ.get("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
@@ -67,6 +90,9 @@ def computing_on(device: torch.device) -> Iterator[None]:
                 warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
                 stack.callback(torch.use_deterministic_algorithms, False, warn_only=warn_only)
                 torch.use_deterministic_algorithms(True, warn_only=True)
+            memory = torch.utils.deterministic  # that mode would also fill every new tensor, parcels too, with NaN
+            stack.callback(setattr, memory, "fill_uninitialized_memory", memory.fill_uninitialized_memory)
+            memory.fill_uninitialized_memory = False
             stack.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)
             torch.backends.cudnn.benchmark = False
             stack.enter_context(sdpa_kernel(SDPBackend.MATH))  # with `warn_only`, fused attention only warns

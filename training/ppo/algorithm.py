@@ -7,18 +7,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from marjapussi_env.nn.inputs import Arrays
+
 from ..config import PpoConfig
 from .averaging import Averaging
-from .learner import Learner
+from .learner import Inputs, Learner
 from .loss import Exploration, LossModules, ppo_terms
-from .minibatch import Minibatch
+from .minibatch import Decisions, Minibatch
 from .optimisers import Optimisers
 from .reward_scale import RewardScale
 from .segment import Segment
-from .selfplay import Decisions, EquityTargets, Rollout, collect
+from .selfplay import Rollout, SelfPlay
 from .step_log import StepLog
 from .stopwatch import Stopwatch
 from .thinning import thin
+from .uploads import upload
 
 _WARM_UP_UPDATES = 5
 _LEAST_LR_SCALE = 0.02
@@ -61,6 +64,7 @@ class Ppo:
         self, learner: Learner, loss: LossModules, settings: PpoConfig, peers: Peers, normalise_rewards: bool
     ) -> None:
         self.learner, self.loss, self.settings, self._peers = learner, loss, settings, peers
+        self._selfplay = SelfPlay(learner)
         self.reward_scale = RewardScale() if normalise_rewards else None
         self.optimisers = Optimisers(learner, loss, settings)
         peers.copy_from_leader(self._users_state())  # a factory may have drawn from any source
@@ -81,19 +85,19 @@ class Ppo:
         Decisions are counted over all the peers, and forced moves are none.
         """
         watch = Stopwatch()
-        rollout = collect(self.learner.eval(), games, horizon, rng, watch, schedule.declare_bonus)
+        self.learner.eval()
+        rollout = self._selfplay.collect(games, horizon, rng, watch, schedule.declare_bonus)
         with watch("learning"):
-            batch = rollout.decisions(self.learner, self._scale_for(rollout), self.settings.gae_lambda)
-            unforced = (batch.inputs.masks.sum(1) > 1).sum().item()
-            moves, decisions = map(round, self._peers.total([len(batch.actions), unforced]))
+            moves = rollout.own_moves(self._scale_for(rollout), self.settings.gae_lambda)
             self.optimisers.scale_rates(schedule.lr_scale)
             self.learner.train()
             with self.averaging.raw_weights():
-                metrics = self._learn_to_play(batch, moves, schedule, rng, watch)
+                metrics = self._learn_to_play(rollout.inputs, moves, schedule, rng, watch)
             if rollout.equity_targets is not None:
                 with watch("torch"):
                     self._learn_equity(rollout.equity_targets)
             self._peers.copy_from_leader([each for each in self._users_state() if not each.requires_grad])
+        decisions = round(self._peers.total([rollout.decisions])[0])
         return decisions, {
             **metrics,
             **self._auction_metrics(rollout, schedule),
@@ -122,47 +126,38 @@ class Ppo:
         return [each for part in (self.learner.network, self.loss) for each in part.state_dict(keep_vars=True).values()]
 
     def _learn_to_play(
-        self, batch: Decisions, moves: int, schedule: Schedule, rng: np.random.Generator, watch: Stopwatch
+        self, inputs: Inputs, moves: Arrays, schedule: Schedule, rng: np.random.Generator, watch: Stopwatch
     ) -> dict[str, float]:
-        """Take the gradient steps on the policy and the critic, and return their metrics.
-
-        `moves` counts the rows of all the peers, which must take as many steps each.
-        """
-        learner, ppo, advantages = self.learner, self.settings, batch.advantages
-        squared_advantages, squared_returns = self._peers.total(
-            [advantages.square().sum().item(), batch.returns[:, 0].square().sum().item()]
+        """Take the gradient steps on the policy and the critic, and return their metrics."""
+        learner, ppo, returns = self.learner, self.settings, moves["returns"][:, 0]
+        advantages = returns - moves["values"][:, 0]
+        count, squared_advantages, squared_returns = self._peers.total(
+            [len(returns), *(np.square(each, dtype=np.float64).sum() for each in (advantages, returns))]
         )
-        advantages = advantages / ((squared_advantages / max(moves, 1)) ** 0.5 + 1e-8)
-        minibatches = max(round(ppo.kept_share * moves / self._peers.size / ppo.minibatch), 1)
+        advantages /= (squared_advantages / max(count, 1)) ** 0.5 + 1e-8
+        # Every peer must take as many steps, so their number goes by the moves of all.
+        minibatches = max(round(ppo.kept_share * count / self._peers.size / ppo.minibatch), 1)
         # Roughly the size of each decision's policy gradient.
-        importance = (advantages.abs() * (1 - batch.log_probabilities.exp())).cpu().numpy()
-        log = StepLog()
+        importance = np.abs(advantages) * (1 - np.exp(moves["log_probabilities"]))
+        batch, log = Decisions(inputs, **upload({**moves, "advantages": advantages}, learner.device)), StepLog()
 
         for _ in range(ppo.epochs):
-            kept, weights = (
-                torch.from_numpy(each).to(learner.device) for each in thin(importance, ppo.kept_share, rng)
-            )
-            for rows in _split(kept, minibatches):
-                learner.zero_grad()
-                self.loss.zero_grad()
+            kept, weights = thin(importance, ppo.kept_share, rng)
+            chosen = upload({"rows": kept, "weights": weights[kept]}, learner.device).values()
+            for rows, their_weights in zip(*(_split(each, minibatches) for each in chosen), strict=True):
+                self.optimisers.clear_gradients()
                 # A peer whose games gave it too few rows has no gradient, but must still join in the step.
                 if len(rows) >= _LEAST_MINIBATCH:
                     with watch("torch"):
-                        self._backward(batch.select(rows), advantages[rows], weights[rows], schedule, log)
+                        self._backward(batch.select(rows), their_weights, schedule, log)
                 self._step(log, watch)
 
         return {**log.means(), "ppo/explained_variance": 1 - squared_advantages / (squared_returns + 1e-12)}
 
-    def _backward(
-        self, decisions: Decisions, advantages: Tensor, weights: Tensor, schedule: Schedule, log: StepLog
-    ) -> None:
+    def _backward(self, decisions: Decisions, weights: Tensor, schedule: Schedule, log: StepLog) -> None:
         """Compute the gradient of a minibatch's loss: the mean of its terms, with the importance `weights`."""
-        batch = Minibatch(self.learner, decisions, advantages, self.learner(decisions.inputs), schedule.progress)
+        batch = Minibatch(self.learner, decisions, self.learner(decisions.inputs), schedule.progress)
         terms, diagnostics = ppo_terms(batch, self.learner.rules, self.settings, schedule.exploration)
-        if self.settings.hidden_cards_weight and batch.features is not None:
-            guess = self.learner.critic.guess(batch.features)
-            errors = torch.nn.functional.binary_cross_entropy_with_logits(guess, batch.hidden_cards, reduction="none")
-            terms["hidden_cards"] = self.settings.hidden_cards_weight * errors.mean((1, 2))
         terms = self.loss(batch, terms)
         log.add_minibatch(terms, diagnostics, weights)
         (torch.stack(list(terms.values())).sum(0) * weights).mean().backward()
@@ -178,10 +173,11 @@ class Ppo:
             self.loss.after_step(self.learner.network)
             self.averaging.update()
 
-    def _learn_equity(self, equity_targets: EquityTargets) -> None:
+    def _learn_equity(self, targets: Arrays) -> None:
         """Fit the match equity to the deals that ended in the rollout."""
+        uploaded = upload(targets, self.learner.device)
         for _ in range(_EQUITY_STEPS):
             self.optimisers.equity.zero_grad()
-            self.learner.equity.loss(equity_targets.cells, equity_targets.chances_after).backward()
+            self.learner.equity.loss(**uploaded).backward()
             self._peers.average_gradients(list(self.learner.equity.parameters()))
             self.optimisers.equity.step()

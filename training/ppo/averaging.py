@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 
 class Averaging(nn.Module):
@@ -40,5 +41,5 @@ class Averaging(nn.Module):
     @torch.no_grad()
     def update(self) -> None:
         """Move the average towards the raw weights. Call it inside `raw_weights`, after each step."""
-        for weight, average in zip(self._weights, self.buffers(), strict=True):
-            average.lerp_(weight, 1 - self._decay)
+        if self._weights:
+            get_ema_multi_avg_fn(self._decay)(list(self.buffers()), list(self._weights), None)

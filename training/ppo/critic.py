@@ -8,8 +8,8 @@ from marjapussi_env.engine.beliefs import PILES
 from marjapussi_env.engine.cards import RANKS, SUITS
 from marjapussi_env.engine.insight import HIDDEN_SIZE
 from marjapussi_env.engine.layout import size_of
+from marjapussi_env.engine.state import Floats
 from marjapussi_env.game.rules import GameRules
-from marjapussi_env.nn.inputs import Arrays
 from marjapussi_env.nn.insight_network import InsightTrunk
 from marjapussi_env.nn.interface import InputTensors
 from marjapussi_env.nn.layers import Block, ValueHead, mean_suit
@@ -25,33 +25,35 @@ class Critic(nn.Module):
     The hidden cards come in the order of those features: by place in the suit, as insight orders them, or else by rank.
     """
 
-    heads = ("value.out", "guess")
+    heads = ("value.out",)
 
     def __init__(
         self, rules: GameRules, width: int, blocks: int, shares_features: bool, by_place: bool, zero_sum: bool
     ) -> None:
         super().__init__()
         by_rank_size = size_of(rules.spec.hidden_cards) // SUITS
-        self._by_place = by_place or not shares_features
+        self._by_place, self._observation_size = by_place or not shares_features, rules.spec.observation_size
         self.trunk = None if shares_features else InsightTrunk(rules, width, 1)
         self.seen = nn.Linear(width, width)
         self.hidden = nn.Linear(HIDDEN_SIZE if self._by_place else by_rank_size, width, bias=False)
         self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
         self.value = ValueHead(width, rules.sides, zero_sum)
-        # An auxiliary task: predict from the view alone who holds each card.
-        self.guess = nn.Linear(width, PILES * RANKS if self._by_place else by_rank_size)
+        self.card_columns = PILES * RANKS if self._by_place else by_rank_size  # the rest summarise these
 
-    def arrays(self, env: mp.BatchEnv, views: mp.ViewBatch, games: np.ndarray | slice) -> Arrays:
-        """The critic's inputs for some of the games, whose `views` these are."""
+    @property
+    def view_inputs(self) -> tuple[str, ...]:
+        """The names of the view's arrays that the critic reads for itself."""
+        return self.trunk.inputs if self.trunk else ()
+
+    def hidden_cards(self, env: mp.BatchEnv, games: np.ndarray | slice) -> Floats:
+        """The critic's privileged input for some of the games, as (n, 4 suits, size)."""
         if self._by_place:
-            hidden = env.hidden_insight()[games]
-        else:
-            planes = env.state()[games, views.spec.observation_size :].reshape(len(views), -1, SUITS, RANKS)
-            hidden = planes.swapaxes(1, 2).reshape(len(views), SUITS, -1).astype(np.float32)
-        return {"hidden": hidden, **{name: getattr(views, name) for name in (self.trunk.inputs if self.trunk else ())}}
+            return env.hidden_insight()[games]
+        states = env.state()[games]
+        planes = states[:, self._observation_size :].reshape(len(states), -1, SUITS, RANKS)
+        return planes.swapaxes(1, 2).reshape(len(states), SUITS, -1).astype(np.float32)
 
-    def forward(self, features: Tensor | None, inputs: InputTensors) -> tuple[Tensor, Tensor]:
-        """The correction to each side's value, and the features of the view that it was computed from."""
-        seen = self.trunk(*(inputs[name] for name in self.trunk.inputs)) if self.trunk else features
-        assert seen is not None
-        return self.value(mean_suit(self.blocks(self.hidden(inputs["hidden"]).add_(self.seen(seen)).relu_()))), seen
+    def forward(self, hidden: Tensor, features: Tensor | None, inputs: InputTensors) -> Tensor:
+        """The correction to each side's value. `inputs` has the `view_inputs`."""
+        seen = self.trunk(*(inputs[name] for name in self.view_inputs)) if self.trunk else features
+        return self.value(mean_suit(self.blocks(self.hidden(hidden).add_(self.seen(seen)).relu_())))

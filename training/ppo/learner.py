@@ -1,7 +1,6 @@
 """Everything that is learned: the policy's network, the critic and the match equity."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,36 +8,27 @@ from torch import Tensor, nn
 
 import marjapussi_env as mp
 from marjapussi_env.game.rules import GameRules
-from marjapussi_env.nn.inputs import arrays_for
+from marjapussi_env.nn.inputs import Arrays, arrays_for, encodes, input_names
 from marjapussi_env.nn.interface import masked, outputs_of
+from marjapussi_env.support.importing import UserCodeError
+from marjapussi_env.support.threads import Threads
 
 from .critic import Critic
 from .precision import mixed_precision
 
-
-class LearnerInputs(NamedTuple):
-    """The learner's inputs for a batch of decisions, as arrays or as tensors."""
-
-    network: dict[str, Any]
-    critic: dict[str, Any]
-    masks: Any
-    labels: dict[str, Any]  # for a user's loss alone
-
-    def map(self, change: Callable[..., Any], *others: Self) -> "LearnerInputs":
-        """Apply a function to each array, with the matching array of each of `others` as further arguments."""
-        every = (self, *others)
-        return LearnerInputs(
-            {name: change(*(each.network[name] for each in every)) for name in self.network},
-            {name: change(*(each.critic[name] for each in every)) for name in self.critic},
-            change(*(each.masks for each in every)),
-            {name: change(*(each.labels[name] for each in every)) for name in self.labels},
-        )
+# A row for each decision, by name. Beside the names here, there are the view's arrays under their own.
+Inputs = dict[str, Tensor]
+LEGAL = "legal"  # the action masks, as booleans
+HIDDEN = "hidden"  # the hidden cards, for the critic
+HOLDERS, VIEWS, SEATS = "holders", "views", "seats"  # only for a user's loss
+_ENCODED = "encoded/"  # begins the names of what a network's own `encode` makes
+_INSIGHT = ("suit_insight", "deal_insight", "places")
 
 
 class Prediction(NamedTuple):
     """The learner's outputs for a batch of decisions. Values have a column per side, the mover's first."""
 
-    logits: Tensor  # masked
+    logits: Tensor
     view_values: Tensor | None  # the network's own, from the view alone
     values: Tensor  # the critic's, which knows the hidden cards
     features: Tensor | None  # the network's
@@ -59,7 +49,7 @@ class Learner(nn.Module):
         super().__init__()
         self.network, self.critic, self.equity = network, critic, equity
         self.rules, self.sides, self.device, self.dtype = rules, rules.sides, device, dtype
-        self.keeps_labels = False
+        self.keeps_labels = False  # whether the inputs include what only a user's loss may read
         self.to(device)
 
     @property
@@ -67,25 +57,61 @@ class Learner(nn.Module):
         """The name of `dtype`, as a config writes it."""
         return str(self.dtype).removeprefix("torch.")
 
-    def observe(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> LearnerInputs:
+    def _view_inputs(self) -> list[str]:
+        """The names of the view's arrays that the network or the critic reads."""
+        names = [*(() if encodes(self.network) else input_names(self.network)), *self.critic.view_inputs]
+        return list(dict.fromkeys([*names, *(_INSIGHT if set(_INSIGHT[:2]) <= set(names) else ())]))
+
+    def _other_arrays(self, env: mp.BatchEnv, games: np.ndarray | slice, views: mp.ViewBatch) -> Arrays:
+        arrays: Arrays = {LEGAL: views.legal_masks(), HIDDEN: self.critic.hidden_cards(env, games)}
+        if encodes(self.network):
+            arrays |= {_ENCODED + name: array for name, array in arrays_for(self.network, views).items()}
+        if self.keeps_labels:
+            arrays |= {HOLDERS: env.holders()[games], VIEWS: views.rows, SEATS: views.seat}
+        return arrays
+
+    def observe(self, env: mp.BatchEnv, games: np.ndarray | slice = slice(None)) -> Arrays:
         """The inputs for some games. The network's come from views alone, so nothing hidden can reach the policy."""
+        views = env.views().select(games)
+        return {name: getattr(views, name) for name in self._view_inputs()} | self._other_arrays(env, games, views)
+
+    def observe_into(self, env: mp.BatchEnv, games: np.ndarray | slice, threads: Threads, out: Arrays) -> None:
+        """Write what `observe` returns into arrays of its shapes. Insight is most of the work, and goes on threads."""
         views = env.views() if isinstance(games, slice) else env.views().select(games)
-        labels = (
-            {"holders": env.holders()[games], "views": views.rows, "seats": views.seat} if self.keeps_labels else {}
-        )
-        return LearnerInputs(
-            arrays_for(self.network, views), self.critic.arrays(env, views, games), views.legal_masks(), labels
-        )
+        written = _INSIGHT if set(_INSIGHT) <= out.keys() else ()
+        if written:
+            arrays = (views.rows, views.seat, *(out[name] for name in written))
+            threads.run(self.rules.spec.part("insight").write, (), arrays)
+        made = {name: getattr(views, name) for name in self._view_inputs() if name not in written}
+        made |= self._other_arrays(env, games, views)
+        for name in (made.keys() | out.keys()) - set(written):
+            if name not in made.keys() & out.keys() or _layout(made[name]) != _layout(out[name]):
+                raise UserCodeError(
+                    f"encode(views) must give {name.removeprefix(_ENCODED)!r} at every call, in one shape and type"
+                )
+            out[name][:] = made[name]
 
-    def tensors(self, arrays: LearnerInputs) -> LearnerInputs:
-        """The inputs as tensors on the learner's device."""
-        return arrays.map(lambda array: torch.from_numpy(array).to(self.device))
+    def network_inputs(self, inputs: Inputs) -> Inputs:
+        """The network's own part of the inputs, by the names of its arguments."""
+        if encodes(self.network):
+            return {name.removeprefix(_ENCODED): each for name, each in inputs.items() if name.startswith(_ENCODED)}
+        return {name: inputs[name] for name in input_names(self.network)}
 
-    def forward(self, inputs: LearnerInputs) -> Prediction:
+    def outputs(self, inputs: Inputs) -> Prediction:
+        """The prediction, with the logits as the network gives them."""
         with mixed_precision(self.network, self.device, self.dtype):
-            logits, view_values, shared = outputs_of(self.network, inputs.network, self.rules)
-            values, _ = self.critic(shared, inputs.critic)
+            logits, view_values, features = outputs_of(self.network, self.network_inputs(inputs), self.rules)
+            values = self.critic(inputs[HIDDEN], features, inputs)
         if view_values is not None:
             view_values = view_values.float()
             values = values + view_values.detach()
-        return Prediction(masked(logits, inputs.masks), view_values, values, shared)
+        return Prediction(logits, view_values, values, features)
+
+    def forward(self, inputs: Inputs) -> Prediction:
+        """The prediction, with masked logits."""
+        prediction = self.outputs(inputs)
+        return prediction._replace(logits=masked(prediction.logits, inputs[LEGAL]))
+
+
+def _layout(array: np.ndarray) -> tuple[object, ...]:
+    return array.shape, array.dtype

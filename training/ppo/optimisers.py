@@ -34,7 +34,6 @@ class Optimisers:
 
     def __init__(self, learner: Learner, loss: nn.Module, settings: PpoConfig) -> None:
         parts, self._rate = (learner.network, learner.critic), settings.learning_rate
-        learner.critic.guess.requires_grad_(settings.hidden_cards_weight > 0)
         # One module lists each weight once, though a loss may hold the network too.
         self.weights = [each for each in nn.ModuleList([*parts, loss]).parameters() if each.requires_grad]
         by_muon = {each for part in parts for each in hidden_matrices(part, learner.rules)}
@@ -48,6 +47,10 @@ class Optimisers:
         for optimiser, peak in ((self.muon, self._rate), (self.adam, self._rate / 2), (self.equity, _EQUITY_RATE)):
             for group in optimiser.param_groups:
                 group["lr"] = lr_scale * peak
+
+    def clear_gradients(self) -> None:
+        for weight in self.weights:
+            weight.grad = None
 
     def complete_gradients(self) -> None:
         """Give every weight a dense gradient. An unused weight has none, and a sparse embedding has a sparse one."""

@@ -22,7 +22,9 @@ _MOST_DEALS = 200
 class Segment:
     """A batch of games with its seating, and every move made in it so far."""
 
-    def __init__(self, play: PlayConfig, rules: GameRules, rng: np.random.Generator, agents: OtherAgents) -> None:
+    def __init__(
+        self, play: PlayConfig, rules: GameRules, rng: np.random.Generator, agents: OtherAgents, threads: int = 1
+    ) -> None:
         games, self._sides = play.games, rules.sides
         self.pays_chances, equity = play.reward == "chance", rules.spec.part("equity")
         self.pays_own_chances = self.pays_chances and learns_equity(rules)  # by the learner's table, in `collect`
@@ -37,6 +39,8 @@ class Segment:
         self.env = mp.BatchEnv(
             mixed + [rules] * (games - len(mixed)),
             seed=seed,
+            threads=threads,
+            copy=False,
             skip_forced=self.skips_forced,
             episode="match" if play.reward == "win" else "deal",
             reward=None if self.pays_own_chances else play.reward,
@@ -55,6 +59,11 @@ class Segment:
     def holder_to_act(self) -> NDArray[np.int64]:
         """For each game, who holds the seat to act: `LEARNER`, or the number of another agent."""
         return self.seating.holders[np.arange(len(self.env)), self.step.seat]
+
+    @property
+    def has_choice(self) -> NDArray[np.bool_]:
+        """For each game, whether the seat to act has more than one legal move."""
+        return np.ones(len(self.env), np.bool_) if self.skips_forced else self.step.action_mask.sum(1) > 1
 
     def play(self, actions: NDArray[np.integer]) -> mp.BatchStep:
         """Make one move in each game."""

@@ -16,6 +16,7 @@ from marjapussi_env.support.validation import Strict, validated
 from ..ppo.algorithm import Ppo
 from ..ppo.optimisers import Optimisers
 from ..ppo.pool import Pool
+from .upgrades import upgraded_weights
 
 CHECKPOINT_VERSION = 3
 
@@ -88,7 +89,8 @@ def _lay_out_like_weights(optimiser: torch.optim.Optimizer) -> None:
 
 def restore_training_state(ppo: Ppo, pool: Pool, tensors: Tensors) -> None:
     """Load the tensors of `training_state` into the modules and the optimisers."""
-    modules, weights = _modules(ppo, pool), _under("weights/", tensors)
+    modules = _modules(ppo, pool)
+    weights = upgraded_weights(_under("weights/", tensors), guesses="hidden_cards" in ppo.loss)
     if problem := mismatch(weights, modules.state_dict()):
         raise InputError(f"its weights do not fit what the run's code builds: {problem}")
     modules.load_state_dict(weights)

@@ -13,12 +13,13 @@ from marjapussi_env.nn.probing import CPU, seeded
 from marjapussi_env.support.checks import InputError, shown
 from marjapussi_env.support.importing import UserCodeError, import_function, users_code
 
-from ..config import Config, LossConfig, PpoConfig
+from ..config import Config, LossConfig
 from ..parallel.ranks import Ranks
-from ..ppo.learner import Learner, Prediction
+from ..ppo.hidden_cards import HiddenCardsGuess
+from ..ppo.learner import LEGAL, Learner, Prediction
 from ..ppo.loss import Exploration, LossModules, Terms, ppo_terms
-from ..ppo.minibatch import Minibatch
-from ..ppo.selfplay import Decisions
+from ..ppo.minibatch import Decisions, Minibatch
+from ..ppo.uploads import upload
 from ..streams import Purpose, fresh_seed, stream
 from .behaviour import Checksums, behaves_as, fingerprint
 from .learner_setup import build_learner
@@ -41,20 +42,20 @@ def _sample_minibatch(learner: Learner, progress: float, fixed_outputs: bool = F
     def noise(like: Tensor) -> Tensor:
         return torch.tensor(rng.random(like.shape), dtype=torch.float32, device=like.device, requires_grad=True)
 
-    inputs = learner.tensors(learner.observe(env))
+    inputs = upload(learner.observe(env), learner.device)
     prediction = learner(inputs)
     if fixed_outputs:
         made_up = Prediction._make(None if each is None else noise(each) for each in prediction)
-        prediction = made_up._replace(logits=masked(made_up.logits, inputs.masks))
+        prediction = made_up._replace(logits=masked(made_up.logits, inputs[LEGAL]))
     actions = torch.as_tensor(agent.act_batch(env.views()), dtype=torch.int64, device=learner.device)
     log_probabilities = prediction.logits.detach().log_softmax(1).gather(1, actions[:, None])[:, 0]
     values, returns = (noise(prediction.values).detach() - 0.5 for _ in range(2))
-    decisions = Decisions(inputs, actions, log_probabilities, values, returns)
-    return Minibatch(learner, decisions, decisions.advantages, prediction, progress)
+    decisions = Decisions(inputs, actions, log_probabilities, values, returns, (returns - values)[:, 0])
+    return Minibatch(learner, decisions, prediction, progress)
 
 
-def _terms(modules: LossModules, batch: Minibatch, settings: PpoConfig) -> Terms:
-    return modules(batch, ppo_terms(batch, settings, _SAMPLE_BONUS)[0])
+def _terms(modules: LossModules, batch: Minibatch, config: Config) -> Terms:
+    return modules(batch, ppo_terms(batch, config.variant, config.ppo, _SAMPLE_BONUS)[0])
 
 
 def _own_module(loss: LossConfig, learner: Learner) -> nn.Module:
@@ -77,11 +78,14 @@ def build_loss_modules(config: Config, learner: Learner) -> LossModules:
     """The loss modules that the config asks for, for this learner."""
     modules = LossModules()
     with seeded(fresh_seed(stream(config.seed, Purpose.LOSS)), learner.device):
+        if weight := config.ppo.hidden_cards_weight:
+            guess = HiddenCardsGuess(learner.critic.seen.in_features, learner.critic.card_columns, weight)
+            modules.append("hidden_cards", guess.to(learner.device), "ppo.hidden_cards_weight")
         if config.loss:
             learner.keeps_labels = True
             modules.append("own", _own_module(config.loss, learner), config.loss.factory)
         if any(nn.parameter.is_lazy(each) for each in modules.state_dict().values()):
-            _terms(modules, _sample_minibatch(learner, 0.0), config.ppo)  # lazy layers get their weights at a call
+            _terms(modules, _sample_minibatch(learner, 0.0), config)  # lazy layers get their weights at a call
     return modules
 
 
@@ -90,7 +94,7 @@ def check_terms(modules: LossModules, learner: Learner, config: Config) -> None:
     assert config.loss
     weights = [each for part in (learner, modules) for each in part.parameters() if each.requires_grad]
     for progress in (0.0, 0.5, 1.0):
-        for name, term in _terms(modules, _sample_minibatch(learner, progress), config.ppo).items():
+        for name, term in _terms(modules, _sample_minibatch(learner, progress), config).items():
             culprit, gradients = f"{config.loss.factory}: the term {shown(name)}", ()
             if not term.isfinite().all():
                 raise UserCodeError(f"{culprit} must be finite, not {term[~term.isfinite()][0].item()}")
@@ -110,7 +114,7 @@ def _loss_fingerprint(config: Config) -> Checksums | None:
         learner = build_learner(config.model_copy(update={"precision": "float32"}), None, CPU).learner
         modules = build_loss_modules(config, learner)
         with seeded(0):
-            terms = _terms(modules, _sample_minibatch(learner, 0.5, fixed_outputs=True), config.ppo)
+            terms = _terms(modules, _sample_minibatch(learner, 0.5, fixed_outputs=True), config)
         return sum(terms.values(), torch.zeros(())).detach().numpy()
 
     return fingerprint(values)

@@ -26,6 +26,7 @@ from ..ppo.learner import Learner
 from ..ppo.loss import LossModules
 from ..ppo.seating import OtherAgents
 from ..ppo.segment import Segment
+from ..ppo.uploads import upload
 from .learner_setup import BuiltLearner, StartingWeights, build_learner
 from .own_loss import build_loss_modules, check_terms
 
@@ -91,7 +92,7 @@ def _learn(
 ) -> None:
     """Run the learner on a batch of one, as it may get beside other agents, and then take one small PPO update."""
     with torch.no_grad():
-        learner(learner.tensors(learner.observe(segment.env, np.array([0]))))
+        learner(upload(learner.observe(segment.env, np.array([0])), learner.device))
     settings = config.ppo.model_copy(update={"minibatch": _MINIBATCH, "epochs": 1, "kept_share": 1.0})
     ppo = Ppo(learner, loss, settings, Ranks(learner.device, joined=False), normalise_rewards=not segment.pays_chances)
     # The smallest rate, since too high a rate is no fault of the network.

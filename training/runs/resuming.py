@@ -42,7 +42,7 @@ def _with_defaults_of(first: Config, config: Config) -> Config:
     for defaults in candidates:
         for table, keys in defaults.items():
             for key, value in keys.items():
-                if key not in given.get(table, {}) and had[table][key] == value:
+                if key not in given.get(table, {}) and had[table].get(key) == value:
                     tables.setdefault(table, {})[key] = value
     return config.changed(**tables)
 

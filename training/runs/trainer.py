@@ -83,7 +83,7 @@ class Trainer:
         rng, past = stream(self.config.seed, Purpose.SEGMENT, self.counters.segments, self.ranks.rank), None
         if self.pool:
             past = ModelAgent(self._model_of(self.pool.draw(self.counters.segments, rng), {}), "snapshot", sample=True)
-        return Segment(self.config.play, self.rules, rng, self._fixed._replace(past=past))
+        return Segment(self.config.play, self.rules, rng, self._fixed._replace(past=past), torch.get_num_threads())
 
     def _frozen_network(self) -> nn.Module:
         """A copy of the network on the CPU, without gradients."""

@@ -26,6 +26,19 @@ def upgraded_origin(data: Any) -> Any:
     return {**data, "version": ORIGIN_VERSION, "modules": modules}
 
 
+def upgraded_weights(weights: dict[str, Any], guesses: bool) -> dict[str, Any]:
+    """A checkpoint's weights under today's names. `guesses` tells whether the run has `ppo.hidden_cards_weight`.
+
+    The layer that guesses the hidden cards was part of every critic, trained or not.
+    """
+    old, new = "critic.guess.", "loss.hidden_cards.guess."
+    return {
+        new + name.removeprefix(old) if name.startswith(old) else name: each
+        for name, each in weights.items()
+        if guesses or not name.startswith(old)
+    }
+
+
 def is_whole_config(text: str) -> bool:
     """Whether a config has every table, as the trainer writes it. Release 1 marked its folders in no other way."""
     return all(f"[{table}]" in text for table in ("rules", "network", "play", "ppo", "report"))

@@ -21,11 +21,16 @@ LAYOUTS = {
 }
 
 
+def write(views: s.Rows, seats: s.Ints, suits: s.Floats, deals: s.Floats, places: s.Bytes) -> None:
+    """Write what `of_views` returns into contiguous arrays of its shapes. It releases the GIL."""
+    encode_insights(views, seats, fixed_table(2).ravel(), fixed_table(3).ravel(), suits, deals, places)
+
+
 def of_views(views: s.Rows, seats: s.Ints) -> tuple[s.Floats, s.Floats, s.Bytes]:
     """The arrays `suit_insight`, `deal_insight` and `places`."""
     suits = np.empty((len(views), SUITS, layout.SUIT_SIZE), np.float32)
     deals, places = np.empty((len(views), layout.DEAL_SIZE), np.float32), np.empty((len(views), s.ACTIONS), np.int8)
-    encode_insights(views, seats, fixed_table(2).ravel(), fixed_table(3).ravel(), suits, deals, places)
+    write(views, seats, suits, deals, places)
     return suits, deals, places
 
 
