@@ -1,6 +1,7 @@
 import shlex
 from functools import lru_cache
 from typing import Annotated, Any
+from urllib.parse import unquote
 
 import typer
 
@@ -10,7 +11,7 @@ from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL
 from ..engine.cards import RANKS
 from ..game.game import View
-from ..game.notation import CARD_TEXTS, Notation
+from ..game.notation import CARD_TEXTS, cards_text
 from ..game.rules import GameRules, check_same_game, rules_from
 from ..render.report import percent
 from ..render.table_words import seat_names
@@ -22,7 +23,8 @@ from ..version import __version__
 from . import terminal
 
 
-def _print_moves(notation: Notation, advice: Advice, agent: str) -> None:
+def _print_moves(view: View, advice: Advice, agent: str) -> None:
+    notation = view.spec.notation
     if not advice.moves:
         print(f"It is another seat's turn. Chance of winning the match: {percent(*advice.chance)}.")
         return
@@ -36,6 +38,10 @@ def _print_moves(notation: Notation, advice: Advice, agent: str) -> None:
         for place, (action, chance, behind, margin) in enumerate(advice.moves)
     ]
     terminal.print_table(["move", "wins the match (95% interval)", "behind the best", ""], rows)
+    if advice.laid_with:
+        print(f"Best together: {cards_text([advice.moves[0].action, *advice.laid_with])}.")
+    if unranked := len(view.legal_actions()) - len(advice.moves):
+        print(f"{unranked} less likely moves were not tried.")
     print(printable(f"From {advice.worlds:,} deals of the unseen cards, played out by {agent}."))
 
 
@@ -70,6 +76,7 @@ def _as_data(view: View, advice: Advice) -> dict[str, Any]:
             for action, chance, behind, margin in advice.moves
         ],
         "own_move": None if advice.own_move is None else view.spec.notation.text(advice.own_move),
+        "laid_with": [CARD_TEXTS[card] for card in advice.laid_with],
         "cards": {CARD_TEXTS[card]: {name: shares[card] for name, shares in holders.items()} for card in view.unseen},
     }
 
@@ -79,7 +86,7 @@ def _follow(rules: GameRules, start: View | None, adviser: Adviser) -> None:
     reached = following_of(rules).follow_at_prompt(
         rules,
         start,
-        lambda view: _print_moves(view.spec.notation, advice(view), adviser.name),
+        lambda view: _print_moves(view, advice(view), adviser.name),
         lambda view: _print_cards(view, advice(view), seat_names(rules, view.seat)),
     )
     if reached and not reached.winners:
@@ -90,7 +97,10 @@ def _follow(rules: GameRules, start: View | None, adviser: Adviser) -> None:
 def advise_command(
     variant: dict[str, Any],
     position: Annotated[
-        str | None, typer.Argument(help="A position, in quotes.", show_default="follow a game move by move")
+        str | None,
+        typer.Argument(
+            help="A position, or a link of the advice page, in quotes.", show_default="follow a game move by move"
+        ),
     ] = None,
     agent: Annotated[
         AgentSpec, terminal.agent_option(f"Who plays the deal out: {terminal.AGENT_HELP}")
@@ -105,7 +115,7 @@ def advise_command(
     """Rank a position's moves and say who probably holds which cards, or follow a real game and advise on it."""
     terminal.check_game_flag("advice", variant.get("game"))
     seed_key(seed)
-    view = None if position is None else View.from_position(position)
+    view = None if position is None else View.from_position(unquote(position.rpartition("#")[2]))
     rules = view.rules if view else rules_from(variant)
     if "game" in variant:
         check_same_game("the position", rules.spec, rules_from({"game": variant["game"]}).spec)
@@ -116,6 +126,8 @@ def advise_command(
             raise InputError(f"the position has {name} {getattr(rules, name)}; change that there, and not with a flag")
     if as_json and (follow or view is None):
         raise InputError("--json needs a position, and does not follow a game")
+    if follow or view is None:
+        check_available("following", rules)
     adviser = Adviser(resolve(agent, rules, seed, {}), worlds, seed)
     if follow or view is None:
         _follow(rules, view, adviser)
@@ -125,6 +137,6 @@ def advise_command(
         terminal.print_json({"version": __version__, "agent": adviser.name, "seed": seed, **_as_data(view, advice)})
         return
     print(position_text(view), end="\n\n")
-    _print_moves(view.spec.notation, advice, adviser.name)
+    _print_moves(view, advice, adviser.name)
     print()
     _print_cards(view, advice, seat_names(rules, None))

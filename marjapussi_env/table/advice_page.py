@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from ..agents.availability import check_available
+from ..agents.availability import check_available, is_available
 from ..game.game import View
 from ..game.notation import CARD_TEXTS
 from ..game.position_format import viewer_of
@@ -17,6 +17,7 @@ from ..support.checks import InputError
 from ..support.validation import Strict, validated
 from .adviser import Adviser
 from .following import following_of
+from .game_parts import parts_of
 from .limits import BusyError
 from .roster import Roster
 from .scenes import scene, table_facts
@@ -36,7 +37,8 @@ class _Question(Strict):
 
 
 def _table(rules: GameRules, seat: int) -> dict[str, Any]:
-    return {**table_facts(rules, seat), "seat": seat, **following_of(rules).page_table(rules)}
+    pad = following_of(rules).page_table(rules) if is_available("following", rules) else {}
+    return {**table_facts(rules, seat), "seat": seat, **pad}
 
 
 def table_of(data: object) -> dict[str, Any]:
@@ -44,7 +46,7 @@ def table_of(data: object) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InputError("the request must be the fields of the rules")
     rules = rules_from(data)
-    check_available("advice", rules)
+    check_available("following", rules)
     return _table(rules, 0)
 
 
@@ -64,12 +66,26 @@ def _table_words(rules: GameRules, seat: int | None) -> Iterator[None]:
         raise InputError(str(error) if seat is None else in_table_words(str(error), rules, seat)) from None
 
 
+def _task(view: View) -> str:
+    """What is to happen at a position that is only shown."""
+    if view.phase == "over":
+        return f"The {'match' if view.winners else 'deal'} is over."
+    if view.turn != view.seat:
+        return f"{seat_names(view.rules, view.seat)[view.turn]} is to act."
+    return parts_of(view.rules).task(view)
+
+
 def step(data: object) -> dict[str, Any]:
-    """The page's state at a position, or one step on from it."""
+    """The page's state at a position, or one step on from it. A game that cannot be followed has no steps."""
     asked = validated(_Step, data)
-    view = _view_of(asked.position)
-    with _table_words(view.rules, view.seat):
-        view, entering = following_of(view.rules).page_step(view, asked.model_extra)
+    view, request = _view_of(asked.position), asked.model_extra or {}
+    if view.phase == "over" and view.last_deal is None:
+        raise InputError("this match was forfeited, so there is nothing to advise on")
+    if is_available("following", view.rules) or any(request.values()):
+        with _table_words(view.rules, view.seat):
+            view, entering = following_of(view.rules).page_step(view, request)
+    else:
+        entering = {"question": _task(view)}
     # Every world shows the seat the same, and at the end of a deal they all score alike.
     seen = scene(view.sample(0), view.seat, view.seat)
     return {"position": view.position(), "table": _table(view.rules, view.seat), "scene": seen, **entering}
@@ -98,6 +114,8 @@ class Advisers:
                 {"action": view.spec.notation.text(action), **chance._asdict(), "clearlyBehind": behind > margin}
                 for action, chance, behind, margin in advice.moves
             ],
+            "laidWith": [CARD_TEXTS[card] for card in advice.laid_with],
+            "unranked": len(view.legal_actions()) - len(advice.moves),
             "holders": {
                 name: {CARD_TEXTS[card]: share for card, share in shares.items()}
                 for name, shares in advice.holders(names).items()

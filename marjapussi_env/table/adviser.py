@@ -43,6 +43,7 @@ class Advice(NamedTuple):
     chance: Chance  # after the best move or, off turn, as things stand
     moves: list[RankedMove]  # the best first; none off turn
     own_move: int | None  # what the agent itself would play
+    laid_with: list[int]  # if the best move is one of several cards that go face down, those that the agent would add
     places: dict[int | str, Shares]  # the other seats by number, and other hidden piles by name
     worlds: int
 
@@ -88,6 +89,17 @@ class Adviser:
         """The number of worlds that fit in the budget of decisions."""
         return int(np.clip(self._decisions // max(decisions_a_world, 1), _FEWEST_WORLDS, MAX_WORLDS))
 
+    def _laid_with(self, view: View, card: int) -> list[int]:
+        """The cards that the playouts would lay face down together with this one."""
+        if view.phase not in view.spec.face_down_phases:
+            return []
+        game, runner, cards = view.sample(0), AgentRunner(self._player, derive(self._key, 3)), []
+        game.apply(card)
+        while game.phase == view.phase:
+            cards.append(runner.choose(game.view(view.seat).as_batch(), np.zeros(1, np.int64)).item())
+            game.apply(cards[-1])
+        return cards
+
     @one_torch_thread()
     def advise(self, view: View) -> Advice:
         check_available("advice", view.rules)
@@ -112,4 +124,5 @@ class Adviser:
         # Placing cards needs no playouts, so it can afford more worlds.
         worlds, weights = lookahead.worlds(batch, max(count, self._affordable(4 * weighing)), derive(key, 2))
         places = {place: _shares(worlds[:, field], weights, view.unseen) for place, field in _places(view).items()}
-        return Advice(chances[0], moves, own, places, count)
+        laid_with = self._laid_with(view, moves[0].action) if moves else []
+        return Advice(chances[0], moves, own, laid_with, places, count)

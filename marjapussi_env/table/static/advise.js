@@ -1,201 +1,184 @@
-// Following a real game. The address holds the position, so a reload or a restarted server loses nothing.
-import { drawAdvice, drawEntry, drawSeats } from "./advise_drawing.js";
-import { Opening, toggled } from "./advise_opening.js";
-import { insist, post, report } from "./api.js";
-import { SUITS, inline } from "./cards.js";
-import { byId, el, fill, isEcho, notify, say, sleep, spoken } from "./dom.js";
-import { shortName } from "./names.js";
+// The advice page: which screen the address leads to, and the controls that all screens share.
+import { Counsel } from "./advise_counsel.js";
+import { drawHeld, drawSeats, drawTricks } from "./advise_drawing.js";
+import { FollowedGame } from "./advise_game.js";
+import { addressOf, gameAtAddress, readLink, remember, remembered } from "./advise_memory.js";
+import { Opening, draftOf } from "./advise_opening.js";
+import { drawPad } from "./advise_pad.js";
+import { Taps } from "./advise_taps.js";
+import { insist } from "./api.js";
+import { contractCard } from "./auction.js";
+import { byId, fill, notify, say, spoken } from "./dom.js";
 import { accounts, drawTrack } from "./scores.js";
 
-const DEALS_REMEMBERED = 50;
-const PAUSE_MS = 300; // another seat's card is often followed at once by the next, which would have to wait
-const LONGEST_OPTION = 20;
 const setup = await insist("setup");
-const opening = new Opening(setup.games.marjapussi.goal, (position) => inTurn(() => begin(position)));
-let state = null; // the server's word on the position, or null at the opening
-let picking = null; // the `cards` picked so far for the next hand, or for the widow that `move` wins
-let queue = Promise.resolve();
-let advising = false;
+const counsel = new Counsel();
+const taps = new Taps(drawWaiting);
+const opening = new Opening(taps, (position) => taps.add((ask) => begin(ask, position)));
+let screen = null; // "opening", "game", or "position" for a game that cannot be followed
+let game = null; // at the opening, the one that is being corrected
 
-const address = (position) => `#${encodeURIComponent(position)}`;
-/** Pairs of a deal's first position and the last one of the deal before, for undo. */
-const joins = () => JSON.parse(localStorage.getItem("deals")) ?? [];
-const earlier = () => state.before ?? new Map(joins()).get(state.position);
-
-/** Taps are taken in order, so that none is lost to a slow connection. */
-function inTurn(work) {
-  queue = queue.then(() => notify(null)).then(work).catch((error) => (error.status === undefined ? reportError(error) : report(error)));
-}
+const usualAdviser = () => localStorage.getItem("adviser") ?? "";
 
 function showOnly(kind) {
-  for (const part of document.querySelectorAll("[data-on]")) part.hidden = part.dataset.on !== kind;
-  byId("share").hidden = kind !== "game";
-  byId("beside").hidden = false;
+  screen = kind;
+  for (const part of document.querySelectorAll("[data-on]")) part.hidden = !part.dataset.on.split(" ").includes(kind);
+  Object.assign(byId("beside"), { hidden: false, inert: false });
 }
 
-async function showOpening() {
-  state = picking = null;
-  const last = localStorage.getItem("position");
-  Object.assign(byId("resume"), { hidden: !last, href: address(last) });
-  showOnly("opening");
-  await opening.show();
+function drawWaiting() {
+  byId("stalled").hidden = !taps.stalled || screen === "game";
+  if (screen !== "game") return;
+  game.draw();
+  counsel.drawBadges();
 }
 
-function arrive(next) {
-  state = next;
-  picking = next.scene.result && !next.scene.result.winners.length ? { cards: [] } : null;
-  history.replaceState(null, "", address(next.position));
-  localStorage.setItem("position", next.position);
-  showOnly("game");
-  const { table, scene } = next;
+function offerAdvisers() {
+  const { kept, state } = game;
+  const names = setup.games[state.table.game].agents[state.table.rules.players];
+  if (kept.adviser && !Object.values(names).includes(kept.adviser)) {
+    notify(`${kept.adviser} is not on offer at this table, so the hints' model gives the advice`);
+    kept.adviser = "";
+    game.keep();
+  }
+  counsel.offer(names, kept.adviser);
+}
+
+function arrived() {
+  const { state } = game;
+  const { table, scene } = state;
+  showOnly(state.entries ? "game" : "position");
   drawTrack(table, scene);
   drawSeats(table, scene);
-  byId("result").hidden = !scene.result;
+  fill(byId("terms"), scene.contract && contractCard(table, scene.contract));
   fill(byId("result"), scene.result && accounts(table, scene.result));
-  drawAdvisers();
-  drawChoices();
-  say(spoken(byId("seats")), byId("question").textContent);
-  drawAdvice(null);
-  advise();
+  if (screen === "game") game.draw();
+  else {
+    drawPad({ question: state.question });
+    drawHeld(table, scene);
+    fill(byId("unfollowed"), `A real game of ${table.title} cannot be followed tap by tap yet. Paste each position that you want advice on.`);
+    byId("paste").elements.position.value = state.position;
+  }
+  say(spoken(byId("seats")), spoken(byId("question")));
+  offerAdvisers();
+  counsel.ask(scene.result || game.correcting ? null : state);
 }
 
-async function begin(position) {
-  const first = await post("advise/step", { position });
-  if (!state) opening.clear();
-  history.pushState(null, "", address(first.position));
-  arrive(first);
+async function opened(ask, kept) {
+  const found = new FollowedGame(kept, taps, arrived);
+  await found.open(ask);
+  return found;
+}
+
+/** With `isNew`, the game gets a history entry of its own. */
+async function showGame(ask, kept, isNew = false) {
+  game = await opened(ask, kept);
+  if (isNew) history.pushState(null, "");
+  game.keep();
+  arrived();
   scrollTo(0, 0);
 }
 
-/** A move that wins the widow is made once all of its cards are picked. */
-async function play(move, widow = []) {
-  const next = await post("advise/step", { position: state.position, move, widow });
-  if (next.position) return arrive(next);
-  picking = { move, cards: widow, offered: next.widow };
-  drawChoices();
+/** If the history entry `corrects` a game, the form starts from that game's deal. */
+async function showOpening(ask) {
+  const { corrects, draft } = history.state ?? {};
+  const kept = corrects && remembered(corrects);
+  const corrected = kept ? await opened(ask, kept) : null;
+  await opening.load(ask, draft ?? (corrected && draftOf(corrected.state)));
+  game = corrected;
+  showOnly("opening");
+  opening.draw();
+  counsel.ask(null);
+  byId("correcting").hidden = !game;
+  byId("resume").hidden = !remembered("own");
+  byId("resume-linked").hidden = !remembered("linked");
 }
 
-async function pick(cards) {
-  if (picking.move) return play(picking.move, cards);
-  picking = { cards };
-  drawChoices();
+/** Starts a game, or a corrected game's deal again with its moves. Back then leads to the form that corrects it. */
+async function begin(ask, position) {
+  if (screen !== "opening") return; // a second tap on the button
+  const aside = game?.allEntries ?? [];
+  const state = await ask("advise/step", { position, aside });
+  game ??= new FollowedGame({ slot: "own", adviser: usualAdviser() }, taps, arrived);
+  history.replaceState({ corrects: game.kept.slot }, "", location.pathname);
+  history.pushState(null, "");
+  game.arriveCorrected(state, aside);
+  scrollTo(0, 0);
 }
 
-async function dealAgain() {
-  if (!picking || picking.move) return; // a second tap on the button
-  const next = await post("advise/step", { position: state.position, hand: picking.cards });
-  localStorage.setItem("deals", JSON.stringify([...joins(), [next.position, state.position]].slice(-DEALS_REMEMBERED)));
-  arrive(next);
-}
-
-async function undo() {
-  if (!state) return opening.undo();
-  if (picking?.cards.length) return pick(picking.cards.slice(0, -1));
-  const position = picking?.move ? state.position : earlier();
-  if (position) arrive(await post("advise/step", { position }));
-}
-
-function drawChoices() {
-  const { table, scene, position } = state;
-  const { deck, handSize } = table;
-  const mine = scene.hands[table.seat];
-  const tapToPick = (text) => inTurn(() => picking && pick(toggled(picking.cards, text)));
-  const tap = (move, event) => isEcho(event) || inTurn(() => picking || play(move));
-  sessionStorage.setItem("picking", JSON.stringify({ position, ...picking }));
-  byId("undo").disabled = !(picking?.move || picking?.cards.length || earlier());
-  byId("counsel").hidden = Boolean(picking || scene.result);
-  byId("pad").hidden = !picking && Boolean(scene.result);
-  if (picking?.move) {
-    const { cards, offered } = picking;
-    const question = `Tap in the widow: ${cards.length} of ${scene.widow.size}.`;
-    drawEntry({ question, deck, mine, open: [...cards, ...offered], picked: cards, tap: tapToPick });
-  } else if (picking) {
-    const { cards } = picking;
-    const full = cards.length === handSize;
-    const start = el("button", { class: "primary", click: () => inTurn(dealAgain) }, `Start deal ${scene.deal + 1}`);
-    const question = `Your next hand: ${cards.length} of ${handSize}.`;
-    drawEntry({ question, deck, open: full ? cards : deck, picked: cards, tap: tapToPick, calls: full ? [start] : [] });
-  } else {
-    // There may be one for each suit, so those are kept short.
-    const call = ({ action, label }) =>
-      el("button", { "data-action": action, title: label, click: (event) => tap(action, event) }, action.at(-1) in SUITS ? inline(action) : label);
-    const calls = state.calls.map(call);
-    drawEntry({ question: state.question ?? "The match is over.", deck, mine, open: state.cards, tap, calls });
-  }
-}
-
-function drawAdvisers() {
-  const names = setup.games[state.table.game].agents[state.table.rules.players];
-  const option = ([number, name]) =>
-    el("option", { value: number, selected: name === localStorage.getItem("adviser") }, shortName(name, Object.values(names), LONGEST_OPTION));
-  fill(byId("adviser"), el("option", { value: "" }, "The hints' model"), Object.entries(names).map(option));
-}
-
-/** One request at a time, and then one more if the game has moved on. */
-async function advise() {
-  if (advising) return;
-  advising = true;
-  for (let told = null; state && !state.scene.result && told !== state; ) {
-    const asked = (told = state);
-    if (asked.scene.turn !== asked.table.seat) await sleep(PAUSE_MS);
-    if (asked !== state) continue;
-    const agent = byId("adviser").value ? Number(byId("adviser").value) : null;
+function route() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  byId("beside").inert = true; // until it shows what the address says
+  taps.clear();
+  taps.add(async (ask) => {
+    const kept = gameAtAddress();
+    if (!kept) return showOpening(ask);
     try {
-      const advice = await post("advise/advice", { position: asked.position, agent });
-      if (asked === state) drawAdvice(advice);
+      await showGame(ask, kept);
     } catch (error) {
-      if (asked !== state) continue;
-      fill(byId("summary"), "No advice came. ", el("button", { class: "link", click: adviseAgain }, "Try again"));
-      report(error);
+      if (!error.status) throw error;
+      await showOpening(ask);
+      byId("paste").elements.position.value = kept.position;
+      throw error;
     }
-  }
-  advising = false;
+  });
 }
 
-function adviseAgain() {
-  state = { ...state };
-  notify(null);
-  drawAdvice(null);
-  advise();
+function go(address, state = null) {
+  history.pushState(state, "", address);
+  route();
 }
 
-async function route() {
-  // Unlike decodeURIComponent, this leaves a damaged escape for the server to name.
-  const position = new URLSearchParams(`p=${location.hash.slice(1)}`).get("p");
-  const draft = JSON.parse(sessionStorage.getItem("picking"));
-  byId("link").close();
-  if (!position) return showOpening();
-  try {
-    arrive(await post("advise/step", { position }));
-  } catch (error) {
-    await showOpening();
-    byId("paste").elements.position.value = position;
-    throw error;
-  }
-  if (draft?.position !== state.position || !draft.cards) return;
-  picking = draft;
-  drawChoices();
+function correctOpening() {
+  game.keep(true);
+  go(location.pathname, { corrects: game.kept.slot });
 }
 
-byId("undo").addEventListener("click", () => inTurn(undo));
-byId("paste").addEventListener("submit", (event) => {
-  event.preventDefault();
-  inTurn(() => begin(event.target.elements.position.value));
+function correct({ index, move }, widow) {
+  byId("tricks").close();
+  taps.add(async (ask) => {
+    await game.correct(ask, index);
+    if (widow) await game.play(ask, move);
+  });
+}
+
+const onClick = (id, work) => byId(id).addEventListener("click", work);
+onClick("new-game", () => go(location.pathname));
+for (const [id, slot] of [["resume", "own"], ["resume-linked", "linked"]]) onClick(id, () => go(addressOf(remembered(slot)), { game: remembered(slot) }));
+onClick("undo", () => {
+  if (screen === "opening") opening.undo();
+  else if (!taps.takeBack()) taps.add(async (ask) => screen === "game" && ((await game.undo(ask)) || correctOpening()));
 });
-byId("adviser").addEventListener("change", ({ target }) => {
-  localStorage.setItem("adviser", setup.games[state.table.game].agents[state.table.rules.players][target.value] ?? "");
-  adviseAgain();
-});
-byId("share").addEventListener("click", () => {
+onClick("open-tricks", () =>
+  taps.add(() => {
+    drawTricks(game.state, correct);
+    byId("tricks").showModal();
+  }),
+);
+onClick("correct-opening", correctOpening);
+onClick("share", () => {
   byId("as-link").value = location.href;
-  byId("as-text").value = state.position;
+  byId("as-text").value = game.kept.position;
   fill(byId("copy"), "Copy the link");
   byId("link").showModal();
 });
-byId("copy").addEventListener("click", ({ target }) => {
+onClick("copy", ({ target }) => {
   byId("as-link").select();
   // A phone reaches the server over plain HTTP, where there is no `navigator.clipboard`.
   if (document.execCommand("copy")) fill(target, "Copied");
 });
-addEventListener("hashchange", () => inTurn(route));
-inTurn(route);
+byId("paste").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const link = readLink(event.target.elements.position.value);
+  taps.add((ask) => showGame(ask, { adviser: usualAdviser(), ...link }, true));
+});
+byId("adviser").addEventListener("change", ({ target }) => {
+  const { kept } = game;
+  localStorage.setItem("adviser", (kept.adviser = target.value));
+  if (remembered(kept.slot)?.position === kept.position) remember(kept);
+  game.keep();
+  offerAdvisers();
+  counsel.ask(game.state);
+});
+addEventListener("popstate", route);
+route();

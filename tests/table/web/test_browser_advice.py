@@ -1,49 +1,13 @@
 """The advice page, beside a real game that `Game` stands in for."""
 
-from urllib.parse import quote, unquote
-
 import numpy as np
 import pytest
 from browsing import PHONE, SIZES, fits, in_sight, opened
 from helpers import FOUR, THREE, positions, texts
 from playwright.sync_api import expect
+from tapping import EARLY, HAND, changing, link, quick, settled, shown, tap, tappable
 
 import marjapussi_env as mp
-
-HAND = "AC 10C KC KD AD 8H 7H 8S 6S"
-EARLY = f"scores 8 10; hand {HAND}; moves AC 8C 9H 9C"
-
-
-def link(position):
-    return f"advise#{quote(position)}"
-
-
-def tap(page, *actions):
-    for action in actions:
-        page.click(f'#entry button[data-action="{action}"]:enabled')
-
-
-def tappable(page):
-    return set(page.eval_on_selector_all("#entry [data-action]:enabled", "all => all.map(each => each.dataset.action)"))
-
-
-def shown(page):
-    return mp.View.from_position(unquote(page.url.partition("#")[2]))
-
-
-def changing(page, act):
-    """Acts, and waits for another position."""
-    before = page.url
-    act()
-    page.wait_for_url(lambda url: url != before)
-
-
-def settled(page):
-    expect(page.locator("#counsel")).to_have_attribute("aria-busy", "false")
-
-
-def quick(page):
-    page.add_init_script("localStorage.setItem('adviser', 'heuristic')")
 
 
 @pytest.mark.parametrize(("rules", "seed"), [(FOUR, 1), (THREE, 1)], ids=["4p", "3p"])
@@ -73,6 +37,7 @@ def test_a_deal_is_tapped_in_and_the_next_begins(browser, server, rules, seed):
         assert (shown(page).scores, shown(page).taker) == (game.scores, 0 if rules.players == 3 else None)
         expect(page.locator("#result .account")).to_have_count(rules.sides)
         finished, hand = page.url, texts(game.hand(0))
+        page.click("#calls button")
         tap(page, *hand[:2])
         expect(page.locator("#question")).to_contain_text("2 of")
         page.reload()
@@ -102,16 +67,15 @@ def test_the_address_alone_holds_the_game_and_a_lost_server_loses_nothing(browse
         page.route("**/api/**", lambda route: route.abort())
         tap(page, "AD")
         expect(page.locator("#notice")).to_contain_text("does not answer")
-        page.unroute("**/api/**")
-        changing(page, lambda: tap(page, "AD"))
+        changing(page, lambda: page.unroute("**/api/**"))
         expect(page.locator("#notice")).to_be_hidden()
         page.click("#share")
         address = page.input_value("#as-link")
         assert page.input_value("#as-text") == mp.View.from_position(f"{EARLY} AD").position()
         page.keyboard.press("Escape")
-        page.click("nav >> text=New")
+        page.click("#new-game")
         page.click("#resume")
-        assert page.url == address
+        page.wait_for_url(address)
     with opened(browser, server, PHONE, address.removeprefix(server.url), before=quick) as page:
         changing(page, page.locator("#undo").click)
         assert shown(page).position() == mp.View.from_position(EARLY).position()
@@ -119,14 +83,20 @@ def test_the_address_alone_holds_the_game_and_a_lost_server_loses_nothing(browse
 
 def test_a_bad_link_names_its_cause_and_can_be_mended(browser, server):
     with opened(browser, server, PHONE, link(f"{EARLY} 10C JC QC"), ["400"], before=quick) as page:
-        expect(page.locator("#notice")).to_contain_text("showed no clubs in trick 1")
+        expect(page.locator("#notice")).to_have_text(
+            "Move 7, QC by North, cannot be: North showed no clubs in trick 1."
+        )
+        page.fill("#paste input", f"seat 1; hand {HAND}; moves 8C 6S")
+        page.click("#paste button")
+        expect(page.locator("#notice")).to_contain_text("6S by you, cannot be: the suit led, clubs, must be followed.")
         page.fill("#paste input", EARLY.replace("9H", "9♥"))
         changing(page, page.locator("#paste button").click)
         expect(page.locator("#ranking li")).to_have_count(9)
 
 
 def finished_position():
-    last = [game.clone() for game in positions(mp.Rules(players=3), seed=1)][-1]
+    """A match of three that is over."""
+    last = [game.clone() for game in positions(mp.Rules(players=3), seed=1, deals=200)][-1]
     return f"{last.view(0).position()} {mp.action_text(*last.legal_actions())}"
 
 
@@ -148,6 +118,10 @@ def test_each_screen_fits_and_the_pad_stays_put(browser, server, size, tmp_path)
         for move in ("ask whole", "no"):
             changing(page, lambda: tap(page, move))  # noqa: B023
             assert page.locator("#pad").bounding_box() == place
+        page.click("#open-tricks")
+        expect(page.locator("#trick-list button")).to_have_count(6)
+        page.screenshot(path=tmp_path / "tricks.png")
+        assert fits(page)
         page.goto(server.url + link(f"players 3; hand {HAND} 9D 7D; moves AC 8C"))
         tap(page, "9C", "QS")
         expect(page.locator("#question")).to_contain_text("1 of 3")
@@ -156,7 +130,56 @@ def test_each_screen_fits_and_the_pad_stays_put(browser, server, size, tmp_path)
         page.goto(server.url + link(finished_position()))
         expect(page.locator("#result .account")).to_have_count(3)
         page.screenshot(path=tmp_path / "scored.png")
+        assert in_sight(page, "#result .verdict, #question")
         assert fits(page)
+
+
+def test_the_trumps_stay_in_sight_during_a_question(browser, server):
+    position = "hand AC 10C KC KD AD KH QH 8S 6S; moves AC 8C 9C JC marry H 10C 6C 7C QC ask whole"
+    with opened(browser, server, PHONE, link(position)) as page:
+        expect(page.locator("#seats")).to_contain_text("have you a marriage")
+        expect(page.locator("#trumps")).to_have_text("Trumps: hearts.")
+        assert in_sight(page, "#trumps")
+
+
+def test_a_link_has_the_adviser_and_can_be_pasted_and_old_percentages_go(browser, server):
+    with opened(browser, server, PHONE, link(EARLY, "absent")) as page:
+        expect(page.locator("#notice")).to_contain_text("Absent is not on offer")
+        expect(page.locator("#entry .badge")).to_have_count(9)
+        waiting = []
+        page.route("**/advice", lambda route: waiting.append(route), times=1)
+        with page.expect_request("**/advice"):
+            page.select_option("#adviser", "heuristic")
+        assert page.locator("#entry .badge, #entry .best, #entry [aria-label*='%']").count() == 0
+        waiting[0].continue_()
+        expect(page.locator("#entry .badge")).to_have_count(9)
+        page.click("#share")
+        address = page.input_value("#as-link")
+    with opened(browser, server, PHONE, "advise") as page:
+        page.fill("#paste input", f"Look: {address} What now?")
+        with page.expect_request("**/advice") as asked:
+            page.click("#paste button")
+        assert (page.url, page.input_value("#adviser"), asked.value.post_data_json["agent"]) == (
+            address,
+            "heuristic",
+            1,
+        )
+
+
+def test_a_friends_link_leaves_your_own_game_alone(browser, server):
+    with opened(browser, server, PHONE, "advise", before=quick) as page:
+        tap(page, *HAND.split())
+        changing(page, page.locator("#calls button:enabled").click)
+        changing(page, lambda: tap(page, "AD"))
+        own = page.url
+        page.goto(server.url + link(EARLY))
+        expect(page.locator("#seats")).to_contain_text("Trick to you")
+        changing(page, lambda: tap(page, "KD"))
+        friends = page.url
+        for button, address in (("#resume", own), ("#resume-linked", friends)):
+            page.click("#new-game")
+            page.click(button)
+            page.wait_for_url(address)
 
 
 def test_the_server_checks_what_the_page_sends(server):

@@ -8,6 +8,7 @@ from marjapussi_env.engine.cards import CARDS, DECKS
 from marjapussi_env.game.game import View
 from marjapussi_env.game.notation import card_ids, members
 from marjapussi_env.game.rules import GameRules
+from marjapussi_env.render.table_words import fanned
 from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.validation import Strict, validated
 
@@ -33,8 +34,9 @@ def _texts(actions: list[int]) -> list[str]:
 
 
 def page_table(rules: GameRules) -> Data:
-    """What the form for a deal's opening needs to know of a variant."""
-    return {"deck": _texts(members(DECKS[rules.deck])), "handSize": rules.hand_size, "goal": s.GOAL}
+    """What the pad and the form for a deal's opening need to know of a variant."""
+    sizes = {"handSize": rules.hand_size, "widowSize": rules.widow_size}
+    return {"deck": _texts(members(DECKS[rules.deck])), "goal": s.GOAL, **sizes}
 
 
 def _opening(view: View) -> Data:
@@ -46,7 +48,7 @@ def _opening(view: View) -> Data:
         "carry": start.carry,
         "leader": (start.forehand - view.seat) % rules.players,
         "byAce": start.club_ace_rule,
-        "hand": _texts(start.hand),
+        "hand": fanned(start.hand),
     }
 
 
@@ -61,6 +63,7 @@ def _state(view: View, aside: list[Entry]) -> tuple[View, Data]:
         "cards": _texts([each for each in possible if each < CARDS]),
         "calls": calls,
         "entries": [{"index": index, **each.model_dump()} for index, each in corrections.entries(view).items()],
+        "takers": [(seat - view.seat) % view.rules.players for seat in view.trick_winners],
         "aside": [each.model_dump() for each in aside if each.trick > len(view.tricks)],
         "due": due and due.move,
     }
@@ -69,8 +72,6 @@ def _state(view: View, aside: list[Entry]) -> tuple[View, Data]:
 def page_step(view: View, request: object) -> tuple[View, Data]:
     """The page's state at a view, or one step on. A move that wins the widow is made once all its cards are given."""
     asked, view = validated(_Step, request), steps.past_discards(view)
-    if view.phase == "over" and view.last_deal is None:
-        raise InputError("this match was forfeited, so there is nothing to follow")
     if asked.hand is not None:
         return _state(steps.next_deal(view, asked.hand), [])
     if asked.correct is not None:
