@@ -15,7 +15,7 @@ Data = dict[str, Any]
 class GameParts(Protocol):
     """A game's wording and its parts of the page, as the attributes of a module."""
 
-    # The lobby's `tagline`, `blurb` and `goal`; its `tables`, each with a `label` and `rules`; and the further `rules`
+    # The lobby's `tagline` and `blurb`; its `tables`, each with a `label` and `rules`; and the further `rules`
     # that may be chosen, each with a `label` and its `usual` value, and labelled `options` unless it is on or off.
     LOBBY: Data
     CALL_NAMES: dict[str, str]  # for the text of each call, a noun phrase for it

@@ -104,7 +104,7 @@ def test_huutopussi_is_refused_by_every_request_that_could_bring_it(server):
     for path, body, refusal in (
         ("/api/matches", {"rules": {"style": "german"}}, "style is a rule of Huutopussi"),
         ("/api/reviews", record.to_dict(), "Huutopussi cannot be analysed"),
-        ("/api/advise/table", {"game": "huutopussi"}, "no advice for Huutopussi"),
+        ("/api/advise/table", {"game": "huutopussi"}, "cannot be followed move by move"),
         ("/api/advise/step", {"position": position}, "no advice for Huutopussi"),
         ("/api/advise/advice", {"position": position, "agent": 1}, "no advice for Huutopussi"),
     ):

@@ -6,7 +6,6 @@ from ..rules import HuutopussiRules
 LOBBY = {
     "tagline": f"Bid your way past {GOAL}",
     "blurb": "The same cards and marriages, with an auction and a contract to make.",
-    "goal": GOAL,
     "tables": {
         "4": {"label": "Four, Finnish", "rules": {"players": 4}},
         "3": {"label": "Three, Finnish", "rules": {"players": 3}},

@@ -7,7 +7,6 @@ _COUNTINGS = [("mattis", "Aces and tens"), ("points", "Card points"), ("simple",
 LOBBY = {
     "tagline": f"Land on exactly {GOAL}",
     "blurb": "A Finnish trick-taking game of aces, tens and marriages.",
-    "goal": GOAL,
     "tables": {
         "4": {"label": "Four, in pairs", "rules": {"players": 4}},
         "3": {"label": "Three, alone", "rules": {"players": 3}},
