@@ -13,7 +13,7 @@ from ..support.checks import real_number, whole_number
 from ..support.torch_threads import one_torch_thread
 from .availability import check_available
 from .base import BatchAgent
-from .lookahead import MAX_WORLDS, Lookahead, Playouts, Weights, shortlist
+from .lookahead import MAX_WORLDS, Known, Lookahead, Playouts, Weights, shortlist
 from .policy import PolicyAgent
 
 _ROUNDS = np.array([0, 1 / 6, 1 / 2, 1])  # the share of the worlds that is used up after each round
@@ -90,8 +90,10 @@ class SearchAgent(BatchAgent):
     def _search(self, view: ViewBatch, candidates: s.Ints, key: int) -> int:
         """The best candidate, by successive elimination: after each round of worlds, the hopeless ones are dropped."""
         playouts = Playouts(np.empty((len(candidates), 0), np.float32), np.empty(0))
+        known: Known = {}
         for number, worlds in enumerate(np.diff(np.unique(np.ceil(self._worlds * _ROUNDS)))):
-            playouts = playouts.joined(self._lookahead.playouts(view, candidates, int(worlds), derive(key, number)))
+            more = self._lookahead.playouts(view, candidates, int(worlds), derive(key, number), known)
+            playouts = playouts.joined(more)
             gain, error = playouts.gains()
             best = int(np.argmax(np.append(0, (gain - self._evidence * error)[1:])))
             choice, kept = int(candidates[best]), contenders(gain, error, best)

@@ -8,9 +8,10 @@ The worlds are drawn uniformly, but the other seats' moves make some likelier th
 importance sampling: a world's weight is the probability that the policy would have made those moves in it.
 """
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,10 +28,12 @@ from .policy import Floats, PolicyAgent, softmax
 from .runner import AgentRunner, Source, seat_by_seat
 
 Weights = NDArray[np.float64]
+Known = dict[int, float]  # the probabilities of past moves, by a hash of the view and the move
 MAX_WORLDS = 1024
 Z_95 = 1.96  # standard errors in half of a 95% interval
 _DRAWS_PER_WORLD = 3  # proposals for each world that is played out
 _OFF_POLICY = 0.1  # the probability that another seat moved at random, so that no world gets a weight of 0
+_CARD_BITS = 1 << np.arange(CARDS, dtype=np.int64)
 _BIDS_TRIED = 5
 _SPREAD = 0.1  # the usual standard deviation of a value between worlds, assumed when a few carry all the weight
 
@@ -110,22 +113,40 @@ def _on_turn(spec: GameSpec, views: s.Rows) -> ViewBatch:
     return ViewBatch(spec, views, views[:, s.TURN].copy())
 
 
-def _distinct(spec: GameSpec, views: s.Rows) -> tuple[ViewBatch, s.Ints]:
-    """The distinct views, and the index of each given view among them. Late in a deal, most views are repeats."""
+def _hashes(spec: GameSpec, views: s.Rows) -> s.Ints:
     hashes = np.empty(len(views), np.int64)
     spec.kernels.hash_rows(views, hashes)
-    _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
-    return _on_turn(spec, views[first]), places
+    return hashes
+
+
+def _memoized(keys: s.Ints, known: dict[int, Any], work_out: Callable[[s.Ints], NDArray[Any]]) -> NDArray[Any]:
+    """A number for each key. Those not yet `known` come from `work_out`, which gets one index of each such key."""
+    listed = keys.tolist()
+    if new := {key: index for index, key in enumerate(listed) if key not in known}:
+        known.update(zip(new, work_out(np.array([*new.values()])).tolist(), strict=True))
+    return np.array([known[key] for key in listed])
+
+
+def _likeliest_moves(spec: GameSpec, policy: PolicyAgent, views: s.Rows) -> s.Ints:
+    """The policy's move in each view. It is asked once for equal views, which most are late in a deal."""
+
+    def moves(which: s.Ints) -> s.Ints:
+        return seat_by_seat(policy, policy.logits, _on_turn(spec, views[which])).argmax(axis=1)
+
+    return _memoized(_hashes(spec, views), {}, moves)
 
 
 class Lookahead:
-    """Values moves by playouts in which `agent` plays every seat. Its methods take a batch of one view."""
+    """Values moves by playouts in which `agent` plays every seat. Its methods take a batch of one view.
+
+    Calls about the same view may share a dict, `known`, so that the policy is not asked twice about a past move.
+    """
 
     def __init__(self, agent: Source, rules: GameRules) -> None:
         self._agent, self._spec, self._sides = agent, rules.spec, rules.sides
         self._equity = _equity_for(agent, rules)
 
-    def worlds(self, view: ViewBatch, count: int, key: int) -> tuple[s.Rows, Weights]:
+    def worlds(self, view: ViewBatch, count: int, key: int, known: Known | None = None) -> tuple[s.Rows, Weights]:
         """Up to `count` worlds that fit the view, with importance weights that can be pooled across calls.
 
         Only a `PolicyAgent` gives probabilities, so for any other agent the weights are equal.
@@ -133,13 +154,15 @@ class Lookahead:
         if not isinstance(self._agent, PolicyAgent):
             return view.worlds(count, key)[0], np.ones(count)
         drawn = view.worlds(_DRAWS_PER_WORLD * count, key)[0]
-        likelihoods = _likelihoods(self._spec, self._agent, drawn, int(view.seat[0]))
+        likelihoods = _likelihoods(self._spec, self._agent, drawn, int(view.seat[0]), {} if known is None else known)
         kept, shares = resample(likelihoods, count)
         return drawn[kept], shares * likelihoods.sum()
 
-    def playouts(self, view: ViewBatch, actions: s.Ints | None, count: int, key: int) -> Playouts:
+    def playouts(
+        self, view: ViewBatch, actions: s.Ints | None, count: int, key: int, known: Known | None = None
+    ) -> Playouts:
         """Try each of some legal actions in up to `count` worlds. With None, value the position as it stands."""
-        worlds, weights = self.worlds(view, count, key)
+        worlds, weights = self.worlds(view, count, key, known)
         actions = np.array([NO_ACTION]) if actions is None else actions
         trials = np.tile(worlds, (len(actions), 1))
         self._play_out(trials, np.repeat(actions, len(worlds)))
@@ -154,23 +177,27 @@ class Lookahead:
         while waiting := self._spec.kernels.advance_trials(trials, which, actions, views):
             which = which[:waiting]
             if isinstance(player, PolicyAgent):
-                distinct, places = _distinct(self._spec, views[:waiting])
-                actions = seat_by_seat(player, player.logits, distinct).argmax(axis=1)[places]
+                actions = _likeliest_moves(self._spec, player, views[:waiting])
             else:
                 actions = player.choose(_on_turn(self._spec, views[:waiting].copy()), which)
 
 
-def _likelihoods(spec: GameSpec, policy: PolicyAgent, worlds: s.Rows, seat: int) -> Weights:
+def _likelihoods(spec: GameSpec, policy: PolicyAgent, worlds: s.Rows, seat: int, known: Known) -> Weights:
     """The probability, in each world, that the policy would have made the other seats' moves so far."""
     most = len(worlds) * worlds[0, s.MOVE_COUNT]
     views, (owners, chosen, as_good) = np.empty((most, worlds.shape[1]), np.int64), np.empty((3, most), np.int64)
     count = spec.kernels.others_decisions(worlds, seat, np.empty_like(worlds[0]), views, owners, chosen, as_good)
     if count == 0:
         return np.ones(len(worlds))
-    distinct, places = _distinct(spec, views[:count])
-    logits, legal = seat_by_seat(policy, policy.logits, distinct), distinct.legal_masks()
-    smoothed = (1 - _OFF_POLICY) * softmax(logits) + _OFF_POLICY * legal / legal.sum(axis=1, keepdims=True)
-    made = (chosen[:count, None] == np.arange(spec.actions)).astype(np.int64)
-    made[:, :CARDS] |= as_good[:count, None] >> np.arange(CARDS) & 1
-    each = (smoothed[places] * made).sum(axis=1)
+
+    def probabilities(which: s.Ints) -> Weights:
+        asked = _on_turn(spec, views[which])
+        legal, made = asked.legal_masks(), chosen[which, None] == np.arange(spec.actions)
+        made[:, :CARDS] |= as_good[which, None] & _CARD_BITS != 0
+        on_policy = softmax(seat_by_seat(policy, policy.logits, asked)).sum(axis=1, where=made)
+        return (1 - _OFF_POLICY) * on_policy + _OFF_POLICY * (legal & made).sum(axis=1) / legal.sum(axis=1)
+
+    # A face-down move differs between worlds that give its player the same view, so the move is part of the key.
+    keys = _hashes(spec, views[:count]) ^ (as_good[:count] * spec.actions + chosen[:count])
+    each = _memoized(keys, known, probabilities)
     return np.exp(np.bincount(owners[:count], np.log(each), len(worlds)))

@@ -78,10 +78,25 @@ def test_worlds_are_weighed_by_the_others_moves():
     game.apply(game.hand(0)[0])
     policy = prefers("AS", by=50)
     worlds = game.view(1).as_batch().worlds(60, key=0)[0]
-    likelihoods = _likelihoods(game.spec, policy, worlds, seat=1)
+    likelihoods = _likelihoods(game.spec, policy, worlds, seat=1, known={})
     holds = np.array([35 in mp.Game.of_row(game.rules, world).hand(0) for world in worlds])
     assert 5 < holds.sum() < 55
     assert likelihoods == pytest.approx(np.where(holds, 0.1, 1) / 9, rel=1e-4)
+
+
+def test_remembered_likelihoods_are_those_of_each_world_alone(rules):
+    """With three players, worlds that give the taker one hand differ in his discards."""
+    game = next(game for game in positions(rules, seed=2) if len(game.tricks) == rules.hand_size - 2)
+    weights, asked = np.random.default_rng(0).normal(size=(799, 47)) / 9, []
+    policy = mp.PolicyAgent(lambda observations, _: asked.append(len(observations)) or observations @ weights)
+    for seat in range(rules.players):
+        worlds, known = game.view(seat).as_batch().worlds(16, key=0)[0], {}
+        alone = [_likelihoods(game.spec, policy, world[None], seat, {})[0] for world in worlds]
+        _likelihoods(game.spec, policy, worlds[:8], seat, known)
+        assert np.log(_likelihoods(game.spec, policy, worlds, seat, known)) == pytest.approx(np.log(alone), abs=1e-4)
+        asked.clear()
+        _likelihoods(game.spec, policy, worlds, seat, known)
+        assert asked == []
 
 
 def test_a_users_policy_is_never_shown_two_seats_of_a_world_at_once():
