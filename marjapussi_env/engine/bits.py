@@ -44,11 +44,12 @@ def highest(typing_context: Any, members: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def spread(typing_context: Any, out: Any, start: Any, width: Any, members: Any) -> Any:
-    """Write a set as zeros and ones to `out[start:start + width]`, a contiguous int8 array. `width` is a constant.
+    """Write a set as zeros and ones to `out[start:start + width]`, which is contiguous, and int8 or float32.
 
-    As a loop this would be most of the cost of an observation. As LLVM vector code it is a few instructions on any CPU.
+    `width` is a constant. As a loop this would be most of the cost of an observation. As LLVM vector code it is a
+    few instructions on any CPU.
     """
-    if not isinstance(width, types.IntegerLiteral) or out.dtype != types.int8 or out.layout != "C":
+    if not isinstance(width, types.IntegerLiteral) or out.dtype not in (types.int8, types.float32) or out.layout != "C":
         return None
     size = width.literal_value
 
@@ -61,7 +62,8 @@ def spread(typing_context: Any, out: Any, start: Any, width: Any, members: Any) 
             while size - done >= piece:
                 bits = builder.trunc(builder.lshr(args[3], _WORD(done)), ir.IntType(piece))
                 flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), piece))
-                values = builder.zext(flags, ir.VectorType(ir.IntType(8), piece))
+                convert = builder.zext if out.dtype == types.int8 else builder.uitofp
+                values = convert(flags, ir.VectorType(context.get_value_type(out.dtype), piece))
                 target = builder.gep(array.data, [builder.add(args[1], _WORD(done))])
                 builder.store(values, builder.bitcast(target, values.type.as_pointer()), align=1)
                 done += piece

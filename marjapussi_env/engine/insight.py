@@ -7,17 +7,23 @@ does not know to be played or discarded.
 from collections import namedtuple
 from typing import Any
 
+import numpy as np
+
 from . import state as s
 from .beliefs import PILES, Piles, narrowed_piles, pile_weights
-from .bits import count, has, highest, lowest, without_lowest
+from .bits import count, has, highest, lowest, spread, without_lowest
 from .cards import (
     ASK_HALF,
     ASK_WHOLE,
     JACK,
+    JACKS,
+    KING,
     MARRY,
     MATTIS,
     NO,
+    ONE_SUIT,
     RANKS,
+    SIXES,
     SUITS,
     YES,
     above,
@@ -36,6 +42,22 @@ from .tricks import unmarried
 SUIT_SLOTS = RANKS + 2
 SUITS_SLOTS = SUITS * SUIT_SLOTS
 _THIRD = 1 / 3
+_WORTHLESS = JACKS - SIXES  # the ranks below the jack
+# For five ranks: at [in play, cards], those cards as a set of places.
+_FIVE_BY_PLACE = np.array(
+    [
+        [
+            sum(1 << (live >> rank + 1).bit_count() for rank in range(5) if (live & cards) >> rank & 1)
+            for cards in range(32)
+        ]
+        for live in range(32)
+    ],
+    np.uint8,
+)
+# What the order of the cards played adds to the sets in the row: the suit led to the latest trick, the number of cards
+# in that trick, the cards that were thrown off, and a byte for each suit with its `last_led` and `last_thrown`.
+Trail = tuple[int, int, int, int]
+NO_PLAYS = (0, 0, 0, 0)
 
 # Every game's `suit_insight` begins with these fields.
 COMMON_SUIT_INSIGHT = (
@@ -86,6 +108,19 @@ def place_of(card: int, in_play: int) -> int:
 
 
 @kernel
+def _of_suit(cards: int, suit: int) -> int:
+    """The cards of one suit, as a set of ranks."""
+    return cards >> RANKS * suit & ONE_SUIT
+
+
+@kernel
+def _by_place(ranks: int, live: int) -> int:
+    """A set of ranks as a set of places, given the ranks of the suit that are in play."""
+    upper, lower = _FIVE_BY_PLACE[live >> 4, ranks >> 4], _FIVE_BY_PLACE[live & 15, ranks & 15]
+    return np.int64(upper) | np.int64(lower) << count(live >> 4)
+
+
+@kernel
 def has_marriage(row: Row, cards: int, suit: int) -> bool:
     return has(unmarried(row), suit) and count(cards & halves_of(suit)) == 2
 
@@ -97,19 +132,38 @@ def write_places(row: Row, seat: int, in_play: int, out: Bytes) -> None:
     Adjacent cards of the hand are equivalent, and share a slot, if they are worth no points and do the same to this
     trick.
     """
-    hand = row[s.HANDS + seat]
+    low, heading = row[s.HANDS + seat] & in_play & _WORTHLESS, row[s.HEADING]
     for suit in range(SUITS):
-        first, place, higher = SUIT_SLOTS * suit, 0, s.NOBODY
-        for rank in range(RANKS - 1, -1, -1):
-            card = RANKS * suit + rank
-            out[card] = first + min(place, RANKS - 1)
-            if has(in_play, card):
-                low = rank < JACK and has(hand, card)
-                if low and higher != s.NOBODY and has(row[s.HEADING], card) == has(row[s.HEADING], higher):
-                    out[card] = out[higher]
-                place, higher = place + 1, card if low else s.NOBODY
+        first, live = SUIT_SLOTS * suit, _of_suit(in_play, suit)
+        for rank in range(RANKS):
+            out[RANKS * suit + rank] = first + count(live >> rank + 1)
         out[MARRY + suit], out[ASK_HALF + suit] = first + RANKS, first + RANKS + 1
+    left = low
+    while left:
+        card = highest(left)
+        left ^= 1 << card
+        higher = in_play & above(card)
+        alike = higher & -higher & low & (heading if has(heading, card) else ~heading)
+        out[card] = out[lowest(alike) if alike else card]
     out[ASK_WHOLE], out[NO], out[YES] = SUITS_SLOTS, SUITS_SLOTS + 1, SUITS_SLOTS + 2
+
+
+@kernel
+def _write_beliefs(allowed: Piles, weights: tuple[float, float, float], live: int, out: Floats) -> None:
+    """Write where one suit's unseen cards probably are. `allowed` and `live` are sets of ranks."""
+    (a, b, c), (x, y, z) = allowed, weights
+    lengths, voids, left = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (a | b | c) & live
+    while left:
+        rank = highest(left)
+        left ^= 1 << rank
+        in_a, in_b, in_c = x * (a >> rank & 1), y * (b >> rank & 1), z * (c >> rank & 1)
+        share, at = 1 / (in_a + in_b + in_c + 1e-30), IN_SUIT.beliefs + count(live >> rank + 1)
+        beliefs = (in_a * share, in_b * share, in_c * share)
+        out[at], out[at + RANKS], out[at + 2 * RANKS] = beliefs
+        lengths = (lengths[0] + beliefs[0], lengths[1] + beliefs[1], lengths[2] + beliefs[2])
+        voids = (voids[0] * (1 - beliefs[0]), voids[1] * (1 - beliefs[1]), voids[2] * (1 - beliefs[2]))
+    for pile in range(PILES):
+        out[IN_SUIT.lengths + 1 + pile], out[IN_SUIT.voids + 1 + pile] = lengths[pile] * _THIRD, voids[pile]
 
 
 @kernel
@@ -120,43 +174,48 @@ def write_cards(row: Row, seat: int, in_play: int, allowed: Piles, sizes: Piles,
     """
     a, b, c = narrowed_piles(allowed, sizes)
     x, y, z = pile_weights((a, b, c), sizes)
-    hand, heading = row[s.HANDS + seat], row[s.HEADING]
+    hand, heading, leads = row[s.HANDS + seat], row[s.HEADING], row[s.LEADS]
     for suit in range(SUITS):
-        cards = in_play & suit_cards(suit)
-        out[suit, IN_SUIT.counts] = count(cards) * _THIRD
-        out[suit, IN_SUIT.counts + 1] = count(cards >> (highest(cards & ~hand) + 1)) * _THIRD
-        out[suit, IN_SUIT.counts + 2] = count(row[s.LEADS] & suit_cards(suit)) * _THIRD
-        out[suit, IN_SUIT.lengths], out[suit, IN_SUIT.voids] = count(hand & cards) * _THIRD, hand & cards == 0
-        lengths, voids = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
-        for place in range(count(cards)):
-            card = highest(cards)
-            cards ^= 1 << card
-            in_a, in_b, in_c = x * has(a, card), y * has(b, card), z * has(c, card)
-            share = 1 / (in_a + in_b + in_c + 1e-30)
-            beliefs = (in_a * share, in_b * share, in_c * share)
-            for pile in range(PILES):
-                out[suit, IN_SUIT.beliefs + RANKS * pile + place] = beliefs[pile]
-            lengths = (lengths[0] + beliefs[0], lengths[1] + beliefs[1], lengths[2] + beliefs[2])
-            voids = (voids[0] * (1 - beliefs[0]), voids[1] * (1 - beliefs[1]), voids[2] * (1 - beliefs[2]))
-            out[suit, IN_SUIT.hand + place], out[suit, IN_SUIT.heading + place] = has(hand, card), has(heading, card)
-            out[suit, IN_SUIT.mattis + place] = has(MATTIS, card)
-            out[suit, IN_SUIT.courts + place] = court_points(1 << card) / 4
-        for pile in range(PILES):
-            out[suit, IN_SUIT.lengths + 1 + pile] = lengths[pile] * _THIRD
-            out[suit, IN_SUIT.voids + 1 + pile] = voids[pile]
+        to, live, own = out[suit], _of_suit(in_play, suit), _of_suit(hand & in_play, suit)
+        to[IN_SUIT.counts] = count(live) * _THIRD
+        to[IN_SUIT.counts + 1] = count(live >> (highest(live & ~own) + 1)) * _THIRD
+        to[IN_SUIT.counts + 2] = count(_of_suit(leads, suit)) * _THIRD
+        to[IN_SUIT.lengths], to[IN_SUIT.voids] = count(own) * _THIRD, own == 0
+        spread(to, IN_SUIT.hand, RANKS, _by_place(own, live))
+        spread(to, IN_SUIT.heading, RANKS, _by_place(_of_suit(heading, suit), live))
+        spread(to, IN_SUIT.mattis, RANKS, (1 << count(live & MATTIS)) - 1)
+        for rank in range(KING, JACK - 1, -1):  # a card that is gone leaves its place to the next
+            to[IN_SUIT.courts + count(live >> rank + 1)] = court_points(live & 1 << rank) / 4
+        _write_beliefs((_of_suit(a, suit), _of_suit(b, suit), _of_suit(c, suit)), (x, y, z), live, to)
 
 
 @kernel
-def write_play(row: Row, seat: int, player: int, card: int, led: int, leads: bool, out: Floats) -> None:
-    """Write that `player` played a card to a trick in the suit `led`. Call it for each card in the order of play."""
-    suit, place = suit_of(card), s.relative(player, seat, row[s.PLAYERS])
-    rank = card - RANKS * suit
-    out[suit, IN_SUIT.played + RANKS * place + rank] = 1
-    out[suit, IN_SUIT.fed + rank] = has(row[s.WON + s.side_of(row, player)], card)
-    if leads or suit != led:
-        out[suit, (IN_SUIT.leads if leads else IN_SUIT.thrown) + rank] = 1
-        for each in range(SUITS):
-            out[each, (IN_SUIT.last_led if leads else IN_SUIT.last_thrown) + place] = each == suit
+def with_play(trail: Trail, players: int, place: int, card: int) -> Trail:
+    """The trail after the relative seat `place` has played a card. It has no branch, since none could be predicted."""
+    led, in_trick, thrown, latest = trail
+    suit, leads = suit_of(card), in_trick == 0
+    led = suit if leads else led
+    throws = suit != led
+    seat_bit = np.int64(leads | throws) << place + MAX_PLAYERS * throws
+    latest = latest & ~(seat_bit * 0x01010101) | seat_bit << 8 * suit
+    return led, s.wrap(in_trick + 1, players), thrown | np.int64(throws) << card, latest
+
+
+@kernel
+def write_plays(row: Row, seat: int, trail: Trail, out: Floats) -> None:
+    """Write the history of play: who played, led, threw off or fed each card."""
+    fed, leads, (_, _, thrown, latest) = 0, row[s.LEADS], trail
+    for place in range(row[s.PLAYERS]):
+        player = s.wrap(seat + place, row[s.PLAYERS])
+        played = row[s.PLAYED + player]
+        fed |= played & row[s.WON + s.side_of(row, player)]
+        for suit in range(SUITS):
+            spread(out[suit], IN_SUIT.played + RANKS * place, RANKS, _of_suit(played, suit))
+    for suit in range(SUITS):
+        spread(out[suit], IN_SUIT.leads, RANKS, _of_suit(leads, suit))
+        spread(out[suit], IN_SUIT.thrown, RANKS, _of_suit(thrown, suit))
+        spread(out[suit], IN_SUIT.fed, RANKS, _of_suit(fed, suit))
+        spread(out[suit], IN_SUIT.last_led, 8, latest >> 8 * suit)  # `last_thrown` adjoins it
 
 
 @kernel

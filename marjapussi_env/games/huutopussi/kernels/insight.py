@@ -16,13 +16,15 @@ from marjapussi_env.engine.cards import (
 )
 from marjapussi_env.engine.compiler import kernel
 from marjapussi_env.engine.insight import (
+    NO_PLAYS,
     clear_floats,
     has_marriage,
     place_of,
+    with_play,
     write_cards,
     write_hidden,
     write_places,
-    write_play,
+    write_plays,
 )
 from marjapussi_env.engine.tricks import unmarried
 
@@ -91,13 +93,12 @@ def _write_cards(row: Row, seat: int, out: Floats) -> None:
 
 @kernel
 def _write_plays(row: Row, seat: int, out: Floats) -> None:
-    led, in_trick = 0, 0
+    players, trail = row[s.PLAYERS], NO_PLAYS
     for index in range(row[s.AUCTION_MOVES] + row[s.FACE_DOWN], row[s.MOVE_COUNT]):
         card = s.action_of_move(row, index)
         if card < CARDS:
-            led = led if in_trick else suit_of(card)
-            write_play(row, seat, s.seat_of_move(row, index), card, led, in_trick == 0, out)
-            in_trick = s.wrap(in_trick + 1, row[s.PLAYERS])
+            trail = with_play(trail, players, s.relative(s.seat_of_move(row, index), seat, players), card)
+    write_plays(row, seat, trail, out)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Encoding a row as one seat's insight. It reads nothing that `blank` hides, so a row and its view give the same."""
 
 from marjapussi_env.engine.beliefs import PILES
-from marjapussi_env.engine.bits import count, has
+from marjapussi_env.engine.bits import count, has, spread
 from marjapussi_env.engine.cards import (
     CARDS,
     KING,
@@ -9,17 +9,18 @@ from marjapussi_env.engine.cards import (
     RANKS,
     SUITS,
     suit_cards,
-    suit_of,
 )
 from marjapussi_env.engine.compiler import kernel
 from marjapussi_env.engine.insight import (
+    NO_PLAYS,
     clear_floats,
     has_marriage,
     place_of,
+    with_play,
     write_cards,
     write_hidden,
     write_places,
-    write_play,
+    write_plays,
 )
 
 from . import state as s
@@ -33,8 +34,16 @@ from .insight_layout import (
 from .layout import NEEDS
 from .observation import needs_index
 from .stakes import write_hauls, write_stakes
-from .state import Bytes, Floats, Ints, Row, Rows
+from .state import MAX_PLAYERS, Bytes, Floats, Ints, Row, Rows
 from .views import FIRST_DISCARD, discards_made, known_discards
+
+_TALK_SIZE = SUIT_SIZE - IN_SUIT.asked_half
+
+
+@kernel
+def _spaced(suits: int) -> int:
+    """A set of suits, with its bits 16 apart."""
+    return suits & 1 | (suits & 2) << 15 | (suits & 4) << 30 | (suits & 8) << 45
 
 
 @kernel
@@ -68,33 +77,33 @@ def _write_cards(row: Row, seat: int, out: Floats) -> None:
 
 @kernel
 def _write_plays(row: Row, seat: int, out: Floats) -> None:
-    """Write the history of play: who played, led, threw off or fed each card."""
-    players, led, in_trick, discards_end = row[s.PLAYERS], 0, 0, FIRST_DISCARD + discards_made(row)
+    players, trail, discards_end = row[s.PLAYERS], NO_PLAYS, FIRST_DISCARD + discards_made(row)
     for index in range(row[s.MOVE_COUNT]):
-        card, player = s.action_of_move(row, index), s.seat_of_move(row, index)
-        if card >= CARDS or FIRST_DISCARD <= index < discards_end:
-            continue
-        led = led if in_trick else suit_of(card)
-        write_play(row, seat, player, card, led, in_trick == 0, out)
-        in_trick = s.wrap(in_trick + 1, players)
+        card = s.action_of_move(row, index)
+        if card < CARDS and not FIRST_DISCARD <= index < discards_end:
+            trail = with_play(trail, players, s.relative(s.seat_of_move(row, index), seat, players), card)
+    write_plays(row, seat, trail, out)
 
 
 @kernel
 def _write_roles(row: Row, seat: int, out: Floats) -> None:
+    # The row is read first, since numba must assume that every write may change it.
+    trumps, led, due, legal = row[s.TRUMPS], row[s.SUIT_LED], row[s.SUIT_DUE], s.open_actions(row, seat)
+    asked = row[s.SUIT_ASKED] if row[s.PHASE] == s.ANSWER_HALF else s.NOBODY
     for suit in range(SUITS):
         cards = suit_cards(suit)
-        out[suit, IN_SUIT.roles] = row[s.TRUMPS] == cards
-        out[suit, IN_SUIT.roles + 1] = row[s.SUIT_LED] == cards
-        out[suit, IN_SUIT.roles + 2] = row[s.SUIT_DUE] == cards
-        out[suit, IN_SUIT.roles + 3] = row[s.PHASE] == s.ANSWER_HALF and row[s.SUIT_ASKED] == suit
-        out[suit, IN_SUIT.roles + 4] = s.open_actions(row, seat) & cards != 0
-        for place in range(row[s.PLAYERS]):
-            other = s.wrap(seat + place, row[s.PLAYERS])
-            out[suit, IN_SUIT.asked_half + place] = has(row[s.ASKED_HALF + other], suit)
-            out[suit, IN_SUIT.holds_half + place] = has(row[s.HOLDS_HALF + other], suit)
-        for place in range(row[s.SIDES]):
-            side = s.wrap(s.side_of(row, seat) + place, row[s.SIDES])
-            out[suit, IN_SUIT.married + place] = has(row[s.MARRIED + side], suit)
+        out[suit, IN_SUIT.roles], out[suit, IN_SUIT.roles + 1] = trumps == cards, led == cards
+        out[suit, IN_SUIT.roles + 2], out[suit, IN_SUIT.roles + 3] = due == cards, asked == suit
+        out[suit, IN_SUIT.roles + 4] = legal & cards != 0
+    talk = 0  # 16 bits for each suit: its `asked_half`, `holds_half` and `married`, which adjoin
+    for place in range(row[s.PLAYERS]):
+        other = s.wrap(seat + place, row[s.PLAYERS])
+        talk |= (_spaced(row[s.ASKED_HALF + other]) | _spaced(row[s.HOLDS_HALF + other]) << MAX_PLAYERS) << place
+    for place in range(row[s.SIDES]):
+        side = s.wrap(s.side_of(row, seat) + place, row[s.SIDES])
+        talk |= _spaced(row[s.MARRIED + side]) << 2 * MAX_PLAYERS + place
+    for suit in range(SUITS):
+        spread(out[suit], IN_SUIT.asked_half, _TALK_SIZE, talk >> 16 * suit)
 
 
 @kernel
@@ -104,16 +113,14 @@ def _write_deal(row: Row, seat: int, out: Floats) -> None:
         side = s.wrap(s.side_of(row, seat) + place, row[s.SIDES])
         out[IN_DEAL.has_trick + place] = row[s.WON + side] != 0
         out[IN_DEAL.needs + NEEDS * place + needs_index(row, side)] = 1
-    for place in range(players):
-        other = s.wrap(seat + place, players)
-        out[IN_DEAL.turn + place] = other == row[s.TURN] and row[s.PHASE] != s.OVER
-        out[IN_DEAL.leader + place], out[IN_DEAL.taker + place] = other == row[s.LEADER], other == row[s.TAKER]
-        out[IN_DEAL.winning + place] = other == row[s.WINNING] and row[s.TRICK] != 0
-        out[IN_DEAL.forehand + place] = other == row[s.FOREHAND]
-        out[IN_DEAL.asked_whole + place] = has(row[s.ASKED_WHOLE], other)
-        out[IN_DEAL.denied_whole + place] = has(row[s.DENIED_WHOLE], other)
-    for left in range(MAX_TRICKS):
-        out[IN_DEAL.tricks_left + left] = row[s.HAND_SIZE] - row[s.TRICKS_DONE] > left
+    turn = row[s.TURN] if row[s.PHASE] != s.OVER else s.NOBODY
+    winning = row[s.WINNING] if row[s.TRICK] else s.NOBODY
+    for index, other in enumerate((turn, row[s.LEADER], winning, row[s.FOREHAND], row[s.TAKER])):  # these fields adjoin
+        out[IN_DEAL.turn + MAX_PLAYERS * index + s.relative(max(other, 0), seat, players)] = other != s.NOBODY
+    for index, seats in enumerate((row[s.ASKED_WHOLE], row[s.DENIED_WHOLE])):
+        from_viewer = (seats | seats << players) >> seat & (1 << players) - 1
+        spread(out, IN_DEAL.asked_whole + MAX_PLAYERS * index, MAX_PLAYERS, from_viewer)
+    spread(out, IN_DEAL.tricks_left, MAX_TRICKS, (1 << row[s.HAND_SIZE] - row[s.TRICKS_DONE]) - 1)
     out[IN_DEAL.carry], out[IN_DEAL.has_trumps] = min(row[s.CARRY], 3), row[s.TRUMPS] != 0
     out[IN_DEAL.phase + row[s.PHASE]] = out[IN_DEAL.counting + row[s.COUNTING]] = 1
     out[IN_DEAL.deck + ((count(row[s.DECK]) - 28) >> 2)] = 1

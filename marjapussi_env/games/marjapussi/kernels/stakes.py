@@ -3,7 +3,7 @@
 Sides are counted from the viewer's, which is 0.
 """
 
-from marjapussi_env.engine.bits import count
+from marjapussi_env.engine.bits import count, has
 from marjapussi_env.engine.cards import HALVES, JACKS, MATTIS, card_points, court_points
 from marjapussi_env.engine.compiler import kernel
 from marjapussi_env.engine.tricks import unmarried
@@ -18,6 +18,9 @@ from .views import known_discards
 
 _SCALE = 4.0  # a deal seldom moves a chance by more than a quarter
 _SMALL_WORTH = 0.05  # below it, aims fade to zero
+# What all of a deal's endings share: the scores with the marriages so far, the next forehand's side, the points for
+# *cards* and for the next marriage, and the sides without a trick.
+_Terms = tuple[Three, int, int, int, int]
 
 
 @kernel
@@ -90,14 +93,12 @@ def _share(side: int, holder: int, sides: int) -> float:
 
 
 @kernel
-def _add_ending(row: Row, seat: int, equity: Floats, totals: Three, last: int, cards: int, out: Floats) -> None:
+def _add_ending(equity: Floats, sides: int, terms: _Terms, last: int, cards: int, out: Floats) -> None:
     """Add to the stakes the ending in which side `last` takes the last trick and side `cards` wins *cards*.
 
     Every side counts as equally likely to take the last trick.
     """
-    sides, own = row[s.SIDES], s.side_of(row, seat)
-    forehand = s.relative(s.side_of(row, s.left_of(row, row[s.FOREHAND])), own, sides)
-    prize, dowry = 1 + row[s.CARRY], 0 if unmarried(row) == 0 else 1 if row[s.TRUMPS] else 2
+    totals, forehand, prize, dowry, trickless = terms
     odds, stake = out[AT.cards_odds + cards], AT.stakes + s.MAX_SIDES * last + cards
     plain = chances_at(equity, _after(totals, last, cards, prize, s.NOBODY, 0, s.NOBODY), sides, 0, forehand)
     out[stake] = _SCALE * plain[0]
@@ -109,25 +110,33 @@ def _add_ending(row: Row, seat: int, equity: Floats, totals: Three, last: int, c
         out[worth + LAST_TRICK] += chance * odds * _share(side, last, sides)
         out[worth + CARDS_POINT] += chance / sides * _share(side, cards, sides)
         out[worth + MARRIAGE] += (_SCALE * wed[side] - chance) * odds / sides
-        if side != last and side != cards and row[s.WON + s.wrap(own + side, sides)] == 0:
+        if side != last and side != cards and has(trickless, side):
             lost = chances_at(equity, _after(totals, last, cards, prize, s.NOBODY, 0, side), sides, 0, forehand)
             out[worth + FIRST_TRICK] += (chance - _SCALE * lost[side]) / ((sides - 1) * (sides - 1))
 
 
 @kernel
-def write_stakes(row: Row, seat: int, equity: Floats, out: Floats) -> None:
-    """Write the stakes. Call `write_hauls` first. Changes in a chance are multiplied by `_SCALE`."""
-    sides = row[s.SIDES]
+def _terms(row: Row, seat: int, sides: int) -> _Terms:
+    own, trickless = s.side_of(row, seat), 0
+    for side in range(sides):
+        trickless |= (row[s.WON + s.wrap(own + side, sides)] == 0) << side
+    forehand = s.relative(s.side_of(row, s.left_of(row, row[s.FOREHAND])), own, sides)
+    dowry = 0 if unmarried(row) == 0 else 1 if row[s.TRUMPS] else 2
+    return _scores(row, seat, True), forehand, 1 + row[s.CARRY], dowry, trickless
+
+
+@kernel
+def _write_stakes(row: Row, seat: int, equity: Floats, sides: int, out: Floats) -> None:
     forehand = s.relative(s.side_of(row, row[s.FOREHAND]), s.side_of(row, seat), sides)
     before = chances_at(equity, _scores(row, seat, False), sides, row[s.CARRY], forehand)
     for side in range(sides):
         out[AT.chances + side] = before[side]
     if row[s.PHASE] == s.OVER:
         return
-    totals = _scores(row, seat, True)
+    terms = _terms(row, seat, sides)
     for last in range(sides):
         for cards in range(sides):
-            _add_ending(row, seat, equity, totals, last, cards, out)
+            _add_ending(equity, sides, terms, last, cards, out)
     for side in range(sides):
         worth = AT.worth + AIMS * side
         size = _SMALL_WORTH + abs(out[worth + LAST_TRICK]) + abs(out[worth + CARDS_POINT]) + abs(out[worth + MARRIAGE])
@@ -138,3 +147,12 @@ def write_stakes(row: Row, seat: int, equity: Floats, out: Floats) -> None:
         for last in range(sides):
             for cards in range(sides):
                 out[AT.stakes + s.MAX_SIDES * (s.MAX_SIDES * marrying + last) + cards] -= expected
+
+
+@kernel
+def write_stakes(row: Row, seat: int, equity: Floats, out: Floats) -> None:
+    """Write the stakes. Call `write_hauls` first. Changes in a chance are multiplied by `_SCALE`."""
+    if row[s.SIDES] == 2:  # as a constant, it lets the compiler unroll the loops
+        _write_stakes(row, seat, equity, 2, out)
+    else:
+        _write_stakes(row, seat, equity, row[s.SIDES], out)
