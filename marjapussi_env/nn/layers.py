@@ -67,10 +67,17 @@ class Block(nn.Module):
         self.out = nn.Linear(width, width, bias=False)
         nn.init.zeros_(self.out.weight)  # starting as the identity keeps a deep stack stable without normalisation
 
-    def forward(self, suits: Tensor) -> Tensor:
+    def _hidden(self, suits: Tensor, mean: Tensor) -> Tensor:
         # In place, since on a CPU fresh memory costs more than the addition.
-        hidden = self.own(suits).add_(to_suits(self.pooled(mean_suit(suits)))).relu_()
-        return self.out(hidden).add_(suits)
+        return self.own(suits).add_(to_suits(self.pooled(mean))).relu_()
+
+    def forward(self, suits: Tensor) -> Tensor:
+        return self.out(self._hidden(suits, mean_suit(suits))).add_(suits)
+
+    def mean_output(self, suits: Tensor) -> Tensor:
+        """`mean_suit(self(suits))`. The last layer is linear, so it is applied to the mean and not to each suit."""
+        mean = mean_suit(suits)
+        return self.out(mean_suit(self._hidden(suits, mean))).add_(mean)
 
 
 class ValueHead(nn.Module):

@@ -11,4 +11,5 @@ from ..engine.state import Ints
 def rotate(values: NDArray[Any], first: Ints) -> NDArray[Any]:
     """Each row of per-side values, reordered to begin with side `first`."""
     sides = values.shape[-1]
-    return np.take_along_axis(values, (np.arange(sides) + first[..., None]) % sides, axis=-1)
+    orders = (np.arange(sides) + np.arange(sides)[:, None]) % sides  # looking one up is quicker than dividing
+    return np.take_along_axis(values, orders.take(first, axis=0, mode="wrap"), axis=-1)

@@ -8,6 +8,7 @@ from helpers import TINY
 import marjapussi_env as mp
 from marjapussi_env.nn.interface import masked
 from marjapussi_env.nn.kernels.draws import draw_actions
+from marjapussi_env.nn.layers import Block
 from marjapussi_training.errors import DivergedError
 from marjapussi_training.ppo import selfplay
 from marjapussi_training.ppo.acting import gumbel_max
@@ -43,6 +44,19 @@ def test_the_ends_of_the_random_range_draw_legal_actions(monkeypatch):
     assert by_kernel([0, 1 - 2**-24]).tolist() == [0, 5]
     monkeypatch.setattr(torch, "rand_like", lambda _: torch.tensor([[1 - 2**-24, 0]]))
     assert gumbel_max(masked(torch.zeros(1, 2), torch.tensor([[False, True]]))).tolist() == [1]
+
+
+def test_actions_beyond_the_first_word_are_drawn():
+    legal, actions, found = np.zeros((4, 121), bool), np.empty(4, np.int64), np.empty(4, np.float32)
+    legal[:, [0, 63, 64, 120]] = True
+    draw_actions(np.zeros((4, 121), np.float32), legal, np.float32([0.1, 0.3, 0.6, 0.9]), actions, found)
+    assert (actions.tolist(), np.exp(found)) == ([0, 63, 64, 120], pytest.approx(0.25))
+
+
+def test_a_blocks_mean_output_is_the_mean_of_its_output():
+    block, suits = Block(8), torch.randn(3, 4, 8, generator=torch.manual_seed(0))
+    torch.nn.init.normal_(block.out.weight)
+    torch.testing.assert_close(block.mean_output(suits), block(suits).mean(1))
 
 
 def shaken(learner, seed):

@@ -12,7 +12,7 @@ from marjapussi_env.engine.state import Floats
 from marjapussi_env.game.rules import GameRules
 from marjapussi_env.nn.insight_network import InsightTrunk
 from marjapussi_env.nn.interface import InputTensors
-from marjapussi_env.nn.layers import Block, ValueHead, mean_suit
+from marjapussi_env.nn.layers import Block, ValueHead
 
 
 class Critic(nn.Module):
@@ -36,7 +36,7 @@ class Critic(nn.Module):
         self.trunk = None if shares_features else InsightTrunk(rules, width, 1)
         self.seen = nn.Linear(width, width)
         self.hidden = nn.Linear(HIDDEN_SIZE if self._by_place else by_rank_size, width, bias=False)
-        self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
+        self.blocks = nn.ModuleList(Block(width) for _ in range(blocks))
         self.value = ValueHead(width, rules.sides, zero_sum)
         self.card_columns = PILES * RANKS if self._by_place else by_rank_size  # the rest summarise these
 
@@ -56,4 +56,8 @@ class Critic(nn.Module):
     def forward(self, hidden: Tensor, features: Tensor | None, inputs: InputTensors) -> Tensor:
         """The correction to each side's value. `inputs` has the `view_inputs`."""
         seen = self.trunk(*(inputs[name] for name in self.view_inputs)) if self.trunk else features
-        return self.value(mean_suit(self.blocks(self.hidden(hidden).add_(self.seen(seen)).relu_())))
+        suits = self.hidden(hidden).add_(self.seen(seen)).relu_()
+        *early, last = self.blocks
+        for block in early:
+            suits = block(suits)
+        return self.value(last.mean_output(suits))

@@ -4,8 +4,26 @@ import math
 
 import numpy as np
 
+from ...engine.bits import lowest, without_lowest
 from ...engine.compiler import kernel
 from ...engine.state import Flags, Floats, Ints
+
+_WORD = 64  # a game has at most 127 actions, so two bit sets hold them
+
+
+@kernel
+def _members(flags: Flags) -> int:
+    members = 0
+    for index in range(len(flags)):
+        members |= np.int64(flags[index]) << index
+    return members
+
+
+@kernel
+def _popped(words: tuple[int, int]) -> tuple[int, tuple[int, int]]:
+    """The lowest action in the two sets, and the sets without it."""
+    low, high = words
+    return (lowest(low), (without_lowest(low), high)) if low else (_WORD + lowest(high), (0, without_lowest(high)))
 
 
 @kernel(nogil=True)
@@ -15,16 +33,18 @@ def draw_actions(logits: Floats, legal: Flags, uniforms: Floats, actions: Ints, 
     Logits that make no distribution give a log probability that is not finite.
     """
     for row in range(len(legal)):
-        top, total = -np.inf, 0.0
-        for action in range(legal.shape[1]):
-            top = max(top, logits[row, action] if legal[row, action] else -np.inf)
-        for action in range(legal.shape[1]):
-            if legal[row, action]:
-                total += math.exp(logits[row, action] - top)
-        chosen, so_far = 0, 0.0
-        for action in range(legal.shape[1]):
-            if legal[row, action]:
-                chosen, so_far = action, so_far + math.exp(logits[row, action] - top)
-                if so_far > uniforms[row] * total:
-                    break
+        words = _members(legal[row, :_WORD]), _members(legal[row, _WORD:])
+        top, total, so_far, chosen = -np.inf, 0.0, 0.0, 0
+        left = words
+        while left[0] | left[1]:
+            action, left = _popped(left)
+            top = max(top, logits[row, action])
+        left = words
+        while left[0] | left[1]:
+            action, left = _popped(left)
+            total += math.exp(logits[row, action] - top)
+        left = words
+        while left[0] | left[1] and not so_far > uniforms[row] * total:
+            chosen, left = _popped(left)
+            so_far += math.exp(logits[row, chosen] - top)
         actions[row], log_probabilities[row] = chosen, logits[row, chosen] - top - math.log(total)
