@@ -41,8 +41,8 @@ def _warm_up(roster: Roster) -> None:
     at_random = Roster([AgentSpec("random")], roster.model(roster.first_table().rules))
     for kind in table_kinds():
         match = Match(at_random, {"rules": kind._asdict()}, 0)
-        if kind.rules.spec.has("shipped"):
-            hint(roster.model(kind.rules), Game(kind.rules).view(0))
+        game = Game(kind.rules)
+        hint(roster.model(kind.rules), game.view(game.turn))
         while not (state := match.state())["lastResult"]:
             choices = state["choices"]
             match.move({"action": (choices["cards"] or [choices["calls"][0]["action"]])[0], "after": state["after"]})

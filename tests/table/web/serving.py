@@ -10,7 +10,10 @@ from contextlib import closing, contextmanager
 class Server:
     def __init__(self, process):
         self.process = process
-        self.url, port = re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline()).group(0, 1)
+        first_line = process.stdout.readline()
+        address = re.search(r"http://127\.0\.0\.1:(\d+)/", first_line)
+        assert address, first_line
+        self.url, port = address.group(0, 1)
         self.port = int(port)
 
     def ask(self, path, body=None, method=None, **headers):
