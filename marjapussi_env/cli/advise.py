@@ -15,7 +15,7 @@ from ..game.notation import CARD_TEXTS, cards_text
 from ..game.rules import GameRules, check_same_game, rules_from
 from ..render.report import percent
 from ..render.table_words import seat_names
-from ..render.text import position_text, printable
+from ..render.text import counted, position_text, printable
 from ..support.checks import InputError, seed_key
 from ..table.adviser import Advice, Adviser, Chance
 from ..table.following import following_of
@@ -41,7 +41,7 @@ def _print_moves(view: View, advice: Advice, agent: str) -> None:
     if advice.laid_with:
         print(f"Best together: {cards_text([advice.moves[0].action, *advice.laid_with])}.")
     if unranked := len(view.legal_actions()) - len(advice.moves):
-        print(f"{unranked} less likely moves were not tried.")
+        print(f"Not tried: {counted(unranked, 'other bid')}.")
     print(printable(f"From {advice.worlds:,} deals of the unseen cards, played out by {agent}."))
 
 

@@ -9,7 +9,8 @@ from ..agents.base import BatchAgent
 from ..agents.baselines import RolloutAgent
 from ..agents.expert import SearchAgent
 from ..agents.factories import Factory
-from ..agents.lookahead import MAX_WORLDS, Z_95, Lookahead, Playouts, Weights
+from ..agents.lookahead import MAX_WORLDS, Z_95, Lookahead, Playouts, Weights, shortlist
+from ..agents.policy import PolicyAgent
 from ..agents.runner import AgentRunner, Source, name_of
 from ..engine import state as s
 from ..engine.randomness import derive
@@ -41,7 +42,7 @@ class RankedMove(NamedTuple):
 
 class Advice(NamedTuple):
     chance: Chance  # after the best move or, off turn, as things stand
-    moves: list[RankedMove]  # the best first; none off turn
+    moves: list[RankedMove]  # the best first; none off turn, and only a few of the bids
     own_move: int | None  # what the agent itself would play
     laid_with: list[int]  # if the best move is one of several cards that go face down, those that the agent would add
     places: dict[int | str, Shares]  # the other seats by number, and other hidden piles by name
@@ -89,6 +90,15 @@ class Adviser:
         """The number of worlds that fit in the budget of decisions."""
         return int(np.clip(self._decisions // max(decisions_a_world, 1), _FEWEST_WORLDS, MAX_WORLDS))
 
+    def _candidates(self, view: View, own: int) -> s.Ints:
+        """The moves to try. Among bids, they are a policy's likeliest, or those nearest to another agent's own."""
+        legal = np.array(view.legal_actions())
+        if isinstance(self._player, PolicyAgent):
+            unlikely = np.where(legal == own, -np.inf, -self._player.logits(view.as_batch())[0, legal])
+        else:
+            unlikely = abs(legal - own)
+        return np.sort(shortlist(view.spec, legal[np.argsort(unlikely, kind="stable")]))
+
     def _laid_with(self, view: View, card: int) -> list[int]:
         """The cards that the playouts would lay face down together with this one."""
         if view.phase not in view.spec.face_down_phases:
@@ -109,16 +119,17 @@ class Adviser:
         if isinstance(self._player, BatchAgent):
             self._player.check_views(batch)
         own = AgentRunner(self._agent, derive(key, 0)).choose(batch, np.zeros(1, np.int64)).item() if legal else None
+        tried = [] if own is None else self._candidates(view, own).tolist()
         lookahead, weighing = Lookahead(self._player, view.rules), 2 * len(view.moves)
-        count = self._worlds or self._affordable(max(len(legal), 1) * sum(view.hand_sizes) + weighing)
-        playouts = lookahead.playouts(batch, np.array(legal) if legal else None, count, derive(key, 1))
+        count = self._worlds or self._affordable(max(len(tried), 1) * sum(view.hand_sizes) + weighing)
+        playouts = lookahead.playouts(batch, np.array(tried) if tried else None, count, derive(key, 1))
         order = np.argsort(-playouts.chances().mean.round(9), kind="stable")
         ranked = playouts.of_moves(order)
         chances, (gain, error) = _chances(ranked), ranked.gains()
         margins = [0.0, *(Z_95 * error[1:]).tolist()]
         moves = [
-            RankedMove(legal[index], chances[place], abs(float(gain[place])), margins[place])
-            for place, index in enumerate(order[: len(legal)])
+            RankedMove(tried[index], chances[place], abs(float(gain[place])), margins[place])
+            for place, index in enumerate(order[: len(tried)])
         ]
 
         # Placing cards needs no playouts, so it can afford more worlds.

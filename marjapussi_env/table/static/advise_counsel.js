@@ -2,7 +2,7 @@
 import { SUIT_ORDER } from "./advise_pad.js";
 import { post } from "./api.js";
 import { SUITS, cardName, inline, isCard } from "./cards.js";
-import { byId, classes, el, fill, percent, sleep, svg } from "./dom.js";
+import { byId, classes, el, fill, percent, plural, sleep, svg } from "./dom.js";
 import { shortName } from "./names.js";
 
 const PAUSE_MS = 300; // another seat's card is often followed at once by the next, which would have to wait
@@ -62,7 +62,7 @@ function drawAdvice(advice) {
   );
   const ranked = (move) => el("li", { class: move.clearlyBehind && "behind" }, inline(move.action), interval(move), el("span", {}, figures(move)));
   fill(byId("ranking"), others.length > 0 && advice.moves.map(ranked));
-  fill(byId("unranked"), advice.unranked > 0 && `${advice.unranked} less likely moves were not tried.`);
+  fill(byId("unranked"), advice.unranked > 0 && `Not tried: ${plural(advice.unranked, "other bid")}.`);
   const tables = [...SUIT_ORDER].map((suit) => holdings(advice.holders, suit));
   fill(byId("holders"), tables.some(Boolean) && el("h2", {}, "Who probably holds what, in percent"), tables);
 }
