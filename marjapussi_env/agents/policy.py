@@ -24,12 +24,6 @@ def softmax(logits: Floats) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def draw(probabilities: Floats, rng: np.random.Generator) -> Ints:
-    """An index drawn from each row's distribution. An entry of zero is never drawn, whatever the rounding."""
-    totals = probabilities.cumsum(axis=1, dtype=np.float64)
-    return (totals <= rng.random((len(totals), 1)) * totals[:, -1:]).sum(axis=1, dtype=np.int64)
-
-
 class PolicyAgent(BatchAgent):
     """Plays the legal action with the highest logit or, with `sample`, draws one from their softmax.
 

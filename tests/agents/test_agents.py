@@ -11,8 +11,8 @@ from helpers import FOUR, VARIANTS, deal, one_suit_each, play, positions, some_v
 from scenarios import asking
 
 import marjapussi_env as mp
-from marjapussi_env.agents.policy import draw
 from marjapussi_env.games.marjapussi.kernels import playout_value
+from marjapussi_env.nn.kernels.draws import draw_actions
 
 
 def choice(spec, game, seed=0):
@@ -136,13 +136,11 @@ def test_a_sampling_policy_follows_the_softmax():
     assert counts[second] == pytest.approx(3000, abs=110)
 
 
-@pytest.mark.parametrize("extreme", [0.0, np.nextafter(1, 0)])
+@pytest.mark.parametrize("extreme", [0.0, 1 - 2**-24])
 def test_a_probability_of_zero_is_never_drawn(extreme):
-    class Extreme:
-        def random(self, shape):
-            return np.full(shape, extreme)
-
-    assert draw(np.array([[0, 0.3, 0.3, 0.3999, 0]], np.float32), Extreme())[0] in (1, 3)
+    logits, actions = np.array([[-np.inf, 1, 1, 1.3, -np.inf]], np.float32), np.empty(1, np.int64)
+    draw_actions(logits, np.ones((1, 5), bool), np.full(1, extreme, np.float32), actions, np.empty(1, np.float32))
+    assert actions[0] == (3 if extreme else 1)
 
 
 @pytest.mark.parametrize(
