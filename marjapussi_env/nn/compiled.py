@@ -6,7 +6,7 @@ It is traced from the network's own `forward`, so each network has one definitio
 
 from functools import cache
 from itertools import chain
-from operator import is_
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -29,7 +29,12 @@ from .tracing import UntraceableError, trace
 _ROWS_WORTH_A_THREAD = 64
 _ENCODED_AT_ONCE = 256  # rows, so that the inputs of a large batch take little memory
 _HOOKS = ("_forward_hooks", "_forward_pre_hooks")
-_MEMBERS = ("_modules", "_parameters", "_buffers")
+_TENSORS = ("_parameters", "_buffers")
+
+
+def _registries(network: nn.Module, *names: str) -> list[dict[Any, Any]]:
+    """The live dicts of these names in all of a network's modules. Torch's public iterators would cost a whole move."""
+    return [vars(module)[name] for module in network.modules() for name in names]
 
 
 def _is_plain(tensor: Tensor) -> bool:
@@ -42,7 +47,7 @@ def is_compilable(network: nn.Module) -> bool:
     return (
         type(network).__module__.startswith("marjapussi_env.")
         and all(type(module).__module__.startswith(("marjapussi_env.", "torch.nn.")) for module in modules)
-        and not any(vars(module)[name] for module in modules for name in _HOOKS)
+        and not any(_registries(network, *_HOOKS))
         and all(map(_is_plain, chain(network.parameters(), network.buffers())))
     )
 
@@ -52,14 +57,15 @@ class _Compilation:
 
     def __init__(self, network: nn.Module) -> None:
         self.programs: dict[str, Program | None] = {}
-        registries = [vars(module)[name] for module in network.modules() for name in (*_HOOKS, *_MEMBERS)]
-        self._empty = [each for each in registries if not each]
-        self._filled = [each.values() for each in registries if each]
-        self._members = list(chain(*self._filled))
-        self._tensors = [*network.parameters(), *network.buffers()]
-        self._storage = [each.detach() for each in self._tensors]  # kept alive, so that no new tensor gets an address
-        self._addresses = [each.data_ptr() for each in self._tensors]
-        self._regions = np.array([(each.data_ptr(), each.nbytes) for each in self._tensors], np.int64)
+        structure = _registries(network, "_modules", *_HOOKS)
+        self._empty = [each for each in (*structure, *_registries(network, *_TENSORS)) if not each]
+        self._layers = [each for each in structure if each]
+        self._layers_then = [each.copy() for each in self._layers]
+        self._tensors = [each.values() for each in _registries(network, *_TENSORS) if each]
+        # Aliases keep the memory alive, so that no new tensor gets one of these addresses.
+        self._aliases = [each.detach() for each in chain(*self._tensors) if each is not None]
+        self._addresses = [each.data_ptr() for each in self._aliases]
+        self._regions = np.array([(each.data_ptr(), each.nbytes) for each in self._aliases], np.int64)
         self._checksum = checksum(self._regions)
 
     def is_current(self) -> bool:
@@ -67,12 +73,10 @@ class _Compilation:
 
         It reads every weight, because torch's version counters miss a write through `.data` or `.numpy()`.
         """
-        members = list(chain(*self._filled))
         return (
             not any(self._empty)
-            and len(members) == len(self._members)
-            and all(map(is_, members, self._members))
-            and list(map(Tensor.data_ptr, self._tensors)) == self._addresses
+            and self._layers == self._layers_then
+            and [each.data_ptr() for each in chain(*self._tensors) if each is not None] == self._addresses
             and checksum(self._regions) == self._checksum
         )
 

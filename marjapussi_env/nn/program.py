@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..engine.state import Floats
-from ..game.game import ViewBatch
 from .kernels import steps
 from .kernels.vectors import PIECE
 from .tracing import INPUT, Node, Operand, Trace, padded
@@ -141,13 +140,13 @@ class Program:
         """Copy the weights again after they have changed in place. The trace's nodes share their memory."""
         self._store(numbers for node in self._nodes for *_, numbers in _parts(node, self._places))
 
-    def run(self, views: ViewBatch, out: Floats) -> None:
-        """Write the output for these views into `out`, of shape (n, `width`)."""
+    def run(self, inputs: object, out: Floats) -> None:
+        """Write the output into `out`, (n, `width`). `inputs` has the arrays as attributes, as a `ViewBatch` does."""
         memory = _memory((_TILE + 1) * self._size + steps.BLOCK)
         positions = memory[: _TILE * self._size].reshape(_TILE, -1)
         for start in range(0, len(out), _TILE):
             count = min(_TILE, len(out) - start)
             for name, columns in self._inputs.items():
-                positions[:count, columns] = getattr(views, name)[start : start + count].reshape(count, -1)
+                positions[:count, columns] = getattr(inputs, name)[start : start + count].reshape(count, -1)
             steps.run_steps(self._steps, self._constants, memory, self._size, count)
             out[start : start + count] = positions[:count, self._result]

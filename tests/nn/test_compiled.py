@@ -121,6 +121,9 @@ CHANGES = {
     "numpy": lambda network: network.policy.of_suit.bias.detach().numpy().put(0, 5),
     "shared memory": moved_and_then_written,
     "a parameter": lambda network: setattr(network.policy.of_suit, "bias", torch.nn.Parameter(torch.arange(11.0))),
+    "a bias where none was": lambda network: setattr(
+        network.trunk.suit_input, "bias", torch.nn.Parameter(torch.ones(24))
+    ),
     "a layer": lambda network: setattr(network.policy, "of_suit", torch.nn.Linear(24, 11)),
     "a further layer": lambda network: network.trunk.blocks.append(copy.deepcopy(network.trunk.blocks[0])),
     "a layer without a step": lambda network: network.trunk.blocks.append(torch.nn.Tanh()),
