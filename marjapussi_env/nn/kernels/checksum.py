@@ -37,7 +37,7 @@ def checksum(regions: Ints) -> int:
             for place in range(min(words - first, len(_KEYS))):
                 keyed = _read(address, first + place, np.uint64) + _KEYS[place]
                 total += (keyed & _LOW_HALF) * (keyed >> _HALF)
-            result = derive(result, np.int64(total))
+            result = derive(result, int(np.int64(total)))
         for place in range(8 * words, size):
-            result = derive(result, np.int64(_read(address, place, np.uint8)))
+            result = derive(result, int(np.int64(_read(address, place, np.uint8))))
     return result

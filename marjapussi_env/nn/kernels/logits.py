@@ -15,7 +15,7 @@ def mask_logits(logits: Floats, masks: Flags) -> bool:
         for action in range(logits.shape[1]):
             logit = logits[row, action] if masks[row, action] else np.float32(-np.inf)
             logits[row, action] = logit
-            is_sound &= logit < np.inf  # false for NaN too
-            has_choice |= logit > -np.inf
+            is_sound &= bool(logit < np.inf)  # false for NaN too
+            has_choice |= bool(logit > -np.inf)
         is_sound &= has_choice
     return is_sound
