@@ -18,6 +18,7 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from ..engine.state import Floats, Ints
+from ..support.torch_threads import one_torch_thread
 from .kernels import steps
 from .kernels.vectors import PIECE
 
@@ -176,6 +177,7 @@ class _Tracer(TorchFunctionMode):
         return args[0].copy_(result) if name.endswith("_") else result
 
 
+@one_torch_thread()  # after a fork, torch's thread pool would hang
 def trace(network: Callable[..., Any], arrays: Mapping[str, NDArray[Any]], output: int) -> Trace:
     """What the network computes, from inputs of the shapes of `arrays`, for the `output`-th of its results."""
     tracer = _Tracer()

@@ -94,7 +94,9 @@ def test_logits_depend_on_neither_the_batch_nor_the_threads(rules, two_torch_thr
 
 def test_a_fork_plays_on_after_its_parent_has_used_threads(two_torch_threads):
     agent, views = random_agent(), some_views(RULES, 200)
-    assert np.array_equal(agent.logits(views), in_a_fork(agent.logits, views))
+    compiled_in_the_fork = in_a_fork(agent.logits, views)
+    assert np.array_equal(agent.logits(views), compiled_in_the_fork)
+    assert np.array_equal(in_a_fork(agent.logits, views), compiled_in_the_fork)
 
 
 @torch.no_grad()
