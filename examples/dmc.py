@@ -8,6 +8,7 @@ from marjapussi_training import RunWriter, network_inputs
 
 GAMES, HORIZON, MINIBATCH, SNAPSHOTS, EPSILON, LEARNING_RATE = 128, 128, 512, 8, 0.05, 0.002
 SCALE = 0.2  # Q is the built-in network's value plus its logit times this, as in a dueling network
+MAX_DEALS = {"marjapussi": 20, "huutopussi": 6}  # in Huutopussi, a weak side soon sinks to where no deal matters
 
 
 @torch.no_grad()
@@ -32,7 +33,7 @@ def train(out: str, steps: int = 1_000_000, seed: int = 0, game: str = "marjapus
     """Train the built-in network by self-play, and write a run folder: `python examples/dmc.py runs/dmc`."""
     torch.manual_seed(seed)
     rules, rounds = mp.env(game=game, players=players).rules, -(-steps // (GAMES * HORIZON))
-    env = mp.BatchEnv(rules, GAMES, seed, episode="deal", reward="chance", skip_forced=True, max_deals=20)
+    env = mp.BatchEnv(rules, GAMES, seed, episode="deal", reward="chance", skip_forced=True, max_deals=MAX_DEALS[game])
     env.reset()
     with RunWriter(out, rules, factory="insight") as run:
         network = run.new_network()

@@ -56,10 +56,10 @@ def interrupted(config, out):
 def test_a_member_holds_its_seats_for_a_match_and_plays_its_share(role, monkeypatch):
     asked, choose = defaultdict(set), _MemberRunner.choose
 
-    def watched(runner, views, matches):
+    def watched(runner, views, matches, *options):
         for match in matches.tolist():
             asked[match].add(runner.name)
-        return choose(runner, views, matches)
+        return choose(runner, views, matches, *options)
 
     monkeypatch.setattr(_MemberRunner, "choose", watched)
     rng, pool = np.random.default_rng(0), mp.load_agent(mp.Mixture({"heuristic": 3, "random": 1}))
