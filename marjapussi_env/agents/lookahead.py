@@ -173,7 +173,7 @@ class Lookahead:
     def _play_out(self, trials: s.Rows, actions: s.Ints) -> None:
         agent, which, views = self._agent, np.arange(len(trials)), np.empty_like(trials)
         key = int(trials[0, s.SEED])
-        player = agent if isinstance(agent, PolicyAgent) else AgentRunner(agent, key, sampled_worlds=True)
+        player = agent.frozen() if isinstance(agent, PolicyAgent) else AgentRunner(agent, key, sampled_worlds=True)
         while waiting := self._spec.kernels.advance_trials(trials, which, actions, views):
             which = which[:waiting]
             if isinstance(player, PolicyAgent):

@@ -1,19 +1,21 @@
 """A trained model as an agent."""
 
+import copy
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 
 from ..engine import state as s
 from ..game.game import ViewBatch
-from ..nn.compiled import compiled_output
+from ..nn.compiled import output_for, program_of
 from ..nn.devices import device_named
 from ..nn.inputs import arrays_for
 from ..nn.interface import as_tensors, outputs_of, playing
 from ..nn.model_file import Model, load_model
+from ..nn.program import Program
 from ..nn.shipped import PRETRAINED, shipped_path
 from ..nn.sides import rotate
 from ..support.torch_threads import threads_for
@@ -28,6 +30,8 @@ class ModelAgent(PolicyAgent):
 
     On the CPU a built-in network is compiled. Any other network, and any network on a GPU, runs in torch.
     """
+
+    frozen_logits: Program | None = None  # set on the copies that `frozen` makes
 
     def __init__(
         self, model: Model, name: str, sample: bool = False, seed: int | None = 0, device: str | torch.device = "cpu"
@@ -53,11 +57,18 @@ class ModelAgent(PolicyAgent):
         super().check_views(views)
         views.check_table(self.model.rules, f"the model {self.name}")
 
-    def _output(self, views: ViewBatch, output: str) -> Floats:
+    def _program(self, output: str) -> Program | None:
+        return program_of(self.model.network, self.model.rules, output) if self.device == "cpu" else None
+
+    def frozen(self) -> Self:
+        twin = copy.copy(self)
+        twin.frozen_logits = self._program("logits")
+        return twin
+
+    def _output(self, views: ViewBatch, output: str, program: Program | None = None) -> Floats:
         """The network's `logits` or `values`."""
-        network, rules = self.model.network, self.model.rules
-        compiled = compiled_output(network, rules, views, output) if self.device == "cpu" else None
-        return self._output_of_torch(views, output) if compiled is None else compiled
+        program = program or self._program(output)
+        return self._output_of_torch(views, output) if program is None else output_for(program, views)
 
     def _output_of_torch(self, views: ViewBatch, output: str) -> Floats:
         network, device, rules = self.model.network, torch.device(self.device), self.model.rules
@@ -70,7 +81,7 @@ class ModelAgent(PolicyAgent):
             return torch.cat(outputs).float().cpu().numpy()
 
     def _raw_logits(self, views: ViewBatch) -> Floats:
-        return self._output(views, "logits")
+        return self._output(views, "logits", self.frozen_logits)
 
     def win_chances(self, views: ViewBatch) -> Floats:
         """Each side's chance of winning the match, as judged from each view: (n, sides), in the table's order.

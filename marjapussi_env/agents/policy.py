@@ -1,7 +1,7 @@
 """Any function from observations to logits, as an agent."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,6 +79,10 @@ class PolicyAgent(BatchAgent):
         if not mask_logits(logits, masks):
             raise InputError("the policy gave NaN or +inf for a legal action, or -inf for all of them")
         return logits
+
+    def frozen(self) -> Self:
+        """This policy for a burst of calls in which its weights do not change. It is for this package."""
+        return self
 
     def probabilities(self, views: ViewBatch) -> Floats:
         """The policy as an (n, actions) array, for views that are on turn."""

@@ -27,7 +27,7 @@ from .program import Program
 from .tracing import UntraceableError, trace
 
 _ROWS_WORTH_A_THREAD = 64
-_ENCODED_AT_ONCE = 256  # rows, so that the inputs of a large batch take little memory
+_ENCODED_AT_ONCE = 128  # rows, so that the inputs of a large batch take little memory
 _HOOKS = ("_forward_hooks", "_forward_pre_hooks")
 _TENSORS = ("_parameters", "_buffers")
 
@@ -114,10 +114,8 @@ def _run(program: Program, spec: GameSpec, rows: Rows, seats: Ints, out: Floats)
         program.run(ViewBatch(spec, rows[part], seats[part]), out[part])
 
 
-def compiled_output(network: nn.Module, rules: GameRules, views: ViewBatch, output: str) -> Floats | None:
-    """The network's `logits` or `values` for these views, or None if the network must run in torch."""
-    if (program := program_of(network, rules, output)) is None:
-        return None
+def output_for(program: Program, views: ViewBatch) -> Floats:
+    """A program's output for these views. A large batch is encoded and run on several threads."""
     out = np.empty((len(views), program.width), np.float32)
     if len(views) < 2 * _ROWS_WORTH_A_THREAD:
         program.run(views, out)

@@ -12,7 +12,7 @@ from .kernels import steps
 from .kernels.vectors import PIECE
 from .tracing import INPUT, Node, Operand, Trace, padded
 
-_TILE = 32  # positions at a time, so that their activations stay in the L2 cache
+_TILE = 64  # positions at a time: enough to share each load of the weights, and few enough for the cache
 _CACHE_LINE = 64  # bytes
 _scratch = threading.local()
 

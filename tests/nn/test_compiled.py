@@ -14,7 +14,7 @@ from marjapussi_env.agents.model import ModelAgent
 from marjapussi_env.game.spec import all_specs
 from marjapussi_env.nn.architecture import Architecture
 from marjapussi_env.nn.blueprint import Blueprint
-from marjapussi_env.nn.compiled import compiled_output, program_of
+from marjapussi_env.nn.compiled import output_for, program_of
 from marjapussi_env.nn.inputs import arrays_for
 from marjapussi_env.nn.interface import as_tensors, outputs_of
 from marjapussi_env.nn.kernels.checksum import checksum
@@ -78,7 +78,7 @@ def test_every_built_in_network_compiles_to_its_own_outputs(rules, factory, widt
     agent, views = random_agent(rules, factory, width), decisions(rules, 2000).select(slice(None, None, 29))
     expected = in_torch(agent, views)
     for output in ("logits", "values"):
-        found = compiled_output(agent.fn, rules, views, output)
+        found = output_for(program_of(agent.fn, rules, output), views)
         np.testing.assert_allclose(found, getattr(expected, output), rtol=1e-3, atol=1e-3)
 
 
@@ -137,7 +137,7 @@ CHANGES = {
 @pytest.mark.parametrize("name", CHANGES)
 def test_a_change_to_a_live_network_is_played_at_once(name):
     agent, views = random_agent(), some_views(RULES)
-    before = agent.logits(views)
+    before = agent.frozen().logits(views)
     CHANGES[name](agent.model.network)
     assert plays_as_torch(agent, views)
     assert not np.allclose(agent.logits(views), before)
@@ -198,10 +198,10 @@ def test_a_weight_that_is_not_a_number_is_reported():
 
 def test_writing_into_places_cannot_reach_other_memory():
     agent, views = random_agent(), some_views(RULES, 1)
-    slots = compiled_output(agent.fn, RULES, views, "logits")[0]
+    slots = output_for(program_of(agent.fn, RULES, "logits"), views)[0]
     first, last = slots[views.places[0] == 0][0], slots[-1]
     views.places[0, :2] = -128, 127
-    assert compiled_output(agent.fn, RULES, views, "logits")[0, :2].tolist() == [first, last]
+    assert output_for(program_of(agent.fn, RULES, "logits"), views)[0, :2].tolist() == [first, last]
 
 
 def test_a_seed_draws_the_same_moves_in_any_batches():

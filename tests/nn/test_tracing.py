@@ -11,8 +11,8 @@ from marjapussi_env.nn.tracing import UntraceableError, trace
 RNG = np.random.default_rng(0)
 # More positions than a tile, and not whole groups. Half of the numbers are 0.
 ARRAYS = {
-    "x": np.maximum(RNG.normal(size=(37, 4, 70)), 0).astype(np.float32),
-    "slots": RNG.integers(9, size=(37, 21), dtype=np.int8),
+    "x": np.maximum(RNG.normal(size=(69, 4, 70)), 0).astype(np.float32),
+    "slots": RNG.integers(9, size=(69, 21), dtype=np.int8),
 }
 WEIGHT, BIAS = (torch.from_numpy(RNG.normal(size=shape).astype(np.float32)) for shape in ((179, 70), 179))
 
