@@ -7,7 +7,6 @@ import { Opening, draftOf } from "./advise_opening.js";
 import { drawPad } from "./advise_pad.js";
 import { Taps } from "./advise_taps.js";
 import { insist } from "./api.js";
-import { contractCard } from "./auction.js";
 import { byId, fill, notify, say, spoken } from "./dom.js";
 import { accounts, drawTrack } from "./scores.js";
 
@@ -28,6 +27,7 @@ function showOnly(kind) {
 
 function drawWaiting() {
   byId("stalled").hidden = !taps.stalled || screen === "game";
+  byId("entry").setAttribute("aria-busy", taps.stalled);
   if (screen !== "game") return;
   game.draw();
   counsel.drawBadges();
@@ -50,13 +50,12 @@ function arrived() {
   showOnly(state.entries ? "game" : "position");
   drawTrack(table, scene);
   drawSeats(table, scene);
-  fill(byId("terms"), scene.contract && contractCard(table, scene.contract));
   fill(byId("result"), scene.result && accounts(table, scene.result));
   if (screen === "game") game.draw();
   else {
     drawPad({ question: state.question });
     drawHeld(table, scene);
-    fill(byId("unfollowed"), `A real game of ${table.title} cannot be followed tap by tap yet. Paste each position that you want advice on.`);
+    fill(byId("unfollowed"), `A real game of ${table.title} cannot be followed tap by tap yet. Paste each position below.`);
     byId("paste").elements.position.value = state.position;
   }
   say(spoken(byId("seats")), spoken(byId("question")));

@@ -1,4 +1,5 @@
 // The deal on the advice page: the trick in play, the list of tricks, and a hand that is only shown.
+import { contractCard } from "./auction.js";
 import { SUITS, card, cardName, inline, isCard } from "./cards.js";
 import { byId, classes, el, fill } from "./dom.js";
 
@@ -20,11 +21,13 @@ export function drawSeats(table, scene) {
     );
   };
   const trumps = scene.marriages.find((each) => each.trumps);
+  const beforePlay = scene.auction?.open || (scene.laying && !scene.lastTrick);
   const said = scene.talk.at(-1);
   const latest = said ? `${table.seats[said.seat]}: “${said.text}”` : finished && `Trick to ${table.seats[trick.winner].replace("You", "you")}.`;
   fill(
     byId("seats"),
-    el("ol", { class: finished && "finished" }, clockwise(table).map(place)),
+    !beforePlay && el("ol", { class: finished && "finished" }, clockwise(table).map(place)),
+    scene.contract && contractCard(table, scene.contract),
     el("p", {}, el("b", { id: "trumps" }, trumps ? `Trumps: ${SUITS[trumps.suit]}.` : "No trumps."), " ", latest),
   );
 }

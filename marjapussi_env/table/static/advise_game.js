@@ -157,7 +157,6 @@ export class FollowedGame {
       const question = [moves.length ? "Waiting to enter " : "Waiting for the server…", moves.flatMap((move) => [inline(move), " "])];
       Object.assign(pad, { question, marked: moves }, !this.picking && { open: pad.deck.filter((text) => !gone.includes(text)) });
     }
-    byId("entry").setAttribute("aria-busy", taps.stalled);
     drawPad(pad);
     fill(byId("undo"), this.correcting && !this.picking && !moves.length ? "Cancel" : "Undo").disabled = false;
   }

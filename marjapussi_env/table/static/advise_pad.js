@@ -54,7 +54,7 @@ export function drawPad({ question, deck = [], open = [], picked = null, mine = 
     });
   const ranks = [...new Set(deck.map((text) => text.slice(0, -1)))].reverse();
   const heading = fill(byId("question"), question);
-  heading.className = classes(heading.textContent.length > LONG_QUESTION && "long");
+  heading.className = classes(heading.textContent.length > LONG_QUESTION && "wordy");
   place(byId("pad"), ranks.flatMap((rank) => [...SUIT_ORDER].map((suit) => key(rank + suit))));
   place(byId("calls"), calls.map(call));
   // The keyboard stays on a card that is being picked, and otherwise never rests on a move.

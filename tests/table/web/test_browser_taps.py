@@ -89,6 +89,18 @@ def test_one_move_is_corrected_and_the_rest_are_kept_where_they_fit(browser, ser
         reaches(page, "AC JC 9H 9C AD 6D 7D 8D 10C 8C 6H 6C")
 
 
+def test_the_widow_is_corrected_and_a_lost_discard_is_asked_for(browser, server):
+    moves = "AC 8C 9C 6H 6S 8S AD 6D"
+    with opened(browser, server, PHONE, link(f"players 3; hand {HAND} 9D 7D; widow QS JS 6H; moves {moves}")) as page:
+        page.click("#open-tricks")
+        page.click("#correct-widow")
+        expect(page.locator("#question")).to_contain_text("0 of 3")
+        tap(page, "QS", "JS", "9H")
+        expect(page.locator("#question")).to_contain_text("6 no longer fits")
+        tap(page, "9H")
+        reaches(page, moves.replace("6H", "9H"))
+
+
 def test_undo_and_back_lead_to_the_hand_the_score_and_the_leader(browser, server):
     with opened(browser, server, PHONE, "advise", before=quick) as page:
         page.select_option("[name=score0]", "8")
