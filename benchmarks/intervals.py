@@ -23,13 +23,14 @@ from marjapussi_env.arena.intervals import (
     ratio_interval,
     seed_margin,
 )
-from marjapussi_env.arena.pacing import CHUNK_SETS
+from marjapussi_env.arena.pacing import CHUNK_SETS, USERS_AGENTS_CHUNK_SETS, growing_size
 from marjapussi_env.cli.terminal import print_table
 from marjapussi_env.games.huutopussi.kernels.scoring import MOST_LEAD
 
 TRIALS = 10_000
 POOL = 3072  # matches
 SIZES = (120, 1200)
+PRECISIONS = ((0.1, True), (0.05, True), (0.02, False), (0.01, False))  # and whether the looks begin early
 FOUR, THREE = mp.Rules(), mp.Rules(players=3)
 Row = list[str]
 rng = np.random.default_rng(0)
@@ -71,12 +72,13 @@ def rate_row(name: str, outcomes: np.ndarray, set_size: int) -> Row:
     return by_size(name, outcomes.mean(), set_size, lambda sets: rate_interval(drawn(outcomes, sets)))
 
 
-def until_precise(values: np.ndarray, chances: np.ndarray, precision: float) -> tuple[float, float]:
-    """As `evaluate` stops, with a look after each chunk."""
-    total = squares = sets = 0.0
+def until_precise(values: np.ndarray, chances: np.ndarray, precision: float, early: bool) -> tuple[float, float]:
+    """As `evaluate` stops, with a look after each chunk. With a user's agent, the looks begin `early`."""
+    total = squares = sets = 0
     while True:
-        counts = rng.multinomial(CHUNK_SETS, chances)
-        total, squares, sets = total + counts @ values, squares + counts @ values**2, sets + CHUNK_SETS
+        size = growing_size(sets, USERS_AGENTS_CHUNK_SETS) if early else CHUNK_SETS
+        counts = rng.multinomial(size, chances)
+        total, squares, sets = total + counts @ values, squares + counts @ values**2, sets + size
         interval = ratio_interval(total, sets, squares, total, sets)
         if margin_of(total / sets, *interval) <= precision:
             return interval
@@ -87,10 +89,29 @@ def evaluations() -> Iterator[Row]:
         for name, a, b in (("close", Careless(0.05), "heuristic"), ("lopsided", "heuristic", "random")):
             outcomes = pool(a, b, rules)
             truth, (values, counts) = outcomes.mean(), np.unique(outcomes, return_counts=True)
-            stopped = [covered(truth, until_precise, values, counts / counts.sum(), each) for each in (0.02, 0.01)]
+            stopped = [covered(truth, until_precise, values, counts / counts.sum(), *each) for each in PRECISIONS]
             # Independent matches are nearly all won or lost outright, so their variance is that of a coin.
             narrowing = 1 - np.sqrt(outcomes.var() * rules.sides / (truth * (1 - truth)))
             yield [*rate_row(f"{name}, {rules.players} players", outcomes, rules.sides), *stopped, f"{narrowing:.0%}"]
+
+
+def mixture_row(name: str, mixture: mp.Mixture, by_member: np.ndarray, rules: mp.Rules) -> Row:
+    """The truth is the weighted mean of the members' own pools. The arena's draws pick the pool of each set."""
+    agent = mp.load_agent(mixture, rules)
+
+    def experiment(sets: int) -> tuple[float, float]:
+        members = agent.draw(int(rng.integers(2**63)), np.arange(sets))
+        return rate_interval(drawn(by_member, sets)[members, np.arange(sets)])
+
+    truth = by_member.mean(axis=1) @ agent.weights
+    return by_size(f"{name}, {rules.players} players", truth, rules.sides, experiment)
+
+
+def mixtures() -> Iterator[Row]:
+    mixture, other = mp.Mixture({"heuristic": 3, "random": 1}), Careless(0.1)
+    for rules in (FOUR, THREE):
+        yield mixture_row("a mixture as A", mixture, np.array([pool(each, other, rules) for each in mixture]), rules)
+        yield mixture_row("a mixture as B", mixture, np.array([pool(other, each, rules) for each in mixture]), rules)
 
 
 def lineups() -> Iterator[Row]:
@@ -181,8 +202,9 @@ def leads() -> Iterator[Row]:
 
 if __name__ == "__main__":
     sizes = [f"{size:,} matches" for size in SIZES]
-    print_table(["evaluation", "truth", *sizes, "precision 2", "precision 1", "narrowed by"], list(evaluations()))
+    stops = [f"precision {100 * precision:g}" + (", early" if early else "") for precision, early in PRECISIONS]
+    print_table(["evaluation", "truth", *sizes, *stops, "narrowed by"], list(evaluations()))
     print()
-    print_table(["interval", "truth", *sizes], [*lineups(), *breakdown(), *cross_play(), *comparisons()])
+    print_table(["interval", "truth", *sizes], [*mixtures(), *lineups(), *breakdown(), *cross_play(), *comparisons()])
     print()
     print_table(["Huutopussi's lead a deal", "truth", "12 matches", *sizes], list(leads()))

@@ -1,7 +1,7 @@
 """Cross-play: every pair of agents as partners against one opponent, to see whether their conventions carry over."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -12,12 +12,13 @@ from ..agents.loading import Spec
 from ..agents.spec import AgentSpec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, sequence
+from .chunks import OnIllegal
 from .duplicate import DEFAULT_MAX_DEALS, Progress
 from .entrants import Entrant
 from .exports import plain_data
 from .intervals import Rate, mean_over_sets, paired_difference
 from .results import Result
-from .series import load_all, play_series
+from .series import illegal_moves_in, load_all, play_series
 
 MAX_PARTNERS = 32
 DEFAULT_OPPONENT = AgentSpec("heuristic")
@@ -48,6 +49,8 @@ class CrossPlay(Result):
     per_deal: tuple[tuple[Any, ...], ...]  # the game's figures for each pair's average deal
     truncation_rates: Matrix  # the share of each pair's matches that were cut off
     max_deals: int
+    on_illegal: OnIllegal
+    illegal_moves: dict[str, int] = field(hash=False)  # by the agent's name, in all its pairings
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `crossplay --json` prints it."""
@@ -75,6 +78,7 @@ def crossplay(
     *,
     max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
+    on_illegal: OnIllegal = "raise",
     progress: Progress | None = None,
 ) -> CrossPlay:
     """Every pair of agents, and each with itself, plays as partners against `opponent`, on the same shuffles."""
@@ -87,7 +91,7 @@ def crossplay(
     everyone = range(len(specs))
     pairs = list(combinations_with_replacement(everyone, 2))
     pairings = [(loaded[i], against, None if i == j else loaded[j]) for i, j in pairs]
-    played = play_series(pairings, rules, matches, seed, max_deals, workers, progress)
+    played = play_series(pairings, rules, matches, seed, max_deals, workers, on_illegal, progress)
     results = dict(zip(pairs, played, strict=True))
     cells = [[results[min(i, j), max(i, j)] for j in everyone] for i in everyone]
 
@@ -113,4 +117,6 @@ def crossplay(
         per_deal=tuple(tuple(cell.a_per_deal for cell in row) for row in cells),
         truncation_rates=tuple(tuple(cell.truncation_rate for cell in row) for row in cells),
         max_deals=cells[0][0].max_deals,
+        on_illegal=on_illegal,
+        illegal_moves=illegal_moves_in(played),
     )

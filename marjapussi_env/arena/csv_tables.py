@@ -31,7 +31,8 @@ def _summary(rules: GameRules, per_deal: Any, truncation_rate: float | None) -> 
     """The cells that a game with a `summary` adds for each pairing. Other games add none."""
     if not rules.spec.has("summary"):
         return {}
-    return {**_fields(per_deal, *rules.spec.part("summary").CSV_FIELDS), "truncation_rate": truncation_rate}
+    names = rules.spec.part("summary").CSV_FIELDS
+    return {**(_fields(per_deal, *names) if per_deal else dict.fromkeys(names)), "truncation_rate": truncation_rate}
 
 
 @singledispatch

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from ..agents.mixtures import Mixture
 from ..agents.spec import AgentSpec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, flag, one_of, sequence, shown
+from .chunks import OnIllegal
 from .duplicate import DEFAULT_MAX_DEALS, Progress
 from .entrants import Entrant, told_apart
 from .evaluation import Evaluation
@@ -22,7 +23,7 @@ from .exports import plain_data
 from .intervals import Rate, mean_interval_over_seeds, paired_difference, seed_margin, seeds_less_model
 from .learning import CurvePoint, RunLog, Training, run_log
 from .results import File, Result, saved
-from .series import load_all, play_series
+from .series import illegal_moves_in, load_all, play_series
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,6 +79,8 @@ class Comparison(Result):
     version: str
     unfinished: tuple[str, ...]  # a sentence on each run that has not spent its budget; it still counts
     max_deals: int
+    on_illegal: OnIllegal
+    illegal_moves: dict[str, int] = field(hash=False)  # by the agent's name, in all its pairings
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `compare --json` prints it."""
@@ -139,7 +142,7 @@ def _group(name: str, results: Sequence[Evaluation], runs: Sequence[Training | N
         outcomes = np.mean([each.outcomes for each in results], axis=0)
         figures, covers = mean_interval_over_seeds(outcomes, seed_margin(rates)), SEEDS_AND_SHUFFLES
     spec, per_deal = results[0].rules.spec, tuple(result.a_per_deal for result in results)
-    lead = spec.part("summary").mean_lead(per_deal) if spec.has("summary") else None
+    lead = spec.part("summary").mean_lead(per_deal) if spec.has("summary") and None not in per_deal else None
     truncated = tuple(result.truncation_rate for result in results)
     return Group(name, *figures, models, rates, covers, tuple(runs), per_deal, truncated, lead)
 
@@ -164,6 +167,7 @@ def compare(
     curves: bool = False,
     max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
+    on_illegal: OnIllegal = "raise",
     progress: Progress | None = None,
 ) -> Comparison:
     """Play every model against `opponent` on the same shuffles. Given a list of names, each agent is its own group.
@@ -186,7 +190,7 @@ def compare(
     ]
     players = models + load_all([agent for *_, agent in snapshots], rules)
     pairings = [(each, against, None) for each in players]
-    results = play_series(pairings, rules, matches, seed, max_deals, workers, progress)
+    results = play_series(pairings, rules, matches, seed, max_deals, workers, on_illegal, progress)
     for (index, steps, seconds, _), result in zip(snapshots, results[len(models) :], strict=True):
         points[index].append(CurvePoint(steps, seconds, result.win_rate))
     runs = (
@@ -210,5 +214,15 @@ def compare(
     )
     last, unfinished = results[-1], tuple(note for group in summaries for note in unfinished_in(group))
     return Comparison(
-        tuple(summaries), differences, last.b, last.matches, rules, last.seed, last.version, unfinished, last.max_deals
+        tuple(summaries),
+        differences,
+        last.b,
+        last.matches,
+        rules,
+        last.seed,
+        last.version,
+        unfinished,
+        last.max_deals,
+        on_illegal,
+        illegal_moves_in(results),
     )

@@ -39,9 +39,10 @@ def _per_deal(rules: GameRules, names: Sequence[str], sides: Sequence[Any]) -> R
 
 def _summaries(rules: GameRules, heading: str, rows: Iterable[tuple[str, Any, float | None]]) -> Report:
     """A game's `summary`, if it has one, for rows of (name, its average deal, its share of cut-off matches)."""
-    if not rules.spec.has("summary"):
+    with_deals = [row for row in rows if row[1] is not None]
+    if not (with_deals and rules.spec.has("summary")):
         return []
-    names, sides, truncated = zip(*rows, strict=True)
+    names, sides, truncated = zip(*with_deals, strict=True)
     texts = [{heading: name, **rules.spec.part("summary").texts(side)} for name, side in zip(names, sides, strict=True)]
     if any(truncated):
         texts = [{**each, "cut off": f"{rate:.0%}"} for each, rate in zip(texts, truncated, strict=True)]
@@ -239,23 +240,25 @@ def _cut_off_notes(result: AnyResult, option: Callable[[str], str]) -> list[str]
     return [f"{note} The lead in points counts every deal." if result.rules.spec.has("summary") else note]
 
 
-def _illegal_notes(result: Evaluation | Lineup) -> list[str]:
+def _illegal_notes(result: AnyResult) -> list[str]:
     """A note on the illegal moves, if they were allowed for."""
     if result.on_illegal == "raise":
         return []
     if isinstance(result, Evaluation):
         counts = [(getattr(result, role).name, count) for role, count in result.illegal_moves.items()]
-    else:
+    elif isinstance(result, Lineup):
         names = [side.agents[turn].name for turn in range(len(result.sides[0].agents)) for side in result.sides]
         counts = list(zip(names, result.illegal_moves, strict=True))
+    else:
+        counts = list(result.illegal_moves.items())
     fate = "was replaced by a random one" if result.on_illegal == "random" else "lost its match"
     listed = ", ".join(f"{count:,} by {name}" for name, count in counts if count)
     return [f"Illegal or unreadable moves: {listed}. Each {fate}." if listed else "No move was illegal or unreadable."]
 
 
 def _play_notes(result: Evaluation | Lineup, option: Callable[[str], str]) -> list[str]:
-    """Notes on illegal moves, on whether the precision was reached, and on whether the records repeat."""
-    notes = _illegal_notes(result)
+    """Notes on whether the precision was reached, and whether the records repeat."""
+    notes = []
     if result.precision and result.precision_reached:
         notes.append(f"The precision of {100 * result.precision:g} points either way was reached.")
     elif result.precision:
@@ -277,4 +280,4 @@ def _play_notes(result: Evaluation | Lineup, option: Callable[[str], str]) -> li
 def notes_on(result: Any, option: Callable[[str], str] = str) -> Report:
     """What a reader must know beside a result's tables. `option` turns an argument's name into what the user types."""
     played = _play_notes(result, option) if isinstance(result, Evaluation | Lineup) else []
-    return [[note] for note in _cut_off_notes(result, option) + played]
+    return [[note] for note in _illegal_notes(result) + _cut_off_notes(result, option) + played]

@@ -1,7 +1,7 @@
 """A round robin with ratings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, permutations
 from typing import Any
 
@@ -10,12 +10,13 @@ import numpy as np
 from ..agents.loading import Spec
 from ..game.rules import GameRules, checked_rules
 from ..support.checks import InputError, sequence
+from .chunks import OnIllegal
 from .duplicate import DEFAULT_MAX_DEALS, Progress
 from .exports import plain_data
 from .intervals import Rate
 from .ratings import rate
 from .results import Result
-from .series import load_all, play_series
+from .series import illegal_moves_in, load_all, play_series
 
 MAX_AGENTS = 64
 
@@ -48,6 +49,8 @@ class Tournament(Result):
     per_deal: tuple[tuple[Any, ...], ...]  # the game's figures for an average deal of i against j
     truncation_rates: tuple[tuple[float | None, ...], ...]  # the share of those matches that were cut off
     max_deals: int
+    on_illegal: OnIllegal
+    illegal_moves: dict[str, int] = field(hash=False)  # by the agent's name, in all its pairings
 
     def ranking(self) -> list[int]:
         """The agents' indices, best first."""
@@ -68,6 +71,7 @@ def tournament(
     *,
     max_deals: int = DEFAULT_MAX_DEALS,
     workers: int | None = None,
+    on_illegal: OnIllegal = "raise",
     progress: Progress | None = None,
 ) -> Tournament:
     """Play a round robin on the same shuffles. With three players, each agent sits against two copies of the other."""
@@ -78,7 +82,7 @@ def tournament(
     pairs = [(a, b) for a, b in (combinations if rules.sides == 2 else permutations)(everyone, 2)]
     loaded = load_all(specs, rules, contenders=len(specs))
     pairings = [(loaded[a], loaded[b], None) for a, b in pairs]
-    results = play_series(pairings, rules, matches, seed, max_deals, workers, progress)
+    results = play_series(pairings, rules, matches, seed, max_deals, workers, on_illegal, progress)
 
     def table(values: dict[tuple[int, int], Any]) -> tuple[tuple[Any, ...], ...]:
         return tuple(tuple(values.get((a, b)) for b in everyone) for a in everyone)
@@ -105,4 +109,6 @@ def tournament(
         per_deal=table(per_deal),
         truncation_rates=table(truncated),
         max_deals=results[0].max_deals,
+        on_illegal=on_illegal,
+        illegal_moves=illegal_moves_in(results),
     )

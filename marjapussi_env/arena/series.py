@@ -8,6 +8,7 @@ from ..agents.loading import Spec, resolve
 from ..agents.runner import Source
 from ..game.rules import GameRules
 from ..support.checks import seed_key
+from .chunks import OnIllegal
 from .duplicate import Progress, checked_progress
 from .entrants import Entrant, entrants_of
 from .evaluation import Evaluation, count_sets, evaluate
@@ -33,6 +34,7 @@ def play_series(
     seed: int | None,
     max_deals: int,
     workers: int | None,
+    on_illegal: OnIllegal,
     progress: Progress | None,
 ) -> list[Evaluation]:
     """Evaluate each pairing of (A, B, A's partner) on the same shuffles."""
@@ -45,7 +47,26 @@ def play_series(
     for a, b, partner in pairings:
         beside = partner.source if partner else None
         result = evaluate(
-            a.source, b.source, rules, matches, seed, beside, max_deals=max_deals, workers=workers, progress=overall
+            a.source,
+            b.source,
+            rules,
+            matches,
+            seed,
+            beside,
+            max_deals=max_deals,
+            workers=workers,
+            on_illegal=on_illegal,
+            progress=overall,
         )
         results.append(replace(result, a=a.entrant, b=b.entrant, partner=partner.entrant if partner else None))
     return results
+
+
+def illegal_moves_in(results: Sequence[Evaluation]) -> dict[str, int]:
+    """Each agent's illegal moves in all its pairings, by its name."""
+    totals: dict[str, int] = {}
+    for result in results:
+        for role, count in result.illegal_moves.items():
+            name = getattr(result, role).name
+            totals[name] = totals.get(name, 0) + count
+    return totals

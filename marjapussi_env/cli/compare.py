@@ -53,6 +53,7 @@ def compare_command(
     seed: terminal.Seed = 0,
     max_deals: results.MaxDeals = DEFAULT_MAX_DEALS,
     workers: terminal.Workers = None,
+    on_illegal: results.OnIllegalMove = "raise",
     as_json: terminal.Json = False,
     csv: results.Csv = None,
     plot: results.Plot = None,
@@ -72,6 +73,7 @@ def compare_command(
             curves=bool(plot),
             max_deals=max_deals,
             workers=workers,
+            on_illegal=on_illegal,
             progress=show,
         )
     outputs.report(result, axis=axis)

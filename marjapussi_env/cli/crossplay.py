@@ -18,6 +18,7 @@ def crossplay_command(
     seed: terminal.Seed = 0,
     max_deals: results.MaxDeals = DEFAULT_MAX_DEALS,
     workers: terminal.Workers = None,
+    on_illegal: results.OnIllegalMove = "raise",
     as_json: terminal.Json = False,
     csv: results.Csv = None,
     plot: results.Plot = None,
@@ -28,6 +29,14 @@ def crossplay_command(
     outputs.check(against, *specs)
     with terminal.progress_bar("Playing") as show:
         result = crossplay(
-            specs, against, rules_from(variant), matches, seed, max_deals=max_deals, workers=workers, progress=show
+            specs,
+            against,
+            rules_from(variant),
+            matches,
+            seed,
+            max_deals=max_deals,
+            workers=workers,
+            on_illegal=on_illegal,
+            progress=show,
         )
     outputs.report(result)

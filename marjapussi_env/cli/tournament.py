@@ -30,6 +30,7 @@ def tournament_command(
     seed: terminal.Seed = 0,
     max_deals: results.MaxDeals = DEFAULT_MAX_DEALS,
     workers: terminal.Workers = None,
+    on_illegal: results.OnIllegalMove = "raise",
     as_json: terminal.Json = False,
     csv: results.Csv = None,
     plot: results.Plot = None,
@@ -45,6 +46,13 @@ def tournament_command(
     outputs.check(*agents)
     with terminal.progress_bar("Playing") as show:
         result = tournament(
-            agents, rules_from(variant), matches, seed, max_deals=max_deals, workers=workers, progress=show
+            agents,
+            rules_from(variant),
+            matches,
+            seed,
+            max_deals=max_deals,
+            workers=workers,
+            on_illegal=on_illegal,
+            progress=show,
         )
     outputs.report(result)

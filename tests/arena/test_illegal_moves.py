@@ -112,3 +112,11 @@ def test_the_commands_report_matches_that_have_no_deal(marjapussi, own_agents, g
     assert (printed.status, "4 by own_agents:Cheats. Each lost its match." in printed.out) == (0, True)
     data = json.loads(marjapussi("lineup", "own_agents:Cheats", *["random"] * 3, *flags, "--json").out)
     assert (data["on_illegal"], data["illegal_moves"], data["sides"][0]["per_deal"]) == ("forfeit", [4, 0, 0, 0], None)
+
+
+@pytest.mark.parametrize(("command", "count"), [("tournament", 2), ("compare", 2), ("crossplay", 4)])
+def test_every_pairing_of_a_series_allows_for_illegal_moves(marjapussi, own_agents, command, count):
+    arguments = command, "own_agents:Cheats", "heuristic", "--matches", 2, "--game", "huutopussi"
+    assert marjapussi(*arguments).status == 2
+    printed = marjapussi(*arguments, "--on-illegal", "forfeit", "--csv", "a.csv")
+    assert (printed.status, f"moves: {count} by own_agents:Cheats. Each lost" in printed.out) == (0, True)
