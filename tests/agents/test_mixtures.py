@@ -176,3 +176,16 @@ def test_no_output_replaces_a_mixture_or_its_members(marjapussi):
     Path("pool.toml").write_text('"inner.toml" = 1', encoding="utf-8")
     for name in ("pool.toml", "inner.toml", "model.csv"):
         assert "would replace this command's input" in marjapussi("eval", "pool.toml", "random", "--csv", name).err
+
+
+def test_each_set_has_the_outcome_of_its_members_own_evaluation():
+    """So the sets are independent, and the truth is the weighted mean of the members' win rates."""
+    lowest = mp.PolicyAgent(lambda observations, masks: -np.arange(47.0) * masks, name="lowest")
+    alone = {
+        "heuristic": mp.evaluate("heuristic", "heuristic", matches=60),
+        "lowest": mp.evaluate("heuristic", lowest, matches=60),
+    }
+    mixed = mp.evaluate("heuristic", mp.Mixture({"heuristic": 1, lowest: 1}), matches=60, record="played.jsonl")
+    drawn = [record.agents[1] for record in mp.read_records("played.jsonl")][::2]
+    assert mixed.outcomes == tuple(alone[name].outcomes[number] for number, name in enumerate(drawn))
+    assert set(mixed.outcomes) >= {0.5, 1}
