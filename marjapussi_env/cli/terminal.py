@@ -65,7 +65,8 @@ RecordsGame = Annotated[
     str | None, typer.Option(help="Refuse a record of any other game.", show_default="as each record says")
 ]
 AGENT_HELP = (
-    "random, heuristic, rollout, pretrained, expert, a model file, a run folder, an .onnx file or module:factory."
+    "random, heuristic, rollout, pretrained, expert, a model file, a run folder, an .onnx file, "
+    "a mixture's .toml file or module:factory."
 )
 
 
