@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from ..agents.loading import Spec
 from ..game.records import Record
+from ..game.spec import spec_named
 from ..render.text import variant_text
 from ..support.checks import InputError, sequence, shown, whole_number
 from .analysis import DEFAULT_MODEL, WORLDS, Analyst, Decision, choices_in
@@ -16,18 +17,17 @@ if TYPE_CHECKING:
 
     from ..render.report import Report
 
-_BAR = 10  # characters
 
-
-def _row(decision: Decision) -> list[str]:
-    agrees, filled = decision.played == decision.preferred, round(_BAR * decision.win_chance)
+def _row(decision: Decision, phase: str) -> list[str]:
+    agrees, laid = decision.played == decision.preferred, phase in spec_named(decision.game).face_down_phases
+    played = decision.text_of(decision.played)
     return [
         *map(str, (decision.deal, decision.move, decision.seat)),
-        f"{'#' * filled}{'.' * (_BAR - filled)} {decision.win_chance:4.0%}",
-        decision.text_of(decision.played),
+        f"{decision.win_chance:.0%}",
+        f"{phase} {played}" if laid else played,
         "" if agrees else decision.text_of(decision.preferred),
         "" if agrees else f"{decision.cost:.1%} ± {decision.margin:.1%}",
-        "costly" if decision.costly else "" if agrees or decision.cost > decision.margin else "no clear loss",
+        "costly" if decision.costly else "" if agrees or decision.cost > decision.margin else "unclear",
     ]
 
 
@@ -89,10 +89,11 @@ class Analysis(Result):
         """Its paragraphs and tables. It is for this package."""
         from ..render.report import Table
 
-        rows = [_row(each) for each in self.decisions if each.costly or not only_costly]
+        judged = zip(self.decisions, self._choices, strict=True)
+        rows = [_row(each, choice.view.phase) for each, choice in judged if each.costly or not only_costly]
         return [
             [f"{title}: {variant_text(self._record.rules)}. Costs are in chance of winning it, with 95% margins."],
-            Table(["deal", "move", "seat", "its chance", "played", "expert", "cost", ""], rows, left=0),
+            Table(["deal", "move", "seat", "chance", "played", "expert", "cost", ""], rows, left=0),
             [line for name, own in self._by_seat().items() for line in _seat_lines(name, own)],
         ]
 

@@ -63,12 +63,16 @@ def test_a_real_game_cannot_be_followed_and_each_way_in_says_so(marjapussi):
         advice_page.step({"position": OPENING, "move": "pass"})
 
 
-def test_analysis_judges_a_wild_bid_each_card_of_the_exchange_and_the_raise():
+def test_analysis_judges_a_wild_bid_each_card_of_the_exchange_and_the_raise(marjapussi):
     record = one_deal(FOUR, "bid 415")
     phases = [game.phase for game, _ in record.replay()]
     decisions = list(mp.analyze(record, [0], worlds=2))
     assert [phases[each.move - 1] for each in decisions[:6]] == ["bid", *["return"] * 4, "raise"]
     assert decisions[0].to_dict()["played"] == "bid 415"
+    mp.write_records("deal.jsonl", [record])
+    table = marjapussi("analyze", "deal.jsonl", "--seat", 0, "--worlds", 2).out
+    assert len(re.findall(r"% +return \w+", table)) == 4
+    assert len(table.split("─\n")[1].split("\n\n")[0].splitlines()) == len(decisions)
 
 
 @every_variant
