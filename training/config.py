@@ -108,8 +108,8 @@ class PlayConfig(Strict):
     fixed_partners: Share = 0.0
     partners: list[str] = Field(default_factory=list, max_length=100)
     reward: str = "chance"
-    declare_bonus: Annotated[float, Field(ge=0, le=1000)] = 150.0
-    declare_bonus_steps: Steps = 4_000_000
+    bid_bonus: Annotated[float, Field(ge=0, le=1000)] = 200.0
+    bid_bonus_steps: Steps = 4_000_000
 
     @field_validator("reward")
     @classmethod
@@ -211,8 +211,8 @@ class Config(Strict):
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         play, game = self.play, self.variant.spec
-        if not game.has("auction") and play.declare_bonus and "declare_bonus" in play.model_fields_set:
-            raise InputError(f"{game.title} has no auction, so nobody declares; leave out play.declare_bonus")
+        if not game.has("auction") and play.bid_bonus and "bid_bonus" in play.model_fields_set:
+            raise InputError(f"{game.title} has no auction, so nobody bids; leave out play.bid_bonus")
         if play.games * play.horizon > MAX_BATCH:
             raise InputError(f"play.games times play.horizon must be at most {MAX_BATCH:,}")
         if play.past_snapshots + play.fixed_opponents > 1:
@@ -228,7 +228,7 @@ class Config(Strict):
     def _without_unused_bonus(self, dump: Any) -> dict[str, Any]:
         data = dump(self)
         if "play" in data and not self.variant.spec.has("auction"):
-            data["play"] = {key: value for key, value in data["play"].items() if not key.startswith("declare_bonus")}
+            data["play"] = {key: value for key, value in data["play"].items() if not key.startswith("bid_bonus")}
         return data
 
     @property

@@ -47,7 +47,7 @@ class Schedule(NamedTuple):
     lr_scale: float
     exploration: Exploration
     progress: float
-    declare_bonus: float = 0.0  # in points
+    bid_bonus: float = 0.0  # in points
 
 
 def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
@@ -86,7 +86,7 @@ class Ppo:
         """
         watch = Stopwatch()
         self.learner.eval()
-        rollout = self._selfplay.collect(games, horizon, rng, watch, schedule.declare_bonus)
+        rollout = self._selfplay.collect(games, horizon, rng, watch, schedule.bid_bonus)
         with watch("learning"):
             moves = rollout.own_moves(self._scale_for(rollout), self.settings.gae_lambda)
             self.optimisers.scale_rates(schedule.lr_scale)
@@ -112,7 +112,7 @@ class Ppo:
             return {}
         auction = self.learner.rules.spec.part("auction")
         totals = self._peers.total(auction.totals(rollout.deals).tolist())
-        return {**auction.metrics(*totals), "deals/declare_bonus": schedule.declare_bonus}
+        return {**auction.metrics(*totals), "deals/bid_bonus": schedule.bid_bonus}
 
     def _scale_for(self, rollout: Rollout) -> float:
         """The factor that normalises the rollout's rewards."""

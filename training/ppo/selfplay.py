@@ -40,7 +40,7 @@ class Rollout(NamedTuple):
     log_probabilities: Floats
     values: Floats
     rewards: Floats
-    bonuses: Floats  # for declaring, on the scale of the normalised rewards
+    bonuses: Floats  # for the first bid, on the scale of the normalised rewards
     deals: Deals  # those that ended, in order
     equity_targets: Arrays | None  # for each of those, its cell of the table and the chances after it
 
@@ -87,9 +87,9 @@ class SelfPlay:
 
     @torch.no_grad()
     def collect(
-        self, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch, declare_bonus: float = 0
+        self, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch, bid_bonus: float = 0
     ) -> Rollout:
-        """Play `horizon` moves in each of the segment's games. `declare_bonus` is in points."""
+        """Play `horizon` moves in each of the segment's games. `bid_bonus` is in points."""
         learner, env, sides = self._learner, segment.env, self._learner.sides
         segment.seating.reseed(rng)
         with watch("acting"):
@@ -129,7 +129,7 @@ class SelfPlay:
             changes, targets = _by_own_equity(learner, deals)
             if segment.pays_own_chances:
                 rewards[scored] = changes
-        if declare_bonus:
-            bonuses[scored] = bonus_rewards(deals, declare_bonus, segment.pays_chances)
+        if bid_bonus:
+            bonuses[scored] = bonus_rewards(deals, bid_bonus, segment.pays_chances)
         moves = (movers, actions, log_probabilities, rotate(values, -movers))
         return Rollout(inputs, own, decisions, ended, *moves, rewards, bonuses, deals, targets)

@@ -11,7 +11,7 @@ from ..config import Config
 GENTLE: dict[str, dict[str, Any]] = {
     "play": {
         "horizon": 64,  # most deals end within a batch, so that few returns rest on the new critic
-        "declare_bonus": 0.0,
+        "bid_bonus": 0.0,
     },
     "ppo": {
         "learning_rate": 0.0002,

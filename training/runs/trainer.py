@@ -19,7 +19,7 @@ from marjapussi_env.support.checks import InputError
 from ..errors import DivergedError
 from ..parallel.ranks import Ranks
 from ..ppo.algorithm import Ppo
-from ..ppo.bidding import declare_bonus
+from ..ppo.bidding import bid_bonus
 from ..ppo.pool import POOL_SIZE, Pool
 from ..ppo.seating import OtherAgents
 from ..ppo.segment import UPDATES_PER_SEGMENT, Segment
@@ -118,8 +118,8 @@ class Trainer:
             horizon = min(horizon, moves_left)
             progress = max(progress, counters.steps / end)
         rng = stream(config.seed, Purpose.UPDATE, counters.updates, self.ranks.rank)
-        bonus = declare_bonus(config, counters.steps, self.progress)
-        schedule = self.ppo.schedule(counters.updates, progress)._replace(declare_bonus=bonus)
+        bonus = bid_bonus(config, counters.steps, self.progress)
+        schedule = self.ppo.schedule(counters.updates, progress)._replace(bid_bonus=bonus)
         with seeded(fresh_seed(rng), self.ranks.device):  # for dropout and the like
             decisions, metrics = self.ppo.update(self._segment, horizon, schedule, rng)
         counters.updates += 1

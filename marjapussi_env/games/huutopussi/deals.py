@@ -24,6 +24,12 @@ class HuutopussiDeals(Deals):
         return (declarer != s.NOBODY) & (declarer % self.rules.sides == np.arange(self.rules.sides))
 
     @property
+    def bid_first(self) -> s.Flags:
+        """By side: whether it made the auction's first bid."""
+        seats = self._word(s.LAST_FIRST_BIDDER)[:, None]
+        return (seats | seats >> self.rules.sides) >> np.arange(self.rules.sides) & 1 == 1
+
+    @property
     def bid(self) -> s.Ints:
         """The winning bid, or 0."""
         return self._word(s.LAST_BID)

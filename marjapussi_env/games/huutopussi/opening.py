@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from marjapussi_env.game.notation import members
 from marjapussi_env.game.position import Position, by_side
 from marjapussi_env.game.setup import checked_seat, deal_hands, new_match, scores_within
 from marjapussi_env.support.checks import InputError
@@ -65,13 +66,16 @@ def _set_last_deal(rules: HuutopussiRules, row: s.Row, groups: list[list[Any]]) 
         (s.LAST_TRICK_SIDE, (1,), range(rules.sides), 0),
         (s.LAST_MARRIAGE_POINTS, sides, range(0, sum(s.MARRIAGE_POINTS) + 1, 20), 0),
         (s.LAST_TRICKS, sides, range(rules.hand_size + 1), 0),
+        (s.LAST_FIRST_BIDDER, (0, 1), range(rules.players), 0),
     ]
+    groups = [*groups, []] if len(groups) == len(shapes) - 1 else groups  # the last may be left out
     if len(groups) != len(shapes) or len({len(group) for group in groups[2:5]}) > 1:
         raise wrong
     for group, (field, sizes, allowed, none) in zip(groups, shapes, strict=True):
         if len(group) not in sizes or not all(type(number) is int and number in allowed for number in group):
             raise wrong
         row[field : field + max(len(group), 1)] = group or none
+    row[s.LAST_FIRST_BIDDER] = sum(1 << seat for seat in groups[-1])
     if not _is_possible_last_deal(rules, row):
         raise wrong
     row[s.LAST_PORVOO] = sides_in_porvoo(row)
@@ -82,6 +86,7 @@ def _is_possible_last_deal(rules: HuutopussiRules, row: s.Row) -> bool:
     sides = range(rules.sides)
     return (
         row[s.LAST_BID] <= row[s.LAST_CONTRACT]
+        and (row[s.LAST_BID] or not row[s.LAST_FIRST_BIDDER])
         and sum(row[s.LAST_TRICKS + side] for side in sides) == rules.hand_size
         and row[s.LAST_TRICKS + row[s.LAST_TRICK_SIDE]] > 0
         and all(row[s.LAST_MARRIAGE_POINTS + side] <= row[s.LAST_POINTS + side] for side in sides)
@@ -102,7 +107,7 @@ def in_position(position: Position) -> dict[str, object]:
     last, over, groups = position.last_deal, position.phase == "over", None
     if last and not over:
         groups = [last.scores_before, last.points, last.declarer, last.bid, last.contract, last.last_trick]
-        groups += [last.marriage_points, last.tricks]
+        groups += [last.marriage_points, last.tricks, *members(position.row.item(s.LAST_FIRST_BIDDER))]
     # A finished deal is told from its start, like any other.
     scores = by_side(position, s.LAST_SCORES if over else s.SCORES)
     return {"last": groups, "scores": scores, "forehand": position.forehand}

@@ -78,7 +78,7 @@ def test_collect_says_how_many_matches_are_unfinished(command):
         (f"eval pretrained-v2 random {GAME}", "Huutopussi has no model pretrained-v2; use pretrained or huutopussi-v1"),
         ("eval huutopussi-v1 random", "Marjapussi has no model huutopussi-v1; use pretrained or pretrained-v1"),
         (f"train {GAME} --set network.factory=observation", "Huutopussi has no network 'observation'; use 'insight'"),
-        ("train --set play.declare_bonus=100", "Marjapussi has no auction"),
+        ("train --set play.bid_bonus=100", "Marjapussi has no auction"),
         (f"eval nobody random {GAME}", "use random, heuristic, rollout, "),
         (f"eval {RUN} random {GAME}", "is for Marjapussi, not Huutopussi; use --game marjapussi"),
         (f"compare {RUN} random {GAME}", "is for Marjapussi, not Huutopussi; use --game marjapussi"),

@@ -63,10 +63,19 @@ def winning_sides(row: Row, declarer: int) -> int:
 
 
 @kernel
+def _first_bidder(row: Row) -> int:
+    """The seat that made the first bid, as a set."""
+    for index in range(row[s.AUCTION_MOVES]):
+        if s.action_of_move(row, index) != s.PASS:
+            return 1 << s.seat_of_move(row, index)
+    return 0
+
+
+@kernel
 def score_deal(row: Row) -> None:
     declarer, last_trick = row[s.DECLARER], s.side_of(row, row[s.LEADER])
     row[s.LAST_DECLARER], row[s.LAST_BID], row[s.LAST_CONTRACT] = declarer, row[s.BID], row[s.CONTRACT]
-    row[s.LAST_TRICK_SIDE] = last_trick
+    row[s.LAST_TRICK_SIDE], row[s.LAST_FIRST_BIDDER] = last_trick, _first_bidder(row)
     for side in range(row[s.SIDES]):
         won, marriages = row[s.WON + side], points_of_marriages(row[s.MARRIED + side])
         discards = row[s.LAID] if row[s.PLAYERS] == 3 and side == declarer else 0

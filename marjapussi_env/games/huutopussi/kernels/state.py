@@ -46,6 +46,7 @@ LAST_BID = ROW.add("last_bid")
 LAST_CONTRACT = ROW.add("last_contract")
 LAST_MARRIAGE_POINTS = ROW.add("last_marriage_points", MAX_SIDES)
 LAST_TRICKS = ROW.add("last_tricks", MAX_SIDES)
+LAST_FIRST_BIDDER = ROW.add("last_first_bidder")  # a set of one seat, or of none
 
 # The auction. These fields start each deal at zero, like all that follow.
 DEAL_FIELDS = ROW.size
