@@ -109,7 +109,7 @@ class PlayConfig(Strict):
     partners: list[str] = Field(default_factory=list, max_length=100)
     reward: str = "chance"
     bid_bonus: Annotated[float, Field(ge=0, le=1000)] = 200.0
-    bid_bonus_steps: Steps = 4_000_000
+    bid_bonus_steps: Steps = 8_000_000
 
     @field_validator("reward")
     @classmethod

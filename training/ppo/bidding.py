@@ -15,7 +15,7 @@ from marjapussi_env.game.rules import GameRules
 
 from ..config import Config
 
-_LATEST_FADE = 0.7  # the share of a run by which the bonus is gone, however short the run
+_LATEST_FADE = 0.75  # the share of a run by which the bonus is gone, however short the run
 _NEXT_BID = 0.75  # a bid's weight in exploration, as a share of the weight of the bid below it
 
 

@@ -3,7 +3,7 @@
 # By name and then by the number of players: the file in `models/`, and its SHA-256.
 MODELS = {
     "huutopussi-v1": {
-        4: ("huutopussi_v1_4p.safetensors", "8e6046cb9dbef972f81969e2342fafe0c53fbf1820eb2a776fc526998f72132c"),
-        3: ("huutopussi_v1_3p.safetensors", "9162d88a174eacbc2b19930bee0964e724710358565172dcb678e4691cbaaf23"),
+        4: ("huutopussi_v1_4p.safetensors", "b26f240b01b03467b829067e1e2d88456dfa449bb4332ba7ce7c875b965a64b6"),
+        3: ("huutopussi_v1_3p.safetensors", "76dff2db6634f5421876896336defd61cc1bfecf768dbe775e0c4838aba53bc8"),
     },
 }

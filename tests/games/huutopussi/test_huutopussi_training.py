@@ -57,7 +57,7 @@ def test_the_bonus_shrinks_with_the_stakes_only_for_the_chance_reward():
 def test_the_bonus_fades_by_decisions_and_is_gone_before_any_run_ends():
     config = SMALL.changed(play={"bid_bonus": 100, "bid_bonus_steps": 1000})
     assert [bid_bonus(config, steps, 0) for steps in (0, 250, 1000, 5000)] == [100, 75, 0, 0]
-    assert [bid_bonus(config, 0, progress) for progress in (0.35, 0.7, 1)] == [50, 0, 0]
+    assert [bid_bonus(config, 0, progress) for progress in (0.375, 0.75, 1)] == [50, 0, 0]
     assert bid_bonus(TINY, 0, 0) == 0
     assert "bid_bonus" not in TINY.to_toml()
 
