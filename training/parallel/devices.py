@@ -5,6 +5,7 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -90,7 +91,7 @@ def computing_on(device: torch.device) -> Iterator[None]:
                 warn_only = torch.is_deterministic_algorithms_warn_only_enabled()
                 stack.callback(torch.use_deterministic_algorithms, False, warn_only=warn_only)
                 torch.use_deterministic_algorithms(True, warn_only=True)
-            memory = torch.utils.deterministic  # that mode would also fill every new tensor, parcels too, with NaN
+            memory: Any = torch.utils.deterministic  # that mode would also fill every new tensor with NaN
             stack.callback(setattr, memory, "fill_uninitialized_memory", memory.fill_uninitialized_memory)
             memory.fill_uninitialized_memory = False
             stack.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)

@@ -1,5 +1,8 @@
 """The asymmetric critic (Pinto et al., 2018), which sees the hidden cards. It is not saved in a model."""
 
+from collections.abc import Iterable
+from typing import cast
+
 import numpy as np
 from torch import Tensor, nn
 
@@ -57,7 +60,7 @@ class Critic(nn.Module):
         """The correction to each side's value. `inputs` has the `view_inputs`."""
         seen = self.trunk(*(inputs[name] for name in self.view_inputs)) if self.trunk else features
         suits = self.hidden(hidden).add_(self.seen(seen)).relu_()
-        *early, last = self.blocks
+        *early, last = cast(Iterable[Block], self.blocks)
         for block in early:
             suits = block(suits)
         return self.value(last.mean_output(suits))

@@ -109,11 +109,11 @@ class SelfPlay:
         for step in range(horizon):
             holders, movers[step] = segment.holder_to_act, segment.side_to_act
             own[step] = holders == LEARNER
-            if count := np.count_nonzero(own[step]):
+            if count := int(np.count_nonzero(own[step])):
                 mine = slice(None) if count == len(env) else own[step]
                 choices = self._act(segment, mine, count, rng, watch)
                 actions[step, mine], log_probabilities[step, mine], values[step, mine] = choices
-                decisions += np.count_nonzero(segment.has_choice[mine])
+                decisions += int(np.count_nonzero(segment.has_choice[mine]))
             with watch("acting"):
                 segment.seating.choose(env, holders, actions[step])
             with watch("environment"):

@@ -13,6 +13,7 @@ from marjapussi_env.support.checks import InputError
 from marjapussi_env.support.importing import describe
 
 from ..errors import RankLostError, TrainingError
+from ..parallel.devices import computing_on
 from ..parallel.processes import READY, join_locally
 from .loop import follow
 
@@ -32,7 +33,9 @@ def main(meeting: str, rank: str, size: str, threads: str) -> None:
     os.dup2(2, 1)  # an agent may print
     stack = ExitStack()  # left open after an error, since the leader must have the error before it sees us leave
     try:
-        follow(join_locally(stack, meeting, int(rank), int(size)))
+        ranks = join_locally(stack, meeting, int(rank), int(size))
+        with computing_on(ranks.device):
+            follow(ranks)
         stack.close()
     except RankLostError:
         pass  # the cause lies with another process

@@ -15,7 +15,7 @@ _WORD = 64  # a game has at most 127 actions, so two bit sets hold them
 def _members(flags: Flags) -> int:
     members = 0
     for index in range(len(flags)):
-        members |= np.int64(flags[index]) << index
+        members |= flags[index] << index
     return members
 
 
