@@ -95,12 +95,13 @@ def check_terms(modules: LossModules, learner: Learner, config: Config) -> None:
     weights = [each for part in (learner, modules) for each in part.parameters() if each.requires_grad]
     for progress in (0.0, 0.5, 1.0):
         for name, term in _terms(modules, _sample_minibatch(learner, progress), config).items():
-            culprit, gradients = f"{config.loss.factory}: the term {shown(name)}", ()
+            culprit = f"{config.loss.factory}: the term {shown(name)}"
             if not term.isfinite().all():
                 raise UserCodeError(f"{culprit} must be finite, not {term[~term.isfinite()][0].item()}")
-            if term.requires_grad:
-                with users_code(f"{culprit}, in the backward pass,"):
-                    gradients = torch.autograd.grad(term.sum(), weights, retain_graph=True, allow_unused=True)
+            if not term.requires_grad:
+                continue
+            with users_code(f"{culprit}, in the backward pass,"):
+                gradients = torch.autograd.grad(term.sum(), weights, retain_graph=True, allow_unused=True)
             if not all(each is None or each.to_dense().isfinite().all() for each in gradients):
                 raise UserCodeError(
                     f"{culprit} has a gradient that is not finite; look for a log, a root or a division at zero"
