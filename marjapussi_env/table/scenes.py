@@ -24,7 +24,7 @@ BARE_TABLE: Scene = {
     "marks": {},  # a label for each card that has just come into a hand
     "widow": None,  # a pile on the table: its `label`, its `cards` if they are seen, and the number of `backs`
     "exchange": [],  # the piles that have changed hands, each with its `label` and `cards`
-    "auction": None,  # whether it is `open`, the `first` seat, the `calls`, the `barred` seats and `why` they are
+    "auction": None,  # whether it is `open`, the `first` seat, the `calls`, who is `barred`, `why` and `briefly`
     "contract": None,  # its `label`, `points` and `seat`, and a `note`
 }
 

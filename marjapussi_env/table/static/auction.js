@@ -27,7 +27,7 @@ export function auctionGrid(table, { auction, turn }) {
 export function auctionLines(table, { auction }) {
   const line = (seat) => {
     const calls = auction.calls.filter((call) => call.seat === seat).map(({ text }) => text);
-    const none = auction.barred.includes(seat) ? "barred" : "–";
+    const none = auction.barred.includes(seat) ? auction.briefly : "–";
     return el("span", { class: sideOf(table, seat) }, el("b", {}, table.seats[seat]), " ", el("span", {}, calls.join(" ") || none), " ");
   };
   return el("div", { id: "auction", class: auction.open && "open", role: "group", "aria-label": "The auction" }, speakers(table, auction).map(line));

@@ -26,7 +26,7 @@ def _why_barred(seen: Position, person: int | None) -> str:
 
 def _auction(seen: Position, person: int | None) -> Data:
     calls = [{"seat": seat, "text": "pass" if call == s.PASS else str(s.bid_of(call))} for seat, call in seen.auction]
-    barred = {"barred": seen.barred, "why": _why_barred(seen, person)}
+    barred = {"barred": seen.barred, "why": _why_barred(seen, person), "briefly": "barred, below 0"}
     return {"open": seen.phase == "bid", "first": seen.forehand, "calls": calls, **barred}
 
 
