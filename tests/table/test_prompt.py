@@ -39,6 +39,24 @@ def test_play_explains_mistakes_gives_hints_and_saves_the_match(players, marjapu
     assert "exists already" in marjapussi("play", "--record", "mine.jsonl").err
 
 
+@pytest.mark.parametrize("variant", [("--players", 3), ("--players", 4), ("--style", "german")], ids=str)
+def test_huutopussi_takes_a_bare_number_as_a_bid_and_face_down_cards_on_one_line(
+    variant, marjapussi, monkeypatch, capsys
+):
+    screen = typing(monkeypatch, capsys, ["hint", "421", "420", "hint", "quit now", ""], None)
+    result = marjapussi("play", "heuristic", "--game", "huutopussi", *variant, "--seed", 3, "--record", "mine.jsonl")
+    assert re.search(r"Moves: pass, bid \d+ to bid 420\n", screen[0])
+    assert 0 < screen[1].count("%") <= 10
+    assert "is not an action" in screen[2]
+    assert "Winning bid: 420 by You" in screen[3]
+    assert len(screen[4].splitlines()[0].split()) == int(re.search(r"Pick (\d)", screen[3])[1])
+    assert "is not a list of cards" in screen[5]
+    assert screen[6].startswith("Choose from")
+    assert "lost the contract of 420" in "".join(screen)
+    assert "won the match" in result.out
+    assert next(mp.read_records("mine.jsonl")).winners
+
+
 def test_play_explains_the_variant_that_is_played(marjapussi, monkeypatch, capsys):
     screen = typing(monkeypatch, capsys, ["rules", "quit"], None)
     marjapussi("play", "random", "--players", 3, "--deck", 28, "--counting", "simple", "--no-must-trump")

@@ -4,15 +4,18 @@ import json
 import re
 
 import pytest
-from browsing import DESKTOP, PHONE, WAITING, fits, hand, opened
+from browsing import DESKTOP, PHONE, SIZES, WAITING, fits, hand, opened
 from helpers import DATA
 from playwright.sync_api import expect
 
 import marjapussi_env as mp
 
 
-def sit_down(page, players, **variant):
-    page.select_option("[name=table]", str(players))
+def sit_down(page, table, game="Marjapussi", **variant):
+    page.click(f"#games :text('{game}')")
+    page.select_option("[name=table]", str(table))
+    for agent in page.locator("[name=agent]").all():
+        agent.select_option("heuristic")
     for name, value in variant.items():
         page.click("summary")
         page.select_option(f"[name={name}]", value)
@@ -73,15 +76,27 @@ def play_match(page, shots):
             press_on(page, f"#felt button[data-action='{action}']")
 
 
-@pytest.mark.parametrize(("players", "size", "needed"), [(4, DESKTOP, "ask whole"), (3, PHONE, "picking")])
-def test_a_whole_match_and_its_review(browser, server, players, size, needed, tmp_path):
+@pytest.mark.parametrize(
+    ("game", "table", "size", "needed"),
+    [
+        ("Marjapussi", 4, DESKTOP, "ask whole"),
+        ("Marjapussi", 3, PHONE, "picking"),
+        ("Huutopussi", 4, PHONE, "picking"),
+        ("Huutopussi", 3, SIZES["narrow"], "bid"),
+        ("Huutopussi", "german", DESKTOP, "picking"),
+    ],
+    ids=["marjapussi-4", "marjapussi-3", "finnish-4", "finnish-3", "german"],
+)
+def test_a_whole_match_and_its_review(browser, server, game, table, size, needed, tmp_path):
     with opened(browser, server, size) as page:
         page.screenshot(path=tmp_path / "lobby.png")
         page.evaluate("localStorage.setItem('hints', 'on')")
         for _ in range(5):  # now and then a seat goes a whole match without the widow or a question
-            sit_down(page, players)
+            sit_down(page, table, game)
             if needed in (seen := play_match(page, tmp_path)):
                 break
+            with page.expect_download():
+                page.click("#download")
             page.click("#bar a")
         assert needed in seen
         pauses = page.evaluate("pauses")
@@ -92,7 +107,10 @@ def test_a_whole_match_and_its_review(browser, server, players, size, needed, tm
             page.click("#download")
         (record,) = mp.read_records(download.value.path())
         assert record.winners
-        assert page.locator(".step.here").all_inner_texts() == list(map(str, record.scores))
+        assert [int(text.replace("\N{MINUS SIGN}", "-")) for text in page.locator(".here").all_inner_texts()] == list(
+            record.scores
+        )
+        assert page.locator("#sheet tbody tr").count() == len(list(record.deals()))
 
         page.click("#review-match")
         expect(page.locator("#progress")).to_contain_text("every decision")
@@ -100,7 +118,7 @@ def test_a_whole_match_and_its_review(browser, server, players, size, needed, tm
         expect(page.locator("#place")).to_have_text("Deal 1, move 2")
         expect(page.locator(".hidden-hand")).to_have_count(0)
         page.select_option("#viewer", "1")
-        expect(page.locator(".hidden-hand")).to_have_count(players - 1)
+        expect(page.locator(".hidden-hand")).to_have_count(record.rules.players - 1)
         page.click("#next-deal")
         page.click("#previous")
         expect(page.locator("#bar .account")).to_have_count(record.rules.sides)

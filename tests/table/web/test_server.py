@@ -98,21 +98,16 @@ def test_a_double_click_a_stale_tab_and_an_illegal_move_change_nothing(server):
     assert server.ask(path)[1] == now
 
 
-def test_huutopussi_is_refused_by_every_request_that_could_bring_it(server):
-    rules = mp.HuutopussiRules()
-    record, position = next(mp.collect("heuristic", rules, 1)), mp.Game(rules).view(0).position()
-    for path, body, refusal in (
-        ("/api/matches", {"rules": {"style": "german"}}, "style is a rule of Huutopussi"),
-        ("/api/reviews", record.to_dict(), "Huutopussi cannot be analysed"),
-        ("/api/advise/table", {"game": "huutopussi"}, "cannot be followed move by move"),
-        ("/api/advise/step", {"position": position}, "no advice for Huutopussi"),
-        ("/api/advise/advice", {"position": position, "agent": 1}, "no advice for Huutopussi"),
+def test_rules_that_make_no_variant_are_refused_with_the_cause(server):
+    for rules, refusal in (
+        ({"style": "german"}, "style is a rule of Huutopussi"),
+        ({"game": "huutopussi", "style": "german", "players": 3}, "needs four players"),
+        ({"game": ["skat"]}, "game must be"),
     ):
-        status, reply = server.ask(path, body)
-        assert (status, refusal in reply["error"]) == (400, True), (path, reply)
-    mixed = server.ask("/api/reviews", json.dumps(record.to_dict()).encode() + b"\n" + RECORDS)[1]
-    assert "Huutopussi cannot be analysed" in mixed["skipped"][0]
-    assert [server.ask(f"/api/reviews/{mixed['key']}?match={match}")[0] for match in (1, 2)] == [400, 200]
+        for path, body in (("/api/matches", {"rules": rules}), ("/api/rules", rules)):
+            status, reply = server.ask(path, body)
+            assert (status, refusal in reply["error"]) == (400, True), (path, reply)
+    assert server.ask("/api/rules", b"[]")[0] == 400
 
 
 def test_other_origins_and_host_names_are_refused(server):
