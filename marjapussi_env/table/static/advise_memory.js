@@ -7,7 +7,7 @@ const decoded = (text) => new URLSearchParams(`p=${text}`).get("p"); // leaves a
 export function readLink(text) {
   const [, query, position] = text.match(/(?:\?([^#\s]*))?#(.*)/s) ?? [];
   if (position === undefined) return { position: decoded(text) };
-  const encoded = position.match(/^\S*%20\S*/)?.[0]; // a message may go on after the link
+  const encoded = position.match(/^\S*%20\S*[^\s>.,!]/)?.[0]; // a message's punctuation and words may follow the link
   return { position: decoded(encoded ?? position), adviser: new URLSearchParams(query).get("adviser") ?? "" };
 }
 

@@ -156,7 +156,7 @@ def test_a_link_has_the_adviser_and_can_be_pasted_and_old_percentages_go(browser
         page.click("#share")
         address = page.input_value("#as-link")
     with opened(browser, server, PHONE, "advise") as page:
-        page.fill("#paste input", f"Look: {address} What now?")
+        page.fill("#paste input", f"Look: <{address}>. What now?")
         with page.expect_request("**/advice") as asked:
             page.click("#paste button")
         assert (page.url, page.input_value("#adviser"), asked.value.post_data_json["agent"]) == (
