@@ -43,8 +43,9 @@ def score_lines(finished: Game, person: int) -> Iterator[str]:
             yield f"  {account['haul']}"
         if count := account["count"]:
             added = " + ".join(f"{label.lower()} {points}" for label, points in count)
-            yield f"  Points: {added} = {sum(points for _, points in count)}"
-        yield from (f"  {points:+} {label}" for label, points in account["items"])
+            total = f" = {sum(points for _, points in count)}" if len(count) > 1 else ""
+            yield f"  Points: {added}{total}"
+        yield from (f"  {label}: {points:+}" for label, points in account["items"])
         if account["note"]:
             yield f"  {account['note']}"
     yield from (f"\n{line}" for line in reversed(scored["verdicts"]))

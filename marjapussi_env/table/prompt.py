@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _HELP = "Type a move as listed, or hint, rules or quit. Enter plays an only move."
 _MOVES_HINTED = 9
+_RARE = 0.005  # it would be shown as 0%
 _WIDEST = 100
 
 
@@ -42,7 +43,7 @@ def _show_rules(rules: GameRules) -> None:
 
 def _show_hint(model: "ModelAgent", view: View) -> None:
     (probabilities, cards, chance), notation = hint(model, view), view.spec.notation
-    likeliest = (f"{notation.text(action)} {share:.0%}" for action, share in probabilities.items())
+    likeliest = (f"{notation.text(action)} {share:.0%}" for action, share in probabilities.items() if share > _RARE)
     _show(notation.joined(cards) or ", ".join(islice(likeliest, _MOVES_HINTED)))
     _show(printable(f"{model.name} puts your chance of winning the match at {chance:.0%}."))
 
