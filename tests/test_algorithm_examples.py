@@ -1,7 +1,13 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT
+import typer
+from helpers import ROOT, blocks
 
 import marjapussi_env as mp
 from marjapussi_env.game.spec import all_specs
@@ -66,3 +72,26 @@ def test_psro_grows_a_population(game, tmp_path, no_plots):
     example("psro")["main"](tmp_path / "psro", rounds=2, steps=1, matches=10, game=game)
     pool = mp.Mixture.load(tmp_path / "psro" / "pool.toml")
     assert (len(pool), max(pool, key=pool.get)) == (4, "heuristic")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("bash"), reason="it needs a shell")
+def test_the_figures_lines_run(marjapussi, monkeypatch, no_plots):
+    """The shell expands the page's lines, and the commands then run in this process with a smaller budget."""
+    (script,) = blocks(ROOT / "docs" / "algorithms.md", "sh")
+    assert len(script.splitlines()) < 10
+    shutil.copytree(ROOT / "examples", "examples")
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    echo = 'marjapussi() { printf "%s\\t" "$@"; echo; }; python() { marjapussi "$@"; }'
+    shorter = {"train": "--steps 256 --set play.games=16 --set report.baselines=[] --set report.snapshots=1"}
+    for line in subprocess.check_output(["bash", "-ec", f"{echo}\n{script}"], encoding="utf-8").splitlines():
+        name, *arguments = line.rstrip("\t").split("\t")
+        if name == "examples/dmc.py":
+            dmc = typer.Typer()
+            dmc.command()(example("dmc", GAMES=4, HORIZON=64)["train"])
+            dmc([*arguments, "--steps", "256"], standalone_mode=False)
+        else:
+            result = marjapussi(name, *arguments, *shorter.get(name, "--matches 2 --workers 1").split())
+            assert result.status == 0, result.err
+    assert (result.out.count(" 256 "), "PPO less Deep Monte Carlo" in result.out) == (3, True)
+    assert Path("algorithms.png").read_bytes().startswith(b"\x89PNG")

@@ -75,7 +75,7 @@ def test_a_member_holds_its_seats_for_a_match_and_plays_its_share(role, monkeypa
     assert (len(asked) > 450, drawn["random",] / len(asked)) == (True, pytest.approx(0.25, abs=0.06))
 
 
-@pytest.mark.parametrize("pool", ["pool.toml", "plain.toml"], ids=["with memory", "without"])
+@pytest.mark.parametrize("pool", [pytest.param("pool.toml", marks=pytest.mark.slow), "plain.toml"])
 def test_a_resume_from_elsewhere_ends_like_an_unbroken_run(pool, project, tmp_path, monkeypatch):
     mp.Mixture({"random": 1, "rival.safetensors,sample=true": 2}).save("plain.toml")
     play = {"opponents": [pool], "fixed_opponents": 0.5, "partners": [pool], "fixed_partners": 0.5}

@@ -54,7 +54,7 @@ def learn(run, *counts):
 
 
 @pytest.mark.parametrize("game", [spec.name for spec in all_specs() if spec.has("networks")])
-@pytest.mark.parametrize("factory", ["insight", OWN])
+@pytest.mark.parametrize("factory", [pytest.param("insight", marks=pytest.mark.slow), OWN])
 def test_its_model_works_like_one_of_the_trainers(game, factory):
     rules, spec = mp.env(game=game).rules, "run" if factory == "insight" else f"run,network={OWN}"
     with RunWriter("run", rules, factory, SMALL if factory == "insight" else {}) as run:
