@@ -8,7 +8,7 @@ a device cannot be undone, so only a process of its own may import this module.
 from collections import Counter
 
 import torch
-from torch.utils import _pytree, backend_registration
+from torch.utils import backend_registration
 from torch.utils._python_dispatch import TorchDispatchMode
 
 aten = torch.ops.aten
@@ -52,15 +52,28 @@ def _waits(func, tensors):
     return bool({torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape} & set(func.tags))
 
 
+def _mapped(change, value):
+    """The value with each tensor in it changed. Torch's `tree_map` would double the tests' time."""
+    if isinstance(value, list | tuple):
+        return type(value)([_mapped(change, each) for each in value])
+    return change(value) if isinstance(value, torch.Tensor) else value
+
+
+def _held(value):
+    return _mapped(lambda each: getattr(each, "held", each), value)
+
+
 def _dispatch(func, args, kwargs):
-    tensors = [each for each in _pytree.tree_leaves((args, kwargs)) if isinstance(each, torch.Tensor)]
+    tensors = []
+    _mapped(tensors.append, (args, *kwargs.values()))
     reads_device = any(isinstance(each, OnDevice) for each in tensors)
     to_device = torch.device(kwargs["device"]).type == DEVICE.type if kwargs.get("device") else reads_device
     if not (reads_device or to_device):
         return func(*args, **kwargs)
-    with Simulation():  # inference mode leaves operations such as `to` whole
-        if (result := func.decompose(*args, **kwargs)) is not NotImplemented:
-            return result
+    if torch.is_inference_mode_enabled():  # it leaves operations such as `to` whole
+        with Simulation():
+            if (result := func.decompose(*args, **kwargs)) is not NotImplemented:
+                return result
     if func in (aten._to_copy.default, aten.copy_.default):
         source, non_blocking = tensors[-1], kwargs.get("non_blocking") or args[2:] == (True,)
         to_device = isinstance(args[0], OnDevice) if func is aten.copy_.default else to_device
@@ -72,11 +85,11 @@ def _dispatch(func, args, kwargs):
     else:
         COUNTS["waits"] += _waits(func, tensors)
     COUNTS["operations"] += not func.is_view
-    plain, named = _pytree.tree_map_only(OnDevice, lambda each: each.held, (args, kwargs))
-    result = func(*plain, **({**named, "device": "cpu"} if named.get("device") else named))
+    named = {name: "cpu" if name == "device" else _held(value) for name, value in kwargs.items()}
+    result = func(*_held(args), **named)
     if func._schema.is_mutable and isinstance(result, torch.Tensor):
         return kwargs.get("out", args[0])
-    return _pytree.tree_map_only(torch.Tensor, OnDevice, result) if to_device else result
+    return _mapped(OnDevice, result) if to_device else result
 
 
 class Simulation(TorchDispatchMode):
@@ -86,11 +99,17 @@ class Simulation(TorchDispatchMode):
         return _dispatch(func, args, kwargs or {})
 
 
+def _gru_on_host(*arguments):
+    """Torch's GRU calls a fused kernel on any device but the CPU, and the simulation has none."""
+    return _mapped(lambda each: each.to(arguments[0].device), torch.gru(*_mapped(torch.Tensor.cpu, arguments)))
+
+
 def stand_in_for_cuda():
     """Have the package take `DEVICE` for the GPU. Call it before the package has loaded a network."""
     from marjapussi_env.nn import devices
 
     devices.device_named = lambda name, rank=0: torch.device("cpu") if str(name) == "cpu" else DEVICE
+    torch._VF.gru = _gru_on_host
     Simulation().__enter__()
 
 

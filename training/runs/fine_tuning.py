@@ -58,8 +58,9 @@ def fine_tuning_config(config: Config, architecture: Architecture, changes: dict
         differences = " and ".join(f"network.{key} = {network[key]!r}, not {asked[key]!r}" for key in conflicts)
         keys = " and ".join(f"network.{key}" for key in conflicts)
         raise InputError(f"{config.start_from} has {differences}; leave out {keys}, or start_from")
+    applying, given = config.model_dump(), config.model_dump(exclude_unset=True)  # not every game has every key
     gentle = {
-        table: {key: value for key, value in keys.items() if key not in getattr(config, table).model_fields_set}
+        table: {key: value for key, value in keys.items() if key in applying[table].keys() - given.get(table, {})}
         for table, keys in GENTLE.items()
     }
     return config.changed(network={**dict(changes.get("network", {})), **network}, **gentle)
