@@ -75,7 +75,8 @@ def test_a_member_holds_its_seats_for_a_match_and_plays_its_share(role, monkeypa
     assert (len(asked) > 450, drawn["random",] / len(asked)) == (True, pytest.approx(0.25, abs=0.06))
 
 
-@pytest.mark.parametrize("pool", [pytest.param("pool.toml", marks=pytest.mark.slow), "plain.toml"])
+@pytest.mark.slow
+@pytest.mark.parametrize("pool", ["pool.toml", "plain.toml"], ids=["with memory", "without"])
 def test_a_resume_from_elsewhere_ends_like_an_unbroken_run(pool, project, tmp_path, monkeypatch):
     mp.Mixture({"random": 1, "rival.safetensors,sample=true": 2}).save("plain.toml")
     play = {"opponents": [pool], "fixed_opponents": 0.5, "partners": [pool], "fixed_partners": 0.5}
@@ -115,6 +116,7 @@ def test_a_resume_knows_every_member_and_weight(project, tmp_path, monkeypatch):
     assert [str(spec).replace("moved", "project") for spec in planned()] == list(map(str, first))
 
 
+@pytest.mark.slow
 def test_a_baseline_mixture_may_change_but_not_to_the_runs_own_model(project):
     mp.Mixture({"random": 1}).save("baseline.toml")
     interrupted(SHORT.changed(report={"baselines": ["baseline.toml"]}), "run")
