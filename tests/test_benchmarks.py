@@ -7,7 +7,8 @@ from helpers import ROOT
 
 
 @pytest.mark.parametrize("script", sorted((ROOT / "benchmarks").glob("*.py")), ids=lambda script: script.stem)
-def test_a_benchmark_loads(script):
+def test_a_benchmark_loads(script, monkeypatch):
+    monkeypatch.syspath_prepend(script.parent)  # as Python does for a script
     if script.stem == "speed":
         pytest.importorskip("pyspiel")
     assert runpy.run_path(str(script))["__doc__"]
