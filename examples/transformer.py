@@ -9,14 +9,15 @@ import marjapussi_env as mp
 class Transformer(nn.Module):
     inputs = ("observation", "history")
 
-    def __init__(self, hidden: int, width: int, layers: int) -> None:
+    def __init__(self, inputs: int, actions: int, moves: int, hidden: int, width: int, layers: int) -> None:
         super().__init__()
-        self.seats, self.actions, self.places = nn.Embedding(4, width), nn.Embedding(48, width), nn.Embedding(68, width)
-        self.view = nn.Sequential(nn.Linear(799, hidden), nn.ReLU())
+        self.seats, self.actions = nn.Embedding(4, width), nn.Embedding(actions + 1, width)  # one for a face-down card
+        self.places = nn.Embedding(moves, width)
+        self.view = nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU())
         self.first = nn.Linear(hidden, width)
         layer = nn.TransformerEncoderLayer(width, 2, 2 * width, dropout=0.0, batch_first=True, norm_first=True)
         self.encoder = nn.TransformerEncoder(layer, layers, enable_nested_tensor=False)
-        self.head = nn.Sequential(nn.Linear(hidden + width, hidden), nn.ReLU(), nn.Linear(hidden, 47))
+        self.head = nn.Sequential(nn.Linear(hidden + width, hidden), nn.ReLU(), nn.Linear(hidden, actions))
 
     def forward(self, observation: Tensor, history: Tensor) -> Tensor:
         padding = history[..., 1] < 0
@@ -28,5 +29,6 @@ class Transformer(nn.Module):
         return self.head(torch.cat([view, encoded[:, 0]], 1))
 
 
-def make(rules: mp.Rules, hidden: int = 128, width: int = 16, layers: int = 1) -> nn.Module:
-    return Transformer(hidden, width, layers)
+def make(rules: mp.Rules | mp.HuutopussiRules, hidden: int = 128, width: int = 16, layers: int = 1) -> nn.Module:
+    view = mp.Game(rules, seed=0).view(0)  # its arrays have this game's sizes
+    return Transformer(len(view.observation), len(view.action_mask), len(view.history), hidden, width, layers)
