@@ -11,7 +11,6 @@ from ..game.position import refusal
 from ..game.rules import GameRules
 from ..support.checks import real_number, whole_number
 from ..support.torch_threads import one_torch_thread
-from .availability import check_available
 from .base import BatchAgent
 from .lookahead import MAX_WORLDS, Known, Lookahead, Playouts, Weights, shortlist
 from .policy import PolicyAgent
@@ -51,7 +50,6 @@ class SearchAgent(BatchAgent):
         tricks: int | None = None,
         stakes: float = 0.06,
     ) -> None:
-        check_available("expert", rules)
         super().__init__(seed)
         self.policy, self.sha256 = policy, policy.sha256
         self._lookahead, self._rules, actions = Lookahead(policy, rules), rules, rules.spec.actions

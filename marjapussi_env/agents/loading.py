@@ -14,7 +14,6 @@ from ..nn.shipped import SHIPPED, shipped_path, shipped_paths
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from ..support.importing import names_function, search_path
 from ..support.run_folder import MODEL_FILE
-from .availability import check_available, is_available
 from .base import Agent, BatchAgent
 from .baselines import HeuristicAgent, RandomAgent, RolloutAgent
 from .expert import SearchAgent
@@ -124,7 +123,6 @@ class _ExpertFactory(Factory):
 
 
 def _expert(spec: AgentSpec, rules: GameRules, seed: int | None, given: dict[str, Any]) -> BatchAgent | Factory:
-    check_available("expert", rules)
     options = {**spec.options, "model": AgentSpec(spec.policy), **given}
     of_model = ("network", "device")
     known_keys("option for expert", options, ["model", *of_model, "worlds", "moves", "evidence", "tricks", "stakes"])
@@ -192,9 +190,8 @@ def _found(given: Spec, rules: GameRules, seed: int | None, options: dict[str, A
         return factory
     if os.path.exists(name) or re.search(r"[/\\]|\.safetensors$", name):
         return _model_agent(name, rules, seed, options)
-    known = BUILT_IN_NAMES if is_available("expert", rules) else tuple(BASELINES)
-    near = nearest(name, known)
-    fix = f"did you mean {near!r}?" if near else f"use {', '.join(known)}, a model's path or module:factory"
+    near = nearest(name, BUILT_IN_NAMES)
+    fix = f"did you mean {near!r}?" if near else f"use {', '.join(BUILT_IN_NAMES)}, a model's path or module:factory"
     raise InputError(f"unknown agent {shown(name)}; {fix}")
 
 

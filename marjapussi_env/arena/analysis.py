@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ..agents.availability import check_available
 from ..agents.expert import SearchAgent
 from ..agents.loading import Spec, load_model_agent
 from ..agents.lookahead import Z_95
@@ -99,7 +98,6 @@ class Analyst:
     def __init__(
         self, rules: GameRules, model: Spec = DEFAULT_MODEL, worlds: int = WORLDS, seed: int | None = 0
     ) -> None:
-        check_available("analysis", rules)
         self.model = load_model_agent(model, rules)
         self._expert = SearchAgent(self.model, rules, worlds=worlds, tricks=rules.hand_size, stakes=0)
         self._key = seed_key(seed)

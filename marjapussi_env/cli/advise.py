@@ -5,7 +5,6 @@ from urllib.parse import unquote
 
 import typer
 
-from ..agents.availability import check_available
 from ..agents.loading import resolve
 from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL
@@ -113,13 +112,11 @@ def advise_command(
     as_json: terminal.Json = False,
 ) -> None:
     """Rank a position's moves and say who probably holds which cards, or follow a real game and advise on it."""
-    terminal.check_game_flag("advice", variant.get("game"))
     seed_key(seed)
     view = None if position is None else View.from_position(unquote(position.rpartition("#")[2]))
     rules = view.rules if view else rules_from(variant)
     if "game" in variant:
         check_same_game("the position", rules.spec, rules_from({"game": variant["game"]}).spec)
-    check_available("advice", rules)
     rules.check_names({name: value for name, value in variant.items() if name != "game"})
     for name in variant:
         if getattr(rules, name) != variant[name]:
@@ -127,7 +124,7 @@ def advise_command(
     if as_json and (follow or view is None):
         raise InputError("--json needs a position, and does not follow a game")
     if follow or view is None:
-        check_available("following", rules)
+        following_of(rules)  # refuses a game that cannot be followed, before the agent is loaded
     adviser = Adviser(resolve(agent, rules, seed, {}), worlds, seed)
     if follow or view is None:
         _follow(rules, view, adviser)

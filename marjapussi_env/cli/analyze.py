@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ..agents.availability import check_available
 from ..agents.spec import AgentSpec
 from ..arena.analysis import DEFAULT_MODEL, WORLDS, Analyst, Decision
 from ..arena.match_analysis import Analysis
@@ -43,10 +42,7 @@ def analyze_command(
     as_json: terminal.Json = False,
 ) -> None:
     """Compare each decision in a record with expert's, from the mover's view, and estimate what it cost."""
-    total = 0
-    for _, record in records_of(file, match, game):  # a bad line shows now, and not after minutes of search
-        check_available("analysis", record.rules)
-        total += 1
+    total = sum(1 for _ in records_of(file, match, game))  # a bad line shows now, and not after minutes of search
 
     def analysed() -> Iterator[tuple[int, Record, Analysis, Analyst]]:
         for done, (number, record) in enumerate(records_of(file, match, game), 1):

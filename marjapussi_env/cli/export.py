@@ -42,7 +42,6 @@ def export_command(
     game: terminal.GameName = DEFAULT_GAME,
 ) -> None:
     """Write a model as an ONNX graph, and check it against the original."""
-    terminal.check_game_flag("export", game)
     if out.suffix.lower() != GRAPH_SUFFIX:
         raise InputError(f"the name of a graph ends in {GRAPH_SUFFIX}, and {out} does not")
     check_outputs([out], files_of(model))

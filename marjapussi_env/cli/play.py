@@ -3,7 +3,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ..agents.availability import check_available
 from ..agents.loading import load_model_agent, resolve
 from ..agents.spec import AgentSpec
 from ..game.record_files import checked_record_path, write_records
@@ -32,7 +31,6 @@ def play_command(
 ) -> None:
     """Play a match in the terminal."""
     rules = rules_from(variant)
-    check_available("table", rules)
     whole_number("seat", seat, 0, rules.players - 1)
     if partner is not None and rules.players == 3:
         raise InputError("with three players everyone plays alone; leave out the partner")

@@ -23,7 +23,6 @@ def serve_command(
     ] = None,
 ) -> None:
     """Open a card table in the browser, to play against agents and to review records."""
-    terminal.check_game_flag("table", game)
     from ..table.server import serve
 
     serve(agents or [], host, port, allow_host or [], model, worlds, seed, game)

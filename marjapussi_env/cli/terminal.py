@@ -19,10 +19,8 @@ import typer
 from rich import progress
 from rich.console import Console
 
-from ..agents.availability import check_available
 from ..agents.factories import AgentError
 from ..agents.spec import AgentSpec
-from ..game.rules import rules_from
 from ..game.spec import DEFAULT_GAME, GAME_NAMES, all_specs
 from ..render.report import Table, print_report
 from ..render.text import printable
@@ -112,12 +110,6 @@ def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
     wrapped.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapped.__annotations__ = {each.name: each.annotation for each in parameters}
     return wrapped
-
-
-def check_game_flag(feature: str, game: str | None) -> None:
-    """Refuse a `--game` that lacks what the command needs, before a file or another flag can fail less clearly."""
-    if game is not None:
-        check_available(feature, rules_from({"game": game}))
 
 
 def console(stderr: bool = False) -> Console:

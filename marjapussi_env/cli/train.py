@@ -124,7 +124,6 @@ def train_command(
     settings: Settings = None,
 ) -> None:
     """Train a model by PPO self-play, and write model.safetensors in the run's folder."""
-    terminal.check_game_flag("training", variant.get("game"))
     changes = changes_from(
         settings,
         rules=variant,

@@ -59,7 +59,7 @@ class Header(Strict):
 def versions_of(rules: GameRules) -> dict[str, Any]:
     """The newest version of the metadata, and of each kind of input of a game."""
     spec = rules.spec
-    insight = spec.part("insight").VERSION if spec.has("insight") else 0
+    insight = spec.part("insight").VERSION
     return {"version": GRAPH_VERSION, "observation_version": spec.observation_version, "insight_version": insight}
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from ..agents.availability import check_available, is_available
 from ..game.game import View
 from ..game.notation import CARD_TEXTS
 from ..game.position_format import viewer_of
@@ -37,7 +36,7 @@ class _Question(Strict):
 
 
 def _table(rules: GameRules, seat: int) -> dict[str, Any]:
-    pad = following_of(rules).page_table(rules) if is_available("following", rules) else {}
+    pad = following_of(rules).page_table(rules) if rules.spec.has("following") else {}
     return {**table_facts(rules, seat), "seat": seat, **pad}
 
 
@@ -46,13 +45,12 @@ def table_of(data: object) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InputError("the request must be the fields of the rules")
     rules = rules_from(data)
-    check_available("following", rules)
+    following_of(rules)  # refuses a game that cannot be followed
     return _table(rules, 0)
 
 
 def _view_of(position: str) -> View:
     rules, seat = viewer_of(position)
-    check_available("advice", rules)
     with _table_words(rules, seat):
         return View.from_position(position)
 
@@ -81,7 +79,7 @@ def step(data: object) -> dict[str, Any]:
     view, request = _view_of(asked.position), asked.model_extra or {}
     if view.phase == "over" and view.last_deal is None:
         raise InputError("this match was forfeited, so there is nothing to advise on")
-    if is_available("following", view.rules) or any(request.values()):
+    if view.spec.has("following") or any(request.values()):
         with _table_words(view.rules, view.seat):
             view, entering = following_of(view.rules).page_step(view, request)
     else:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..agents.availability import check_available
 from ..agents.base import BatchAgent
 from ..agents.baselines import RolloutAgent
 from ..agents.expert import SearchAgent
@@ -112,7 +111,6 @@ class Adviser:
 
     @one_torch_thread()
     def advise(self, view: View) -> Advice:
-        check_available("advice", view.rules)
         if view.phase == "over":
             raise InputError(f"the {'match' if view.winners else 'deal'} is over, so there is nothing to advise on")
         batch, legal, key = view.as_batch(), view.legal_actions(), self._key

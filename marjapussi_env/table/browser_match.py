@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from ..agents.availability import check_available
 from ..game.game import Game
 from ..game.record_files import record_line
 from ..game.rules import rules_from
@@ -55,7 +54,6 @@ class Match:
     ) -> None:
         asked = validated(_Order, order)
         self._rules, self._seat = (rules := rules_from(asked.rules)), seat
-        check_available("table", rules)
         usual = [next(iter(roster.names(rules)))] * (rules.players - 1)
         numbers = sequence("agents", usual if asked.agents is None else asked.agents, len(usual), "other seat")
         self._session = Session(rules, seat, [roster.agent(number, rules) for number in numbers], seed, start)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, Protocol, cast
 
-from ..agents.availability import check_available
 from ..game.game import View
 from ..game.rules import GameRules
+from ..support.checks import InputError
 
 Data = dict[str, Any]
 
@@ -32,5 +32,9 @@ class Following(Protocol):
 
 def following_of(rules: GameRules) -> Following:
     """The part that follows the rules' game. A game that has none is refused."""
-    check_available("following", rules)
+    if not rules.spec.has("following"):
+        raise InputError(
+            f"a real game of {rules.spec.title} cannot be followed move by move yet; "
+            "ask for advice on one of its positions"
+        )
     return cast("Following", rules.spec.part("following"))

@@ -5,7 +5,6 @@ A *call* is any action but a card, such as a bid or a declaration. `person` is t
 
 from typing import Any, Protocol, cast
 
-from ..agents.availability import check_available
 from ..game.game import Game, View
 from ..game.rules import GameRules
 
@@ -54,6 +53,5 @@ class GameParts(Protocol):
 
 
 def parts_of(rules: GameRules) -> GameParts:
-    """The table's parts of the rules' game. A game that has none is refused."""
-    check_available("table", rules)
+    """The table's parts of the rules' game."""
     return cast("GameParts", rules.spec.part("table"))

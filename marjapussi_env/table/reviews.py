@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..agents.availability import check_available
 from ..agents.runner import seat_by_seat
 from ..engine.cards import CARDS
 from ..game.game import Game, ViewBatch
@@ -38,7 +37,6 @@ class Review:
     """A record, the model that judges it, and the analysis so far."""
 
     def __init__(self, record: Record, model: "ModelAgent") -> None:
-        check_available("analysis", record.rules)
         self.record, self.deals, self.model = record, list(record.deals()), model
         self.first_deal = self.deals[0][0].deal_number + 1
         agents = record.agents or ()
