@@ -196,9 +196,9 @@ def with_play(trail: Trail, players: int, place: int, card: int) -> Trail:
     suit, leads = suit_of(card), in_trick == 0
     led = suit if leads else led
     throws = suit != led
-    seat_bit = np.int64(leads | throws) << place + MAX_PLAYERS * throws
+    seat_bit = int(leads | throws) << place + MAX_PLAYERS * throws
     latest = latest & ~(seat_bit * 0x01010101) | seat_bit << 8 * suit
-    return led, s.wrap(in_trick + 1, players), thrown | np.int64(throws) << card, latest
+    return led, s.wrap(in_trick + 1, players), thrown | int(throws) << card, latest
 
 
 @kernel
