@@ -13,7 +13,7 @@ import marjapussi_env as mp
 from marjapussi_env.games.huutopussi import equity
 from marjapussi_env.games.huutopussi.kernels import state as s
 
-USUAL_TERMS = np.array([0.2, 50, 0.001, 0.3, 0.02])  # where the search starts, and its scale
+USUAL_TERMS = np.array([0.2, 50, 0.02])  # where the search starts, and its scale
 BINS = (0, 0.05, 0.15, 0.3, 0.45, 0.55, 0.7, 0.85, 0.95, 1)
 
 

@@ -12,10 +12,7 @@ from numpy.typing import NDArray
 from .kernels import state as s
 from .kernels.equity import write_chances
 
-_TERMS = {
-    2: [[0.22, 50, 0, 0.4, 0.02], [0.17, 50, 0, 0, 0]],
-    3: [[0.25, 50, 0, 0.3, 0.02]],
-}
+_TERMS = {2: [[0.21, 110, 0.021], [0.132, 0, 0]], 3: [[0.274, 60, 0.007]]}  # by the number of sides
 # A weak side sinks to where no deal can change its chance. So the trainer's matches end after so many deals.
 TRAINING_DEALS = 6
 

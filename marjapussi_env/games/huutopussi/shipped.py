@@ -3,7 +3,7 @@
 # By name and then by the number of players: the file in `models/`, and its SHA-256.
 MODELS = {
     "huutopussi-v1": {
-        4: ("huutopussi_v1_4p.safetensors", "b26f240b01b03467b829067e1e2d88456dfa449bb4332ba7ce7c875b965a64b6"),
-        3: ("huutopussi_v1_3p.safetensors", "76dff2db6634f5421876896336defd61cc1bfecf768dbe775e0c4838aba53bc8"),
+        4: ("huutopussi_v1_4p.safetensors", "74a3db16d837774d0c16313957dde2a7e5b1bcd7c84d49c8a381720dfbed2681"),
+        3: ("huutopussi_v1_3p.safetensors", "3818687c964fb1d72d1c276bce06e31897ad5856e569081f68d59abc2c0ee531"),
     },
 }

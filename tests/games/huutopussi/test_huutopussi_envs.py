@@ -270,7 +270,7 @@ def test_mixed_styles_and_threads_play_as_each_style_alone():
         (lambda: mp.env(FINNISH, deck=28), "rule of Marjapussi"),
         (lambda: mp.env(style="german"), "--game huutopussi"),
         (lambda: gymnasium.make(ID, rules=mp.Rules()), "the rules are Marjapussi's"),
-        (lambda: gymnasium.make(ID, opponents="pretrained"), "Huutopussi"),
+        (lambda: gymnasium.make(ID, opponents="pretrained-v2"), "Huutopussi has no model"),
         (lambda: mp.BatchEnv([mp.Rules(), FINNISH]), "one game, not Marjapussi and Huutopussi"),
         (lambda: mp.BatchEnv.from_games([mp.Game(FINNISH), mp.Game()]), "one game, not Huutopussi and Marjapussi"),
         (lambda: mp.env().reset(options={"position": mp.Game(FINNISH).position()}), "--game huutopussi"),

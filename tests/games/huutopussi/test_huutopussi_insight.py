@@ -39,13 +39,8 @@ def after(rules, moves, scores=None):
 
 def chances(rules, scores):
     """The documented formula."""
-    root, near, line, in_debt, deep = equity.fixed_table(rules.sides)[int(rules.style == "german")].tolist()
-    ratings = [
-        -root * math.sqrt(near + max(505 - score, 0))
-        - line * max(505 - score, 0)
-        - (in_debt + deep * math.sqrt(-score) if score < 0 else 0)
-        for score in scores
-    ]
+    root, near, debt = equity.fixed_table(rules.sides)[int(rules.style == "german")].tolist()
+    ratings = [-root * math.sqrt(near + max(505 - each, 0)) - debt * math.sqrt(max(-each, 0)) for each in scores]
     odds = np.exp(np.array(ratings) - max(ratings))
     return odds / odds.sum()
 

@@ -3,9 +3,9 @@
 It is a Bradley-Terry model: the chances are the softmax of the sides' ratings. A race between random walks makes a
 rating fall with the square root of the points to go, and a debt costs extra, since it may bar a side from bidding:
 
-    rating = -ROOT * sqrt(NEAR + to_go) - LINE * to_go - (IN_DEBT + DEEP * sqrt(debt)) * (debt > 0)
+    rating = -ROOT * sqrt(NEAR + to_go) - DEBT * sqrt(debt)
 
-`terms` holds those five coefficients for one variant.
+`terms` holds those three coefficients for one variant.
 """
 
 import math
@@ -17,15 +17,14 @@ from . import state as s
 from .scoring import winners_at
 from .state import Floats, Rows, Three
 
-ROOT, NEAR, LINE, IN_DEBT, DEEP, TERMS = range(6)
+ROOT, NEAR, DEBT = range(3)
 Chances = tuple[float, float, float]  # by side; with two sides the last is 0
 
 
 @kernel
 def rating(terms: Floats, score: int) -> float:
-    to_go = max(s.GOAL + s.STEP - score, 0)
-    for_debt = terms[IN_DEBT] + terms[DEEP] * math.sqrt(-score) if score < 0 else 0.0
-    return -terms[ROOT] * math.sqrt(terms[NEAR] + to_go) - terms[LINE] * to_go - for_debt
+    to_go, debt = max(s.GOAL + s.STEP - score, 0), max(-score, 0)
+    return -terms[ROOT] * math.sqrt(terms[NEAR] + to_go) - terms[DEBT] * math.sqrt(debt)
 
 
 @kernel
