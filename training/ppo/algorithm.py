@@ -27,6 +27,7 @@ _WARM_UP_UPDATES = 5
 _LEAST_LR_SCALE = 0.02
 _MAX_GRADIENT_NORM = 1.0
 _EQUITY_STEPS = 2
+_LEAST_DEALS_A_GAME = 0.1
 _SIZE_STEP = 32
 _LEAST_MINIBATCH = 2  # batch norm needs it
 
@@ -112,7 +113,9 @@ class Ppo:
             return {}
         auction = self.learner.rules.spec.part("auction")
         totals = self._peers.total(auction.totals(rollout.deals).tolist())
-        return {**auction.metrics(*totals), "deals/bid_bonus": schedule.bid_bonus}
+        # New games begin together, and the first few deals to end are no fair sample: they had the shortest auctions.
+        is_fair = totals[0] >= _LEAST_DEALS_A_GAME * rollout.ended.shape[1] * self._peers.size
+        return {**(auction.metrics(*totals) if is_fair else {}), "deals/bid_bonus": schedule.bid_bonus}
 
     def _scale_for(self, rollout: Rollout) -> float:
         """The factor that normalises the rollout's rewards."""
