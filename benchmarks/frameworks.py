@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 
 import marjapussi_env as mp
-from marjapussi_env.cli.terminal import percent, print_table
+from marjapussi_env.cli.terminal import print_table
+from marjapussi_env.render.report import percent
 
 ROOT = Path(__file__).parents[1]
 FULL_STEPS = {

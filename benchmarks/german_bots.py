@@ -16,7 +16,7 @@ import subprocess
 import sys
 from typing import Any
 
-from german_engine import card_text, our_moves, questions_to_avoid
+from german_engine import hands_in, our_moves, questions_to_avoid
 
 BOTS = {"expert": "Expert", "heuristic": "Heuristic", "counting": "Counting", "montecarlo": "MonteCarlo"}
 
@@ -32,11 +32,7 @@ def host_deal(bot: str, seed: int, side: int) -> None:
     bots = {seat: make(random.Random(4 * seed + seat)) for seat in range(4) if seat % 2 != side}
     for seat, agent in bots.items():
         agent.place = PlaceAtTable(root=seat)
-    print(
-        json.dumps(
-            [[card_text(card) for card in hand] for hand in game.to_player_views()[0].meta_info.player_start_cards]
-        )
-    )
+    print(json.dumps(hands_in(game)))
     while not game.finished:
         views, actions = game.to_player_views(), game.legal_actions()
         for seat, agent in bots.items():

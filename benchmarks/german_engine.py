@@ -44,6 +44,10 @@ def our_moves(action: Any) -> list[str]:
     return [{"YesHalf": "yes", "NoHalf": "no"}[kind]]
 
 
+def hands_in(game: Any) -> list[list[str]]:
+    return [[card_text(card) for card in player.hand] for player in game._players]  # noqa: SLF001
+
+
 def questions_to_avoid(game: Any, seat: int) -> set[str]:
     """The half questions by which a seat might marry a suit again in their game."""
     hand, married = game._players[seat].hand, game._trump_called  # noqa: SLF001, since no public field has these
@@ -63,7 +67,7 @@ def their_deal(seed: int) -> dict[str, Any]:
     random.seed(seed)  # their shuffle uses it too
     game, turns = MarjapussiGame(player_names=("0", "1", "2", "3")), []
     players = game._players  # noqa: SLF001, since no public field has a side's points
-    hands = [[card_text(card) for card in player.hand] for player in players]
+    hands = hands_in(game)
     while game.phase == "WaitingForStart":
         game.apply_action(game.legal_actions()[0])
     while not game.finished:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard, cast
 from ..game.game import Game
 from ..game.rules import GameRules, checked_rules
 from ..nn.errors import NotGrantedError
-from ..nn.shipped import SHIPPED, shipped_path, shipped_paths
+from ..nn.shipped import SHIPPED, shipped_names, shipped_path, shipped_paths
 from ..support.checks import InputError, known_keys, nearest, seed_key, shown
 from ..support.importing import names_function, search_path
 from ..support.run_folder import MODEL_FILE
@@ -22,7 +22,7 @@ from .mixture_agent import MixtureAgent
 from .mixtures import Mixture, mixture_of
 from .policy import PolicyAgent
 from .runner import name_of
-from .spec import BUILT_IN_NAMES, EXPERT, AgentSpec, holds_model
+from .spec import EXPERT, AgentSpec, holds_model
 
 if TYPE_CHECKING:
     from .model import ModelAgent
@@ -190,8 +190,9 @@ def _found(given: Spec, rules: GameRules, seed: int | None, options: dict[str, A
         return factory
     if os.path.exists(name) or re.search(r"[/\\]|\.safetensors$", name):
         return _model_agent(name, rules, seed, options)
-    near = nearest(name, BUILT_IN_NAMES)
-    fix = f"did you mean {near!r}?" if near else f"use {', '.join(BUILT_IN_NAMES)}, a model's path or module:factory"
+    known = [*BASELINES, *shipped_names(rules), EXPERT]
+    near = nearest(name, known)
+    fix = f"did you mean {near!r}?" if near else f"use {', '.join(known)}, a model's path or module:factory"
     raise InputError(f"unknown agent {shown(name)}; {fix}")
 
 

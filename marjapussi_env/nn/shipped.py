@@ -12,11 +12,16 @@ PRETRAINED = "pretrained"  # an alias for a game's newest version
 
 def _versions() -> list[tuple[str, str, str]]:
     """The versioned name, the file and the SHA-256 of every shipped model."""
-    tables = [spec.part("shipped").MODELS for spec in all_specs()]
+    tables = [spec.part("shipped").MODELS for spec in all_specs() if spec.has("shipped")]
     return [(name, *file) for table in tables for name, files in table.items() for file in files.values()]
 
 
 SHIPPED = (PRETRAINED, *dict.fromkeys(name for name, _, _ in _versions()))
+
+
+def shipped_names(rules: GameRules) -> list[str]:
+    """Those of `SHIPPED` that play the rules' game."""
+    return [PRETRAINED, *rules.spec.part("shipped").MODELS] if rules.spec.has("shipped") else []
 
 
 def _path_of(file: str) -> Path:
@@ -28,7 +33,7 @@ def shipped_path(name: str, rules: GameRules) -> Path:
     models = rules.spec.part("shipped").MODELS
     version = list(models)[-1] if name == PRETRAINED else name
     if version not in models:
-        raise InputError(f"{rules.spec.title} has no model {name}; use {PRETRAINED} or {', '.join(models)}")
+        raise InputError(f"{rules.spec.title} has no model {name}; use {' or '.join(shipped_names(rules))}")
     return _path_of(models[version][rules.players][0])
 
 

@@ -2,19 +2,25 @@ import pytest
 from helpers import ROOT
 
 import marjapussi_env as mp
-from marjapussi_env.nn.shipped import SHIPPED, shipped_path
+from marjapussi_env.nn.shipped import shipped_names, shipped_path
 from marjapussi_training import Config, load_config
 
+every_table = pytest.mark.parametrize(
+    "rules", [kind(players) for kind in (mp.Rules, mp.HuutopussiRules) for players in (4, 3)], ids=repr
+)
 
+
+@every_table
 def test_the_shipped_models_are_small_and_beat_the_heuristic(rules):
-    assert all(shipped_path(name, rules).stat().st_size < 5_000_000 for name in SHIPPED)
+    assert all(shipped_path(name, rules).stat().st_size < 5_000_000 for name in shipped_names(rules))
     result = mp.evaluate("pretrained", "heuristic", rules, matches=300, workers=1)
     assert result.ci_low > result.par + 0.1
 
 
+@every_table
 def test_the_model_card_describes_the_shipped_files(rules):
     card = (ROOT / "models" / "README.md").read_text(encoding="utf-8")
-    assert all(mp.load_agent(name, rules).sha256[:12] in card for name in SHIPPED)
+    assert all(mp.load_agent(name, rules).sha256[:12] in card for name in shipped_names(rules))
     assert f"{mp.load_agent('pretrained', rules).model.provenance['steps']:,}" in card
 
 

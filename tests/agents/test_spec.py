@@ -53,14 +53,15 @@ def test_baselines_and_factories_name_no_model(text):
 
 @pytest.mark.parametrize("name", BUILT_IN_NAMES)
 def test_a_model_with_a_built_in_name_is_refused_and_hides_nothing(name):
-    built_in = mp.load_agent(name)
+    rules = mp.HuutopussiRules() if name.startswith("huutopussi") else mp.Rules()
+    built_in = mp.load_agent(name, rules)
     run_folder(name)
     for text in (name, f"expert,model={name}"):
         with pytest.raises(mp.InputError, match=f"write ./{name} for the folder"):
-            mp.load_agent(text)
+            mp.load_agent(text, rules)
     for path in (f"./{name}", Path(name), *expanded("*")):
         assert mp.load_agent(path).name == f"./{name}"
-    ours = mp.load_agent(AgentSpec(name))
+    ours = mp.load_agent(AgentSpec(name), rules)
     assert (type(ours), ours.name, ours.sha256) == (type(built_in), name, built_in.sha256)
 
 

@@ -100,10 +100,10 @@ def test_a_refused_run_leaves_nothing(tmp_path, changes, message):
 
 
 @pytest.mark.parametrize("arguments", [["other.toml"], ["quick_4p", "--set", "rules.game=huutopussi"]])
-def test_a_game_without_networks_is_refused_before_anything_is_written(marjapussi, tmp_path, arguments):
+def test_a_network_that_the_game_lacks_is_refused_before_anything_is_written(marjapussi, tmp_path, arguments):
     Path("other.toml").write_text('[rules]\ngame = "huutopussi"', encoding="utf-8")
-    ended = marjapussi("train", *arguments)
-    assert (ended.status, ended.err.count("\n"), "cannot train Huutopussi" in ended.err) == (2, 1, True)
+    ended = marjapussi("train", *arguments, "--set", "network.factory=observation", "--cores", "1")
+    assert (ended.status, ended.err.count("\n"), "Huutopussi has no network" in ended.err) == (2, 1, True)
     assert [path.name for path in tmp_path.iterdir()] == ["other.toml"]
 
 
