@@ -49,8 +49,7 @@ def generated_pages() -> dict[Path, str]:
     for spec in all_specs():
         path = DOCS / "games" / f"{spec.name}.md"
         pages[path] = with_rows(path.read_text(encoding="utf-8"), "layout", layout_table(spec))
-        if spec.has("insight"):
-            pages[path] = with_rows(pages[path], "insight", insight_tables(spec))
+        pages[path] = with_rows(pages[path], "insight", insight_tables(spec))
     return pages
 
 
