@@ -11,7 +11,7 @@ from typing import TypeVar
 from ..agents.factories import Factory
 from ..agents.runner import Source
 from ..support.cores import usable_cores
-from ..support.orphans import exit_with_parent
+from ..support.orphans import exit_if_orphaned, exit_with_parent
 from .chunks import Chunk
 from .pacing import full_size, is_users_object
 
@@ -40,6 +40,12 @@ def _start_worker(parent: int, folder: str, code: list[int]) -> None:
     os.chdir(folder)
 
 
+def _work_for(parent: int, task: Callable[[Chunk], T], chunk: Chunk) -> T:
+    """Do a task in a worker. Tasks wait in a queue, and an orphan must not spend an agent's calls on one."""
+    exit_if_orphaned(parent)
+    return task(chunk)
+
+
 def in_workers(
     task: Callable[[Chunk], T], whole: Chunk, parts: Iterable[range], count: int, in_order: bool = True
 ) -> Iterator[T]:
@@ -50,7 +56,7 @@ def in_workers(
     arguments = (os.getpid(), os.getcwd(), code)
     settings = {"initializer": _start_worker, "initargs": arguments, "batch_size": 1, "max_nbytes": None}
     parallel = Parallel(count, "loky", "generator" if in_order else "generator_unordered", **settings)
-    results = parallel(delayed(task)(whole.part(part)) for part in parts)
+    results = parallel(delayed(_work_for)(os.getpid(), task, whole.part(part)) for part in parts)
     try:
         for result in results:  # noqa: UP028, since `yield from` would close it before the warning is silenced
             yield result

@@ -7,13 +7,17 @@ import threading
 import time
 
 
-def _wait_for_parent_and_exit(parent: int) -> None:
-    if sys.platform == "win32":  # where a process keeps its dead parent's id
-        multiprocessing.parent_process().join()
-    else:  # where loky gives its workers no handle to wait on
-        while os.getppid() == parent:
-            time.sleep(0.5)
-    os._exit(1)
+def exit_if_orphaned(parent: int) -> None:
+    """Exit at once if the process whose `os.getpid()` was `parent` has ended."""
+    # On Windows a process keeps its dead parent's id. Elsewhere loky gives its workers no handle on the parent.
+    if not (multiprocessing.parent_process().is_alive() if sys.platform == "win32" else os.getppid() == parent):
+        os._exit(1)
+
+
+def _watch(parent: int) -> None:
+    while True:
+        exit_if_orphaned(parent)
+        time.sleep(0.5)
 
 
 def exit_with_parent(parent: int) -> None:
@@ -21,4 +25,4 @@ def exit_with_parent(parent: int) -> None:
 
     `parent` is the parent's own `os.getpid()`, since `os.getppid()` is wrong if the parent has died already.
     """
-    threading.Thread(target=_wait_for_parent_and_exit, args=(parent,), daemon=True).start()
+    threading.Thread(target=_watch, args=(parent,), daemon=True).start()
