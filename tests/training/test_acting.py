@@ -91,6 +91,12 @@ def test_a_rollout_is_compiled_and_holds_what_torch_computes_from_the_present_we
         assert moves["values"] == pytest.approx(prediction.values.detach().numpy(), abs=1e-4)
 
 
+def test_a_run_in_bfloat16_plays_in_float32():
+    configs = [TINY.changed(precision=precision) for precision in ("bfloat16", "float32")]
+    rollouts = [played(SelfPlay(shaken(build_learner(each, None, CPU).learner, 0)), each) for each in configs]
+    np.testing.assert_equal(*(each.own_moves(1, 1) for each in rollouts))
+
+
 def test_threads_change_nothing_and_the_buffer_is_reused(monkeypatch, two_torch_threads):
     monkeypatch.setattr(selfplay, "_ROWS_WORTH_A_THREAD", 5)
     config = TINY.changed(precision="float32")

@@ -53,7 +53,10 @@ def _run(program: Program, names: Sequence[str], out: Floats, *arrays: np.ndarra
 
 
 class Actor:
-    """The learner as a player. On the CPU a built-in network runs compiled with its critic, on the `threads`."""
+    """The learner as a player. On the CPU a built-in network runs compiled with its critic, on the `threads`.
+
+    That is in float32 whatever the run's precision, since it is faster than torch in bfloat16.
+    """
 
     def __init__(self, learner: Learner, threads: Threads) -> None:
         self._learner, self._threads = learner, threads
@@ -64,7 +67,7 @@ class Actor:
         """Take up the learner's present weights. `example` is any inputs of the learner."""
         learner = self._learner
         weights = [each.detach() for part in (learner.network, learner.critic) for each in part.parameters()]
-        if learner.dtype != torch.float32 or not is_compilable(learner.network):
+        if not is_compilable(learner.network):
             self._program = None
         elif self._program and [*map(Tensor.data_ptr, weights)] == [*map(Tensor.data_ptr, self._traced)]:
             self._program.reload()
