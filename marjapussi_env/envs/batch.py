@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..engine import state as s
-from ..engine.cards import CARDS
+from ..engine.cards import CARDS, SUITS
+from ..engine.insight import HIDDEN_SIZE
 from ..engine.state import NO_ACTION, Flags
 from ..game.deals import Deals
 from ..game.game import Game, ViewBatch
@@ -85,7 +86,9 @@ class Games:
 
     def hidden_insight(self, seats: ArrayLike | None = None) -> NDArray[np.float32]:
         """The hidden cards by suit and place, for critics that read insight: (games, 4, size)."""
-        return self._table.spec.part("insight").hidden(self._started_rows(), self._seats(seats))
+        hidden = np.empty((len(self), SUITS, HIDDEN_SIZE), np.float32)
+        self._table.spec.part("insight").write_hidden(self._started_rows(), self._seats(seats), hidden)
+        return hidden
 
     def holders(self, seats: ArrayLike | None = None) -> s.Bytes:
         """The seat that holds each card, counted from `seats`, or -1 for a card that is in no hand: (games, 36)."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import state as s
+from ..engine.cards import SUITS
 from ..engine.loops.turns import ILLEGAL
 from ..engine.loops.views import first_off_turn
 from ..engine.sampling import workspace
@@ -252,7 +253,11 @@ class ViewBatch:
 
     @cached_property
     def _insight(self) -> tuple[Floats, Floats, s.Bytes]:
-        return self.spec.part("insight").of_views(self.rows, self._seats)
+        insight, count = self.spec.part("insight"), len(self)
+        suits = np.empty((count, SUITS, insight.SUIT_SIZE), np.float32)
+        deals, places = np.empty((count, insight.DEAL_SIZE), np.float32), np.empty((count, self.spec.actions), np.int8)
+        insight.write(self.rows, self._seats, suits, deals, places)
+        return suits, deals, places
 
     @property
     def suit_insight(self) -> Floats:

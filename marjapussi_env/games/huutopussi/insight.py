@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from marjapussi_env.engine.cards import SUITS
-from marjapussi_env.engine.insight import HIDDEN_INSIGHT, HIDDEN_SIZE
+from marjapussi_env.engine.insight import HIDDEN_INSIGHT
 from marjapussi_env.game.game import ViewBatch
 
 from .equity import fixed_table
@@ -11,29 +10,15 @@ from .kernels import insight_layout as layout
 from .kernels import state as s
 from .kernels.insight import encode_hidden, encode_insights
 
-VERSION = layout.INSIGHT_VERSION
+VERSION, SUIT_SIZE, DEAL_SIZE = layout.INSIGHT_VERSION, layout.SUIT_SIZE, layout.DEAL_SIZE
 LATE_TRICKS = {2: 9, 3: 11}
 LAYOUTS = {"suit_insight": layout.SUIT_INSIGHT, "deal_insight": layout.DEAL_INSIGHT, "hidden_insight": HIDDEN_INSIGHT}
+write_hidden = encode_hidden
 
 
 def write(views: s.Rows, seats: s.Ints, suits: s.Floats, deals: s.Floats, places: s.Bytes) -> None:
-    """Write what `of_views` returns into contiguous arrays of its shapes. It releases the GIL."""
+    """Write `suit_insight`, `deal_insight` and `places` into contiguous arrays. It releases the GIL."""
     encode_insights(views, seats, fixed_table(2), fixed_table(3), suits, deals, places)
-
-
-def of_views(views: s.Rows, seats: s.Ints) -> tuple[s.Floats, s.Floats, s.Bytes]:
-    """The arrays `suit_insight`, `deal_insight` and `places`."""
-    suits = np.empty((len(views), SUITS, layout.SUIT_SIZE), np.float32)
-    deals, places = np.empty((len(views), layout.DEAL_SIZE), np.float32), np.empty((len(views), s.ACTIONS), np.int8)
-    write(views, seats, suits, deals, places)
-    return suits, deals, places
-
-
-def hidden(rows: s.Rows, seats: s.Ints) -> s.Floats:
-    """The array `hidden_insight`, the critic's privileged input, from the rows of whole games."""
-    result = np.empty((len(rows), SUITS, HIDDEN_SIZE), np.float32)
-    encode_hidden(rows, seats, result)
-    return result
 
 
 def highest_stakes(views: ViewBatch) -> s.Floats:
