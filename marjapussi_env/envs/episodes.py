@@ -52,15 +52,15 @@ class Episodes:
     def checked(cls, spec: GameSpec, episode: object, reward: object, max_deals: object) -> Self:
         by_deal = one_of("episode", episode, ("match", "deal")) == "deal"
         max_deals = whole_number("max_deals", max_deals, 1, MAX_DEALS)
+        sinks_for_ever = not spec.scores_have_floor
         if reward is None:
-            reward = "points" if by_deal else spec.match_reward
+            reward = "points" if by_deal or sinks_for_ever else "win"  # or a new learner would never see a reward
         if not (isinstance(reward, str) and reward in ("win", "points")):
             return cls(by_deal, False, max_deals, RewardFunction(reward))
         if by_deal and reward == "win":
             others = "'points' or 'chance'"
             raise InputError(f"reward='win' needs episode='match', since most deals decide no match; use {others}")
         by_points = reward == "points"
-        sinks_for_ever = spec.match_reward == "points"  # only a game whose scores have no floor has that default
         return cls(by_deal, by_points, max_deals, forfeits_deals_left=by_points and sinks_for_ever and not by_deal)
 
     def forfeit_factor(self, deal_number: Any) -> Any:

@@ -67,7 +67,7 @@ class GameSpec:
     observation: tuple[Field, ...]
     observation_version: int
     hidden_cards: tuple[Field, ...]  # what a state adds to an observation
-    match_reward: str  # the default reward of an episode that is a match
+    scores_have_floor: bool  # without one, weak players sink for ever, and their matches never end
     opening: Opening
     fields: Mapping[str, Callable[["Position"], object]]  # what a `Game` and a `View` have beyond every game's fields
     deals: "type[Deals]"

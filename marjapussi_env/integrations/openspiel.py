@@ -42,8 +42,8 @@ def _parameters(game: Game, **others: Any) -> dict[str, Any]:
 
 @cache
 def _defaults(spec: GameSpec) -> dict[str, Any]:
-    # OpenSpiel's algorithms play at random to the end, which a match that is paid by points may never reach.
-    episode = "match" if spec.match_reward == "win" else "deal"
+    # OpenSpiel's algorithms play at random to the end, which a match may never reach if its scores can sink.
+    episode = "match" if spec.scores_have_floor else "deal"
     return _parameters(Game(spec.rules()), episode=episode, reward="", max_deals=200, scores="", forehand=_BY_CHANCE)
 
 
