@@ -30,7 +30,7 @@ def test_pickles_load_and_play_on(release, players):
     assert play.played_on(things) == play.read_json(release / f"results_{players}p.json")["pickles"]
 
 
-@pytest.mark.parametrize("stopped", [*(f"{release.name}/run" for release in play.RELEASES), "run_v3"])
+@pytest.mark.parametrize("stopped", [*(f"{release.name}/run" for release in play.RELEASES), "run_v3", "huutopussi/run"])
 def test_a_stopped_run_resumes_and_finishes(stopped, marjapussi, tmp_path, no_plots):
     run = shutil.copytree(DATA / stopped, tmp_path / "run")
     before, stopped_model = metrics(run), mp.load_agent(run).sha256

@@ -1,4 +1,4 @@
-"""Version 1 of Huutopussi's records, positions, pickles and observations, and the deals of some seeds.
+"""Version 1 of Huutopussi's records, positions, pickles, observations, insight and models, and some seeds' deals.
 
 Users have stored such files and trained on such observations, so nothing under tests/data/huutopussi may ever change.
 """
@@ -8,10 +8,12 @@ import json
 import pickle
 
 import numpy as np
+import pytest
 from helpers import DATA
 from huutopussi_play import FOUR, VARIANTS, texts
 
 import marjapussi_env as mp
+from marjapussi_env.engine.layout import slices_of
 
 FOLDER = DATA / "huutopussi"
 
@@ -24,10 +26,36 @@ def digest(array):
     return hashlib.sha256(np.asarray(array, np.int8).tobytes()).hexdigest()[:16]
 
 
+def every_view(records):
+    games = [game for record in records for game, _ in record.replay()]
+    return mp.ViewBatch.stack(game.view(seat) for game in games for seat in range(game.rules.players))
+
+
+def mixed_sum(array):
+    """A sum that changes with any entry or its place. Unlike a hash, it allows for how CPUs round."""
+    return float(array.ravel() @ np.cos(np.arange(array.size)))
+
+
+def insight_sums(records):
+    views, layouts = every_view(records), FOUR.spec.part("insight").LAYOUTS
+    fields = {
+        f"{array} {name} at {place.start}": mixed_sum(getattr(views, array)[..., place])
+        for array in ("suit_insight", "deal_insight")
+        for name, place in slices_of(layouts[array]).items()
+    }
+    return {**fields, "places": mixed_sum(views.places)}
+
+
+def policy_sums(record):
+    """For the stored run's model, a sum of each action's probabilities in the record's decisions."""
+    views = mp.ViewBatch.stack(game.view(game.turn) for game, _ in record.replay() if game.turn is not None)
+    weights = np.exp(mp.load_agent(FOLDER / "run", record.rules).logits(views))
+    return [mixed_sum(each) for each in (weights / weights.sum(axis=1, keepdims=True)).T]
+
+
 def encodings(records):
     """A hash of each field of every seat's observation at every move, and of the masks, histories and hidden cards."""
-    games = [game for record in records for game, _ in record.replay()]
-    views = mp.ViewBatch.stack(game.view(seat) for game in games for seat in range(game.rules.players))
+    views = every_view(records)
     states, fields = np.concatenate([chunk.state for chunk in mp.dataset(records)]), mp.observation_layout(FOUR)
     found = {"action_mask": digest(views.action_mask), "history": digest(views.history)}
     for name, place in mp.state_layout(FOUR).items():
@@ -83,6 +111,17 @@ def test_pickles_open_and_play_on():
 def test_observations_keep_their_layout_and_values():
     assert FOUR.spec.observation_version == 1
     assert encodings(list(mp.read_records(FOLDER / "records_v1.jsonl"))) == json.loads(stored("observations_v1.json"))
+
+
+def test_insight_keeps_its_layout_and_values():
+    assert FOUR.spec.part("insight").VERSION == 1
+    found = insight_sums(mp.read_records(FOLDER / "records_v1.jsonl"))
+    assert found == pytest.approx(json.loads(stored("insight_v1.json")), abs=1e-3)
+
+
+def test_a_model_plays_as_it_did():
+    found = policy_sums(next(mp.read_records(FOLDER / "records_v1.jsonl")))
+    assert found == pytest.approx(json.loads(stored("run_policy.json")), abs=1e-4)
 
 
 def test_seeds_keep_their_deals():
