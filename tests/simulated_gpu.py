@@ -109,6 +109,9 @@ def stand_in_for_cuda():
     from marjapussi_env.nn import devices
 
     devices.device_named = lambda name, rank=0: torch.device("cpu") if str(name) == "cpu" else DEVICE
+    from marjapussi_training.parallel import devices as trainers_devices  # it takes `device_named` as it is now
+
+    trainers_devices._has_fast_bfloat16 = lambda device: False  # the simulation has no autocast, whatever the host has
     torch._VF.gru = _gru_on_host
     Simulation().__enter__()
 

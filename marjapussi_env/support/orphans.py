@@ -10,7 +10,11 @@ import time
 def exit_if_orphaned(parent: int) -> None:
     """Exit at once if the process whose `os.getpid()` was `parent` has ended."""
     # On Windows a process keeps its dead parent's id. Elsewhere loky gives its workers no handle on the parent.
-    if not (multiprocessing.parent_process().is_alive() if sys.platform == "win32" else os.getppid() == parent):
+    if sys.platform == "win32":
+        is_alive = multiprocessing.parent_process().is_alive()
+    else:
+        is_alive = os.getppid() == parent
+    if not is_alive:
         os._exit(1)
 
 

@@ -33,14 +33,15 @@ def test_pickles_load_and_play_on(release, players):
 @pytest.mark.parametrize("stopped", [*(f"{release.name}/run" for release in play.RELEASES), "run_v3", "huutopussi/run"])
 def test_a_stopped_run_resumes_and_finishes(stopped, marjapussi, tmp_path, no_plots):
     run = shutil.copytree(DATA / stopped, tmp_path / "run")
-    before, stopped_model = metrics(run), mp.load_agent(run).sha256
+    rules = mp.HuutopussiRules() if stopped.startswith("huutopussi") else None
+    before, stopped_model = metrics(run), mp.load_agent(run, rules).sha256
     assert before[-1]["progress"] < 1
     assert marjapussi("train", "--resume", "--out", run).status == 0
     after = metrics(run)
     assert after[: len(before)] == before
     assert [line["updates"] for line in after] == list(range(1, len(after) + 1))
     assert after[-1]["progress"] == 1
-    finished = mp.load_agent(run)
+    finished = mp.load_agent(run, rules)
     assert finished.sha256 != stopped_model
     assert finished.model.provenance["steps"] == after[-1]["steps"]
 

@@ -56,9 +56,10 @@ def test_auto_takes_the_gpu_and_its_run_goes_on_on_the_cpu(tmp_path):
 
 
 def test_it_learns_to_beat_random(tmp_path):
-    changes = {"play": {"games": 128}, "ppo": {"minibatch": 256}, "network": {"width": 32, "blocks": 1}}
-    run = train(Config().changed(**changes), tmp_path, steps=120_000, device="cuda", report=SMALL["report"])
-    assert mp.evaluate(run.model, "random", matches=300, workers=1).ci_low > 0.65
+    """Seven seeds won 90 to 95%. With batches a quarter as large, one in four stays under 70%."""
+    changes = {"play": {"games": 512}, "ppo": {"minibatch": 1024}, "network": {"width": 32, "blocks": 1}}
+    run = train(Config().changed(**changes), tmp_path, steps=400_000, device="cuda", report=SMALL["report"])
+    assert mp.evaluate(run.model, "random", matches=300, workers=1).ci_low > 0.75
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_a_modules_weights_are_trained_logged_and_checkpointed_and_stay_out_of_t
 
 
 def test_the_minibatch_describes_the_decisions(tmp_path, losses, rules):
-    train(SHORT, tmp_path, loss=loss("Watching"), rules=rules, steps=1024)
+    train(SHORT, tmp_path, loss=loss("Watching"), rules=rules, steps=1024, precision="float32")  # as an agent plays
     batch, terms, own, teachers = losses.SEEN[-1]
     losses.SEEN.clear()
     assert (terms.keys(), batch.progress) == ({"policy", "value", "entropy", "barrier"}, 0.5)
