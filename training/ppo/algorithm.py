@@ -11,6 +11,7 @@ from marjapussi_env.nn.inputs import Arrays
 
 from ..config import PpoConfig
 from .averaging import Averaging
+from .bidding import NO_BONUS, BidBonus, is_fair_sample
 from .learner import Inputs, Learner
 from .loss import Exploration, LossModules, ppo_terms
 from .minibatch import Decisions, Minibatch
@@ -27,7 +28,6 @@ _WARM_UP_UPDATES = 5
 _LEAST_LR_SCALE = 0.02
 _MAX_GRADIENT_NORM = 1.0
 _EQUITY_STEPS = 2
-_LEAST_DEALS_A_GAME = 0.1
 _SIZE_STEP = 32
 _LEAST_MINIBATCH = 2  # batch norm needs it
 
@@ -48,7 +48,7 @@ class Schedule(NamedTuple):
     lr_scale: float
     exploration: Exploration
     progress: float
-    bid_bonus: float = 0.0  # in points
+    bid_bonus: BidBonus = NO_BONUS
 
 
 def _split(shuffled: Tensor, minibatches: int) -> tuple[Tensor, ...]:
@@ -101,21 +101,20 @@ class Ppo:
         decisions = round(self._peers.total([rollout.decisions])[0])
         return decisions, {
             **metrics,
-            **self._auction_metrics(rollout, schedule),
+            **self._auction_metrics(rollout),
             "ppo/learning_rate": schedule.lr_scale * self.settings.learning_rate,
             "time/decisions_per_second": decisions / watch.seconds,
             **watch.shares(),
         }
 
-    def _auction_metrics(self, rollout: Rollout, schedule: Schedule) -> dict[str, float]:
+    def _auction_metrics(self, rollout: Rollout) -> dict[str, float]:
         """How the deals of all the peers were bid, in a game with an auction."""
         if not self.learner.rules.spec.has("auction"):
             return {}
         auction = self.learner.rules.spec.part("auction")
         totals = self._peers.total(auction.totals(rollout.deals).tolist())
-        # New games begin together, and the first few deals to end are no fair sample: they had the shortest auctions.
-        is_fair = totals[0] >= _LEAST_DEALS_A_GAME * rollout.ended.shape[1] * self._peers.size
-        return {**(auction.metrics(*totals) if is_fair else {}), "deals/bid_bonus": schedule.bid_bonus}
+        is_fair = is_fair_sample(totals[0], rollout.ended.shape[1] * self._peers.size)
+        return {**(auction.metrics(*totals) if is_fair else {}), "deals/bid_bonus": rollout.bid_bonus}
 
     def _scale_for(self, rollout: Rollout) -> float:
         """The factor that normalises the rollout's rewards."""

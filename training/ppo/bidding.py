@@ -5,6 +5,8 @@ contract, and passing stays right for ever. A bonus for the first bid keeps the 
 One for declaring would do that too, but the seats would bid each other up for it, and practise hopeless contracts.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -16,13 +18,40 @@ from marjapussi_env.game.rules import GameRules
 from ..config import Config
 
 _LATEST_FADE = 0.75  # the share of a run by which the bonus is gone, however short the run
+_ENOUGH_CONTRACTS, _FAR_TOO_FEW = 0.7, 0.35  # as shares of the deals
+_LEAST_DEALS_A_GAME = 0.1
 _NEXT_BID = 0.75  # a bid's weight in exploration, as a share of the weight of the bid below it
 
 
-def bid_bonus(config: Config, steps: int, progress: float) -> float:
-    """The bonus in points after so many decisions. It fades linearly to 0."""
-    faded = max(steps / config.play.bid_bonus_steps, progress / _LATEST_FADE)
-    return config.play.bid_bonus * max(1 - faded, 0) if config.variant.spec.has("auction") else 0
+def is_fair_sample(deals: float, games: int) -> bool:
+    """Whether an update's deals show how the games are bid. Of games that begin together, short auctions end first."""
+    return deals >= _LEAST_DEALS_A_GAME * games
+
+
+class BidBonus(NamedTuple):
+    """The range of an update's bonus, in points. Contracts pay later for a slow learner, so it needs help longer."""
+
+    least: float = 0
+    most: float = 0
+
+    def points(self, deals: Deals, games: int) -> float:
+        """The bonus for these deals of so many games: the least, unless too few of them have a contract."""
+        if self.least == self.most or not is_fair_sample(len(deals), games):
+            return self.least
+        with_contract = deals.bid_first.any(axis=1).mean()  # type: ignore[attr-defined]
+        return float(np.interp(with_contract, [_FAR_TOO_FEW, _ENOUGH_CONTRACTS], [self.most, self.least]))
+
+
+NO_BONUS = BidBonus()
+
+
+def bid_bonus(config: Config, steps: int, progress: float) -> BidBonus:
+    """The bonus after so many decisions. Both ends of its range fade linearly to 0."""
+    if not config.variant.spec.has("auction"):
+        return NO_BONUS
+    latest = progress / _LATEST_FADE
+    earliest = max(steps / config.play.bid_bonus_steps, latest)
+    return BidBonus(*(config.play.bid_bonus * max(1 - faded, 0) for faded in (earliest, latest)))
 
 
 def bonus_rewards(deals: Deals, points: float, at_their_scores: bool) -> NDArray[np.floating]:

@@ -13,7 +13,7 @@ from marjapussi_env.support.threads import Threads
 
 from .acting import Actor, Choices
 from .advantages import Flags, Floats, lambda_returns
-from .bidding import bonus_rewards
+from .bidding import NO_BONUS, BidBonus, bonus_rewards
 from .equity import learns_equity
 from .input_buffer import InputBuffer
 from .learner import Inputs, Learner
@@ -41,6 +41,7 @@ class Rollout(NamedTuple):
     values: Floats
     rewards: Floats
     bonuses: Floats  # for the first bid, on the scale of the normalised rewards
+    bid_bonus: float  # what they were worth in points
     deals: Deals  # those that ended, in order
     equity_targets: Arrays | None  # for each of those, its cell of the table and the chances after it
 
@@ -87,9 +88,9 @@ class SelfPlay:
 
     @torch.no_grad()
     def collect(
-        self, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch, bid_bonus: float = 0
+        self, segment: Segment, horizon: int, rng: np.random.Generator, watch: Stopwatch, bid_bonus: BidBonus = NO_BONUS
     ) -> Rollout:
-        """Play `horizon` moves in each of the segment's games. `bid_bonus` is in points."""
+        """Play `horizon` moves in each of the segment's games."""
         learner, env, sides = self._learner, segment.env, self._learner.sides
         segment.seating.reseed(rng)
         with watch("acting"):
@@ -129,7 +130,7 @@ class SelfPlay:
             changes, targets = _by_own_equity(learner, deals)
             if segment.pays_own_chances:
                 rewards[scored] = changes
-        if bid_bonus:
-            bonuses[scored] = bonus_rewards(deals, bid_bonus, segment.pays_chances)
+        if points := bid_bonus.points(deals, len(env)):
+            bonuses[scored] = bonus_rewards(deals, points, segment.pays_chances)
         moves = (movers, actions, log_probabilities, rotate(values, -movers))
-        return Rollout(inputs, own, decisions, ended, *moves, rewards, bonuses, deals, targets)
+        return Rollout(inputs, own, decisions, ended, *moves, rewards, bonuses, points, deals, targets)

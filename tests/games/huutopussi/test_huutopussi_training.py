@@ -8,10 +8,11 @@ from huutopussi_play import FOUR, GERMAN, THREE, every_variant, moments
 from run_folders import results, stop_early
 
 import marjapussi_env as mp
+from marjapussi_env.game.deals import Deals
 from marjapussi_env.games.huutopussi.networks.bid_head import BidHead
 from marjapussi_env.support.run_folder import read_metrics
 from marjapussi_training import exploit, load_config, train
-from marjapussi_training.ppo.bidding import bid_bonus, bonus_rewards, exploration_weights
+from marjapussi_training.ppo.bidding import BidBonus, bid_bonus, bonus_rewards, exploration_weights
 from marjapussi_training.runs.progress_plot import run_figure
 
 SMALL = TINY.changed(rules=FOUR, report={"baselines": []})
@@ -56,10 +57,25 @@ def test_the_bonus_shrinks_with_the_stakes_only_for_the_chance_reward():
 
 def test_the_bonus_fades_by_decisions_and_is_gone_before_any_run_ends():
     config = SMALL.changed(play={"bid_bonus": 100, "bid_bonus_steps": 1000})
-    assert [bid_bonus(config, steps, 0) for steps in (0, 250, 1000, 5000)] == [100, 75, 0, 0]
-    assert [bid_bonus(config, 0, progress) for progress in (0.375, 0.75, 1)] == [50, 0, 0]
-    assert bid_bonus(TINY, 0, 0) == 0
+    assert [bid_bonus(config, steps, 0) for steps in (0, 250, 1000, 5000)] == [
+        (100, 100),
+        (75, 100),
+        (0, 100),
+        (0, 100),
+    ]
+    assert [bid_bonus(config, 0, progress) for progress in (0.375, 0.75, 1)] == [(50, 50), (0, 0), (0, 0)]
+    assert bid_bonus(TINY, 0, 0) == (0, 0)
     assert "bid_bonus" not in TINY.to_toml()
+
+
+def test_the_bonus_comes_back_while_too_few_deals_have_a_contract():
+    bid, passed = finished(FOUR, ["bid 60", "pass", "pass", "pass"]), finished(FOUR, ["pass"] * 4)
+
+    def points(contracts, games=40):
+        return BidBonus(20, 100).points(Deals.joined([bid] * contracts + [passed] * (40 - contracts)), games)
+
+    assert [points(contracts) for contracts in (40, 28, 21, 14, 0)] == pytest.approx([20, 20, 60, 100, 100])
+    assert points(0, games=1000) == 20  # the first deals to end are those that nobody bid for
 
 
 def test_exploration_favours_the_lowest_legal_bids():
