@@ -24,9 +24,11 @@ def test_the_model_card_describes_the_shipped_files(rules):
     assert f"{mp.load_agent('pretrained', rules).model.provenance['steps']:,}" in card
 
 
-def test_the_strong_preset_is_what_trained_the_shipped_model(players):
-    provenance = mp.load_agent("pretrained", mp.Rules(players)).model.provenance
-    trained, preset = Config(**provenance["config"]), load_config(f"strong_{players}p")  # both in today's format
+@every_table
+def test_the_strong_preset_is_what_trained_the_shipped_model(rules):
+    provenance = mp.load_agent("pretrained", rules).model.provenance
+    name = f"{'huutopussi_' if isinstance(rules, mp.HuutopussiRules) else ''}strong_{rules.players}p"
+    trained, preset = Config(**provenance["config"]), load_config(name)  # both in today's format
     assert trained.model_dump(exclude={"report"}) == preset.model_dump(exclude={"report"})
     assert provenance["started_from"] is None
 

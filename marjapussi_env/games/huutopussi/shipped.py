@@ -3,7 +3,7 @@
 # By name and then by the number of players: the file in `models/`, and its SHA-256.
 MODELS = {
     "huutopussi-v1": {
-        4: ("huutopussi_v1_4p.safetensors", "74a3db16d837774d0c16313957dde2a7e5b1bcd7c84d49c8a381720dfbed2681"),
-        3: ("huutopussi_v1_3p.safetensors", "3818687c964fb1d72d1c276bce06e31897ad5856e569081f68d59abc2c0ee531"),
+        4: ("huutopussi_v1_4p.safetensors", "43d821e5b528dea0b0d9fca6c3ba34bda01644fa2b27c54fb752fd62862b71c3"),
+        3: ("huutopussi_v1_3p.safetensors", "782d165ed1fe52617665c14d953622fab55507b633bf8539cb1dc7e2fddce3cb"),
     },
 }
