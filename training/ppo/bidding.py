@@ -38,7 +38,8 @@ class BidBonus(NamedTuple):
         """The bonus for these deals of so many games: the least, unless too few of them have a contract."""
         if self.least == self.most or not is_fair_sample(len(deals), games):
             return self.least
-        with_contract = deals.bid_first.any(axis=1).mean()  # type: ignore[attr-defined]
+        auction = deals.rules.spec.part("auction")
+        with_contract = auction.metrics(*auction.totals(deals))["deals/with_contract"]
         return float(np.interp(with_contract, [_FAR_TOO_FEW, _ENOUGH_CONTRACTS], [self.most, self.least]))
 
 

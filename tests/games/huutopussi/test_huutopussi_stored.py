@@ -49,8 +49,7 @@ def insight_sums(records):
 def policy_sums(record):
     """For the stored run's model, a sum of each action's probabilities in the record's decisions."""
     views = mp.ViewBatch.stack(game.view(game.turn) for game, _ in record.replay() if game.turn is not None)
-    weights = np.exp(mp.load_agent(FOLDER / "run", record.rules).logits(views))
-    return [mixed_sum(each) for each in (weights / weights.sum(axis=1, keepdims=True)).T]
+    return [mixed_sum(each) for each in mp.load_agent(FOLDER / "run", record.rules).probabilities(views).T]
 
 
 def encodings(records):
