@@ -54,6 +54,15 @@ def test_every_other_rank_names_the_one_that_has_stopped(for_ever, lost):
                 pulse.call(for_ever)
 
 
+def test_the_thread_of_the_exchanges_ends_with_the_run():
+    leader, other = meet(2)
+    with other:
+        with leader:
+            thread = leader.call(threading.current_thread)
+            assert thread.is_alive()
+        assert not thread.is_alive()
+
+
 def test_a_leader_that_is_shutting_its_connections_blames_no_other_rank(for_ever):
     leader, other = meet(2)
     with other:

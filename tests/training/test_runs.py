@@ -280,9 +280,7 @@ def torchrun(folder, out):
         port = free.getsockname()[1]
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
     command = [*launcher, f"--master-port={port}", "--local-addr=127.0.0.1", str(DATA / "spied_ranks.py"), out]
-    return subprocess.Popen(
-        command, cwd=folder, env={**os.environ, "GLOO_SOCKET_IFNAME": "lo"}, stderr=subprocess.DEVNULL
-    )
+    return subprocess.Popen(command, cwd=folder, env={**os.environ, "GLOO_SOCKET_IFNAME": "lo"})
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's loopback interface")

@@ -132,8 +132,9 @@ class Heartbeat:
 
     def __enter__(self) -> Self:
         # Daemons, unlike an executor's threads, since a call that waits for a lost rank never returns.
-        for target in (self._beat, self._run_calls):
-            threading.Thread(target=target, daemon=True).start()
+        self._caller = threading.Thread(target=self._run_calls, daemon=True)
+        self._caller.start()
+        threading.Thread(target=self._beat, daemon=True).start()
         return self
 
     def __exit__(self, error_type: object, *details: object) -> None:
@@ -144,6 +145,8 @@ class Heartbeat:
                 peer.send(_FINISHED)
             with suppress(OSError):
                 peer.connection.shutdown(socket.SHUT_RDWR)
+        # The thread holds its last call's tensors, and freeing those while Python exits aborts the process.
+        self._caller.join(GRACE_SECONDS if error_type is None else 0)
 
     def call(self, function: Callable[[], T], timeout: float = float("inf")) -> T:
         """Call a function that waits for other ranks, and raise `RankLostError` if one is lost meanwhile.
