@@ -151,8 +151,8 @@ def rates(*bursts: Burst, rounds: int = ROUNDS) -> list[float]:
     return [statistics.median(results) for results in measured]
 
 
-def against_peers() -> float:
-    """Each way of playing beside its peer, for both games. Skat has an auction, as Huutopussi does."""
+def against_peers() -> tuple[float, float]:
+    """Each way of playing beside its peer, and Huutopussi beside Marjapussi. Skat has an auction, like Huutopussi."""
     holdem = pettingzoo.make("aec", "classic/texas_holdem-v4")
     contests = [
         ("AEC loop", lambda rules: aec_loop(mp.env(rules)), "texas_holdem_v4", aec_loop(holdem), 20),
@@ -167,7 +167,7 @@ def against_peers() -> float:
         plain_rows.append([name, peer_name, f"{theirs:,.0f}", *cells[: len(plain)], f"{target}x"])
         share = min(rate / plain[4 - rules.players] for rules, rate in zip(HUUTOPUSSI, auction, strict=True))
         auction_rows.append([name, *cells[len(plain) :], f"{share:.0%}", f"{LEAST_SHARE:.0%}"])
-        reached += [min(plain) / theirs / target, share / LEAST_SHARE]
+        reached += [(min(plain) / theirs / target, share / LEAST_SHARE)]
     print_table(["Marjapussi, moves a second", "peer", "the peer's", "4 players", "3 players", "target"], plain_rows, 2)
     print()
     headings = [
@@ -179,7 +179,7 @@ def against_peers() -> float:
         "target",
     ]
     print_table(headings, auction_rows)
-    return min(reached)
+    return tuple(np.min(reached, axis=0))
 
 
 def against_batch() -> float:
@@ -266,7 +266,7 @@ def startup() -> float:
 
 if __name__ == "__main__":
     print(f"{platform.machine()} ({numba.core.codegen.ll.get_host_cpu_name()}), Python {platform.python_version()}\n")
-    reached = against_peers()
+    over_peers, reached = against_peers()
     print()
     reached = min(reached, against_batch())
     print()
@@ -275,5 +275,6 @@ if __name__ == "__main__":
     scaling()
     print()
     reached = min(reached, startup())
-    print("\nEvery target was met." if reached >= 1 else f"\nThe worst result reached {reached:.0%} of its target.")
-    sys.exit(0 if reached >= HEALTHY else "That is more than CPUs differ: the machine is busy, or the code is slower.")
+    worst = min(over_peers, reached)
+    print("\nEvery target was met." if worst >= 1 else f"\nThe worst result reached {worst:.0%} of its target.")
+    sys.exit(0 if over_peers >= HEALTHY and reached >= 1 else "The machine is busy, or the code is slower.")
