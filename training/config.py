@@ -1,5 +1,6 @@
 """A run's settings: their defaults, their limits, and TOML files of them."""
 
+import math
 import os
 from dataclasses import asdict
 from importlib import resources
@@ -24,6 +25,7 @@ CONFIG_VERSION = 3
 MAX_BATCH = 2**20
 DEFAULT_MINUTES = 2.0
 REWARDS = ("chance", "points", "win")
+_AUCTION_KEYS = ("bid_bonus", "bid_bonus_steps", "passing_opponents")
 _EXACT_FLOATS = 2**53  # up to here, a float holds every whole number
 
 
@@ -110,6 +112,7 @@ class PlayConfig(Strict):
     reward: str = "chance"
     bid_bonus: Annotated[float, Field(ge=0, le=1000)] = 200.0
     bid_bonus_steps: Steps = 8_000_000
+    passing_opponents: Share = 0.0
 
     @field_validator("reward")
     @classmethod
@@ -211,12 +214,14 @@ class Config(Strict):
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         play, game = self.play, self.variant.spec
-        if not game.has("auction") and play.bid_bonus and "bid_bonus" in play.model_fields_set:
-            raise InputError(f"{game.title} has no auction, so nobody bids; leave out play.bid_bonus")
+        for key in _AUCTION_KEYS:
+            if not game.has("auction") and getattr(play, key) and key in play.model_fields_set:
+                raise InputError(f"{game.title} has no auction, so nobody bids; leave out play.{key}")
         if play.games * play.horizon > MAX_BATCH:
             raise InputError(f"play.games times play.horizon must be at most {MAX_BATCH:,}")
-        if play.past_snapshots + play.fixed_opponents > 1:
-            raise InputError("play.past_snapshots and play.fixed_opponents must add up to at most 1")
+        opposed = [key for key in ("past_snapshots", "fixed_opponents", "passing_opponents") if getattr(play, key)]
+        if math.fsum(getattr(play, key) for key in opposed) > 1:
+            raise InputError(f"{' and '.join(f'play.{key}' for key in opposed)} must add up to at most 1")
         for role in ("opponents", "partners"):
             if bool(getattr(play, role)) != bool(getattr(play, f"fixed_{role}")):
                 raise InputError(f"play.{role} and play.fixed_{role} go together: the agents, and their share of games")
@@ -225,10 +230,10 @@ class Config(Strict):
         return self
 
     @model_serializer(mode="wrap")
-    def _without_unused_bonus(self, dump: Any) -> dict[str, Any]:
+    def _without_unused_auction_keys(self, dump: Any) -> dict[str, Any]:
         data = dump(self)
         if "play" in data and not self.variant.spec.has("auction"):
-            data["play"] = {key: value for key, value in data["play"].items() if not key.startswith("bid_bonus")}
+            data["play"] = {key: value for key, value in data["play"].items() if key not in _AUCTION_KEYS}
         return data
 
     @property

@@ -14,6 +14,7 @@ from ..config import PlayConfig
 from ..streams import fresh_seed
 
 LEARNER = -1
+PASSER = -2  # a seat of the learner's that is made to pass in the auction, and learns nothing from that move
 _NO_PLACE = -1
 Ints = NDArray[np.int64]
 
@@ -64,6 +65,8 @@ class Seating:
             (agents.partners, partner_order, len(joined), partnering),
         )
         self._roles = [self._role(*each) for each in roles if each[0]]
+        self._pass = rules.spec.part("auction").PASS if play.passing_opponents else None
+        self._passing = opposing & (order >= games - round(games * play.passing_opponents))[:, None]
 
         keys = [fresh_seed(self._rng) for _ in self._sources]
         # These outlast `reseed`, so that a mixture's member holds its seats for the whole match.
@@ -101,6 +104,15 @@ class Seating:
         """Whether any of the agents may keep state from move to move."""
         return bool(self._remembering)
 
+    def holder_to_act(self, step: mp.BatchStep) -> Ints:
+        """For each game, who makes the next move: `LEARNER`, `PASSER`, or the number of another agent."""
+        to_act = np.arange(len(self.holders)), step.seat
+        holders = self.holders[to_act]
+        if self._pass is not None:
+            may_pass = step.action_mask[:, self._pass] == 1
+            holders[self._passing[to_act] & may_pass & (holders == LEARNER)] = PASSER
+        return holders
+
     def reseed(self, rng: np.random.Generator) -> None:
         """Give the agents without memory new seeds for an update, so that a resume need not ask them again."""
         for number in range(len(self._sources)):
@@ -114,7 +126,9 @@ class Seating:
                 actions[games] = self._runners[number].choose(env.views().select(games), self._matches[games])
 
     def choose(self, env: mp.BatchEnv, holders: Ints, actions: Ints) -> None:
-        """Fill in `actions` for the games in which another agent than the learner holds the seat to act."""
+        """Fill in `actions` for the games in which the next move is not the learner's."""
+        if self._pass is not None:
+            actions[holders == PASSER] = self._pass
         self._ask(range(len(self._runners)), env, holders, actions)
 
     def remind(self, env: mp.BatchEnv, holders: Ints) -> None:

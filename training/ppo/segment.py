@@ -57,8 +57,8 @@ class Segment:
 
     @property
     def holder_to_act(self) -> NDArray[np.int64]:
-        """For each game, who holds the seat to act: `LEARNER`, or the number of another agent."""
-        return self.seating.holders[np.arange(len(self.env)), self.step.seat]
+        """For each game, who makes the next move, as `Seating` numbers them."""
+        return self.seating.holder_to_act(self.step)
 
     @property
     def has_choice(self) -> NDArray[np.bool_]:

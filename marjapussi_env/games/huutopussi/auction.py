@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .deals import HuutopussiDeals
-from .kernels.state import FIRST_BID
+from .kernels.state import FIRST_BID, PASS
 
-__all__ = ["FIRST_BID", "POINTS_PER_LOGIT", "metrics", "totals"]
+__all__ = ["FIRST_BID", "PASS", "POINTS_PER_LOGIT", "metrics", "totals"]
 
 POINTS_PER_LOGIT = 200  # about the lead that adds 1 to the log-odds of winning, early in a match
 

@@ -79,6 +79,7 @@ def test_collect_says_how_many_matches_are_unfinished(command):
         ("eval huutopussi-v1 random", "Marjapussi has no model huutopussi-v1; use pretrained or pretrained-v1"),
         (f"train {GAME} --set network.factory=observation", "Huutopussi has no network 'observation'; use 'insight'"),
         ("train --set play.bid_bonus=100", "Marjapussi has no auction"),
+        ("train --set play.passing_opponents=0.1", "nobody bids; leave out play.passing_opponents"),
         (f"eval nobody random {GAME}", "use random, heuristic, rollout, "),
         (f"eval {RUN} random {GAME}", "is for Marjapussi, not Huutopussi; use --game marjapussi"),
         (f"compare {RUN} random {GAME}", "is for Marjapussi, not Huutopussi; use --game marjapussi"),

@@ -1,5 +1,7 @@
 """Training Huutopussi: the bonus for bidding, the head for bids, and everything that a run does for Marjapussi."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
@@ -12,7 +14,10 @@ from marjapussi_env.game.deals import Deals
 from marjapussi_env.games.huutopussi.networks.bid_head import BidHead
 from marjapussi_env.support.run_folder import read_metrics
 from marjapussi_training import exploit, load_config, train
+from marjapussi_training.config import PlayConfig
 from marjapussi_training.ppo.bidding import BidBonus, bid_bonus, bonus_rewards, exploration_weights
+from marjapussi_training.ppo.seating import LEARNER, PASSER, OtherAgents
+from marjapussi_training.ppo.segment import Segment
 from marjapussi_training.runs.progress_plot import run_figure
 
 SMALL = TINY.changed(rules=FOUR, report={"baselines": []})
@@ -103,7 +108,7 @@ def test_a_step_of_the_bid_head_moves_every_higher_bid_and_no_lower_one(rules):
     ("rules", "play"),
     [
         (FOUR, {"other_variants": 1, "partners": ["heuristic"], "fixed_partners": 0.3, "past_snapshots": 0.3}),
-        (THREE, {"reward": "points", "opponents": ["heuristic"], "fixed_opponents": 0.5}),
+        (THREE, {"reward": "points", "opponents": ["heuristic"], "fixed_opponents": 0.5, "passing_opponents": 0.3}),
     ],
     ids=["4p", "3p"],
 )
@@ -131,6 +136,31 @@ def test_the_bonus_changes_what_is_learned_and_the_plot_shows_the_bidding(tmp_pa
     assert not torch.equal(first["bids.of_jump.bias"], second["bids.of_jump.bias"])
     titles = {axes.get_title() for axes in run_figure(tmp_path / "200", 8, 0.5).axes}
     assert {"Deals with a contract", "Mean contract", "Contracts made", "Entropy"} <= titles
+
+
+@every_variant
+def test_passing_opponents_never_bid_and_the_learner_plays_their_cards(rules):
+    play = PlayConfig(games=40, passing_opponents=0.25, random_scores=0.0)
+    segment, rng = Segment(play, rules, np.random.default_rng(0), OtherAgents()), np.random.default_rng(1)
+    passed, bid, played = np.zeros((3, play.games, rules.players), np.bool_)
+    for _ in range(400):
+        holders, masks, seats = segment.holder_to_act, segment.step.action_mask, segment.step.seat
+        actions = (masks * rng.random(masks.shape)).argmax(axis=1)
+        segment.seating.choose(segment.env, holders, actions)
+        assert (actions[holders == PASSER] == mp.action_id("pass", rules)).all()
+        for seen, now in (passed, holders == PASSER), (bid, actions >= FIRST_BID), (played, actions < 36):
+            seen[now, seats[now]] = True
+        assert (holders[actions < 36] == LEARNER).all()
+        segment.play(actions)
+    opponents = rules.players - rules.players // rules.sides
+    assert Counter(passed.sum(axis=1).tolist()) == {0: 30, opponents: 10}
+    assert (played.all(), bid[passed].any(), bid[passed.any(axis=1)].any()) == (True, False, True)
+
+
+def test_the_shares_of_games_against_others_fit_into_one():
+    SMALL.changed(play={"past_snapshots": 0.7, "passing_opponents": 0.3})
+    with pytest.raises(mp.InputError, match=r"play\.past_snapshots and play\.passing_opponents must add up to at most"):
+        SMALL.changed(play={"past_snapshots": 0.7, "passing_opponents": 0.4})
 
 
 def test_a_fine_tune_and_an_attack_on_a_model_go_without_the_bonus(tmp_path, no_plots):
