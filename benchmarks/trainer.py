@@ -6,7 +6,9 @@ Contenders take turns, so that a slow spell of the machine falls on all. The tim
 import statistics
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
+from multiprocessing import get_context
 from typing import Any
 
 import torch
@@ -69,6 +71,13 @@ def timed_updates(config: Config, count: int) -> list[dict[str, float]]:
     ]
 
 
+def speed_side_by_side(config: Config, count: int) -> float:
+    """The decisions a second of two separate runs at once, which is the most that two cores can give."""
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        runs = pool.map(timed_updates, [config] * 2, [count] * 2)
+        return sum(statistics.median(each["speed"] for each in updates) for updates in runs)
+
+
 def operations(config: Config) -> float:
     """The operations in the matrix products of the network and the critic for a decision, zeros included."""
     from marjapussi_training.ppo.uploads import upload
@@ -89,7 +98,9 @@ def main(config: Config) -> None:
 
     configs = {name: config.changed(**changes) for name, (_, changes) in ROWS.items()}
     measured: dict[str, list[dict[str, float]]] = {name: [] for name in ROWS}
+    apart = []
     for _ in range(ROUNDS):
+        apart.append(speed_side_by_side(configs["one core"], 16))
         for name, (count, _) in ROWS.items():
             measured[name] += timed_updates(configs[name], count)
     peak, rows, unit = matrix_peak(), [], 0.0
@@ -101,7 +112,9 @@ def main(config: Config) -> None:
         of_peak = speed * operations(configs[name]) / peak / (configs[name].cores or 1)
         rows.append([name, f"{speed:,.0f}", f"{speed / unit:.2f}", *(f"{each:.0%}" for each in (*shares, of_peak))])
     print_table(["", "decisions a second", "over one core", *PARTS, "of the matrix peak"], rows)
-    print(f"\nThe matrix peak is {peak / 1e9:.0f} GFLOP/s a core.")
+    together = statistics.median(each["speed"] for each in measured["two cores"])
+    print(f"\nTwo cores give {together / statistics.median(apart):.0%} of what two separate runs reach together.")
+    print(f"The matrix peak is {peak / 1e9:.0f} GFLOP/s a core.")
 
 
 if __name__ == "__main__":
