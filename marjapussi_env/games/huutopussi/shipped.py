@@ -4,6 +4,6 @@
 MODELS = {
     "huutopussi-v1": {
         4: ("huutopussi_v1_4p.safetensors", "43d821e5b528dea0b0d9fca6c3ba34bda01644fa2b27c54fb752fd62862b71c3"),
-        3: ("huutopussi_v1_3p.safetensors", "782d165ed1fe52617665c14d953622fab55507b633bf8539cb1dc7e2fddce3cb"),
+        3: ("huutopussi_v1_3p.safetensors", "07c0afd2cd4de388203c84b98782b1caec810555aec9288562cc91a346f72e7a"),
     },
 }
