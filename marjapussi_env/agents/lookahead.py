@@ -33,6 +33,7 @@ MAX_WORLDS = 1024
 Z_95 = 1.96  # standard errors in half of a 95% interval
 _DRAWS_PER_WORLD = 3  # proposals for each world that is played out
 _OFF_POLICY = 0.1  # the probability that another seat moved at random, so that no world gets a weight of 0
+_POWERS = np.linspace(1, 0, 21)  # the strengths of tempering that are tried, from none to total
 _CARD_BITS = 1 << np.arange(CARDS, dtype=np.int64)
 _BIDS_TRIED = 5
 _SPREAD = 0.1  # the usual standard deviation of a value between worlds, assumed when a few carry all the weight
@@ -79,6 +80,18 @@ def resample(likelihoods: Weights, draws: int) -> tuple[s.Ints, Weights]:
     totals = likelihoods.cumsum()
     kept, counts = np.unique(np.searchsorted(totals, (np.arange(draws) + 0.5) / draws * totals[-1]), return_counts=True)
     return kept, counts / draws
+
+
+def tempered(likelihoods: Weights) -> Weights:
+    """The likelihoods raised to the highest power, up to 1, that leaves n of them an effective sample of √(n/2).
+
+    Otherwise two or three worlds may carry all the weight, and place the cards worse than equal weights do. The floor
+    grows more slowly than n, so with enough worlds nothing is tempered. The result has a mean of 1.
+    """
+    weights = (likelihoods / likelihoods.max()) ** _POWERS[:, None]
+    effective = weights.sum(axis=1) ** 2 / (weights**2).sum(axis=1)
+    mildest = weights[np.argmax(effective >= np.sqrt(len(likelihoods) / 2))]
+    return mildest / mildest.mean()
 
 
 def shortlist(spec: GameSpec, ranked: s.Ints) -> s.Ints:
@@ -155,6 +168,8 @@ class Lookahead:
             return view.worlds(count, key)[0], np.ones(count)
         drawn = view.worlds(_DRAWS_PER_WORLD * count, key)[0]
         likelihoods = _likelihoods(self._spec, self._agent, drawn, int(view.seat[0]), {} if known is None else known)
+        if self._spec.has("auction"):  # bids and an exchange say so much that few uniform worlds fit them
+            likelihoods = tempered(likelihoods)
         kept, shares = resample(likelihoods, count)
         return drawn[kept], shares * likelihoods.sum()
 
