@@ -15,6 +15,7 @@ from .base import BatchAgent
 from .lookahead import MAX_WORLDS, Known, Lookahead, Playouts, Weights, shortlist
 from .policy import PolicyAgent
 
+_LATE_TRICKS = {2: 5, 3: 7}  # by the number of sides; their 20 or so cards give the most gain for the time
 _ROUNDS = np.array([0, 1 / 6, 1 / 2, 1])  # the share of the worlds that is used up after each round
 _HOPE = 0.5  # standard errors by which a move may yet turn out better than it looks
 _WORTH_FINDING = 0.02  # the least gain in winning chance that more worlds are spent on
@@ -33,8 +34,8 @@ def contenders(gain: Weights, error: Weights, best: int) -> NDArray[np.bool_]:
 class SearchAgent(BatchAgent):
     """Plays the policy's likeliest `moves` out in up to `worlds` worlds, with the policy in every seat.
 
-    It searches only in the last `tricks` tricks, and only if some point at stake is worth `stakes` of winning chance.
-    It leaves the policy's own move only for a gain in winning chance of `evidence` standard errors.
+    It searches only in the last `tricks` tricks and in the game's decisive phases, and only if some point at stake is
+    worth `stakes` of winning chance. It leaves the policy's own move only for a gain of `evidence` standard errors.
     """
 
     name = "expert"
@@ -56,7 +57,7 @@ class SearchAgent(BatchAgent):
         self._worlds = whole_number("worlds", worlds, 1, MAX_WORLDS)
         self._moves = whole_number("moves", actions if moves is None else moves, 1, actions)
         self._evidence = real_number("evidence", evidence, 0, 100)
-        tricks = rules.spec.part("insight").LATE_TRICKS[rules.sides] if tricks is None else tricks
+        tricks = _LATE_TRICKS[rules.sides] if tricks is None else tricks
         self._tricks = whole_number("tricks", tricks, 1, MAX_TRICKS)
         self._stakes = real_number("stakes", stakes, 0, 1)
 
@@ -80,10 +81,10 @@ class SearchAgent(BatchAgent):
         return actions
 
     def _worth_searching(self, views: ViewBatch) -> NDArray[np.bool_]:
+        insight = views.spec.part("insight")
         late = views.rows[:, s.HAND_SIZE] - views.rows[:, s.TRICKS_DONE] <= self._tricks
-        if not self._stakes:
-            return late
-        return late & (views.spec.part("insight").highest_stakes(views) >= self._stakes)
+        timely = late | np.isin(views.rows[:, s.PHASE], insight.DECISIVE_PHASES)
+        return timely & (insight.highest_stakes(views) >= self._stakes) if self._stakes else timely
 
     def _search(self, view: ViewBatch, candidates: s.Ints, key: int) -> int:
         """The best candidate, by successive elimination: after each round of worlds, the hopeless ones are dropped."""

@@ -11,7 +11,7 @@ from .kernels import state as s
 from .kernels.insight import encode_hidden, encode_insights
 
 VERSION, SUIT_SIZE, DEAL_SIZE = layout.INSIGHT_VERSION, layout.SUIT_SIZE, layout.DEAL_SIZE
-LATE_TRICKS = {2: 9, 3: 11}
+DECISIVE_PHASES = (s.RETURN, s.DISCARD, s.RAISE)  # those that `expert` searches besides the last tricks
 LAYOUTS = {"suit_insight": layout.SUIT_INSIGHT, "deal_insight": layout.DEAL_INSIGHT, "hidden_insight": HIDDEN_INSIGHT}
 write_hidden = encode_hidden
 

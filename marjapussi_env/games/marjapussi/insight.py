@@ -11,8 +11,7 @@ from .kernels import state as s
 from .kernels.insight import encode_hidden, encode_insights
 
 VERSION, SUIT_SIZE, DEAL_SIZE = layout.INSIGHT_VERSION, layout.SUIT_SIZE, layout.DEAL_SIZE
-# The last tricks that `expert` searches by default, by the number of sides. Their 20 or so cards give most of the gain.
-LATE_TRICKS = {2: 5, 3: 7}
+DECISIVE_PHASES = ()  # those that `expert` searches besides the last tricks
 LAYOUTS = {
     "suit_insight": layout.SUIT_INSIGHT,
     "deal_insight": layout.DEAL_INSIGHT,

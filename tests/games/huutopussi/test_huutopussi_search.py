@@ -67,3 +67,23 @@ def test_a_defender_places_the_cards_better_than_by_chance():
         errors.append([np.square(holdings(*guess, 4) - truth).sum() for guess in guesses])
     weighed, uniform = np.mean(errors, axis=0)
     assert weighed < uniform
+
+
+@every_variant
+@pytest.mark.parametrize(("options", "early"), [("stakes=0", set()), ("stakes=0,tricks=11", {"bid", "give"})])
+def test_search_is_spent_on_the_declarers_choices_and_on_the_last_tricks(rules, options, early):
+    calls, phases, tricks_left = [], set(), set()
+    policy = mp.PolicyAgent(lambda _, masks: calls.append(1) or np.zeros(masks.shape))
+    expert, game = mp.load_agent(f"expert,worlds=1,{options}", rules, model=policy), mp.Game(rules, 1, forehand=0)
+    game.apply(BID)
+    while not game.deal_number:
+        calls.clear()
+        action = expert.act(game.view(game.turn))
+        if len(calls) > 1 and game.phase in ("lead", "follow"):
+            tricks_left.add(rules.hand_size - len(game.tricks))
+        phases |= {game.phase} if len(calls) > 1 and not game.tricks else set()
+        game.apply(PASS if game.phase == "bid" else action)
+    four = rules.players == 4
+    expected = {"return", "raise", *early} if four else {"discard", "raise", *early} - {"give"}
+    assert phases - {"lead", "follow"} == expected
+    assert max(tricks_left) == (rules.hand_size if early else 5 if four else 7)
