@@ -3,7 +3,7 @@
 # By name and then by the number of players: the file in `models/`, and its SHA-256.
 MODELS = {
     "huutopussi-v1": {
-        4: ("huutopussi_v1_4p.safetensors", "43d821e5b528dea0b0d9fca6c3ba34bda01644fa2b27c54fb752fd62862b71c3"),
-        3: ("huutopussi_v1_3p.safetensors", "07c0afd2cd4de388203c84b98782b1caec810555aec9288562cc91a346f72e7a"),
+        4: ("huutopussi_v1_4p.safetensors", "925a59c0ad15916444fd61bbe1b6b8fb782fdc3eadc232bb4e0cc9e29849ff9d"),
+        3: ("huutopussi_v1_3p.safetensors", "4610062275a9dffb8f6a2336d55959b68ac28e808f149178fda7ef6b4dcffc46"),
     },
 }
