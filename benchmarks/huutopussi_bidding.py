@@ -1,10 +1,11 @@
-"""What a model's first call shows about its hand: `python benchmarks/huutopussi_bidding.py MODEL`.
+"""What a model's calls show about its hand: `python benchmarks/huutopussi_bidding.py MODEL`.
 
-The model holds the auctions of many deals against itself, from 0 to 0. Each seat's first call is sorted by its step
-over the standing bid, and the tables say what the hands of each kind hold.
+The model holds the auctions of many deals against itself, from 0 to 0. Each call is sorted by its step over the
+standing bid, and the tables say what the hands of each kind hold. The lowest opening counts as a step of 5.
 """
 
 import argparse
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -13,34 +14,41 @@ import numpy as np
 import marjapussi_env as mp
 
 QUEEN, KING, ACE = 5, 6, 8
-RED, BLACK = [1, 2], [0, 3]
-LARGEST_STEP, RAREST = 25, 0.01
-COLUMNS = ("share", "an ace", "two aces", "red marriage", "black marriage", "three lone halves")
+CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
+SITUATIONS = ("opening", "first call over an opponent", "first call after its partner's bid", "a later call")
+CALLS = {0: "pass", 5: "+5", 10: "+10", 15: "+15 or +20", 25: "+25 to +75", 80: "+80 or more"}  # by their least step
+HOLDINGS = ("an ace", "two aces", "KH or QH", "hearts marriage", "diamonds marriage", "black marriage")
+RAREST = 0.01
 
 
-def first_calls(model: str, rules: mp.HuutopussiRules, deals: int, seed: int) -> Iterator[tuple[str, int, list[int]]]:
-    """For each seat's first call: its situation, its step (0 for a pass), and the seat's hand."""
+def situation(game: mp.Game, rules: mp.HuutopussiRules) -> str:
+    """Where the seat to act stands in the auction."""
+    opening, over_opponent, after_partner, later = SITUATIONS
+    bidders = {seat for seat, call in game.auction if call != mp.action_id("pass", rules)}
+    if not bidders:
+        return opening
+    if game.turn in bidders:
+        return later
+    return after_partner if rules.players == 4 and game.turn ^ 2 in bidders else over_opponent
+
+
+def calls(model: str, rules: mp.HuutopussiRules, deals: int, seed: int) -> Iterator[tuple[str, int, list[int]]]:
+    """For each call of each auction: its situation, its step (0 for a pass), and the seat's hand."""
     agent, games = mp.load_agent(model, rules), [mp.Game(rules, seed * deals + number) for number in range(deals)]
-    opening = (120 if rules.style == "german" else 60) - 5
-    for _ in range(rules.players):
-        for game, action in zip(
-            games, agent.act_batch(mp.ViewBatch.stack(each.view(each.turn) for each in games)), strict=True
-        ):
-            seat, standing, hand = game.turn, game.bid, game.hand(game.turn)
-            partner_has_bid = rules.players == 4 and any(
-                caller == seat ^ 2 and call != mp.action_id("pass", rules) for caller, call in game.auction
-            )
+    floor = (120 if rules.style == "german" else 60) - 5
+    while games := [game for game in games if game.phase == "bid"]:
+        actions = agent.act_batch(mp.ViewBatch.stack(game.view(game.turn) for game in games))
+        for game, action in zip(games, actions, strict=True):
+            where, standing, hand = situation(game, rules), game.bid or floor, game.hand(game.turn)
             game.apply(action)
-            situation = (
-                "opening" if standing is None else "after its partner's bid" if partner_has_bid else "over an opponent"
-            )
-            yield situation, 0 if game.bid == standing else min(game.bid - (standing or opening), LARGEST_STEP), hand
+            yield where, (game.bid or floor) - standing, hand
 
 
 def holdings(hand: list[int]) -> list[bool]:
     cards = np.isin(np.arange(36), hand).reshape(4, 9)
     aces, halves = cards[:, ACE].sum(), cards[:, [QUEEN, KING]].sum(axis=1)
-    return [aces >= 1, aces >= 2, (halves[RED] == 2).any(), (halves[BLACK] == 2).any(), (halves == 1).sum() >= 3]
+    whole = halves == 2
+    return [aces >= 1, aces >= 2, halves[HEARTS] >= 1, whole[HEARTS], whole[DIAMONDS], whole[CLUBS] or whole[SPADES]]
 
 
 def main() -> None:
@@ -50,18 +58,19 @@ def main() -> None:
     parser.add_argument("--deals", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1000)
     options = parser.parse_args()
+    names = list(CALLS.values())
     for rules in mp.HuutopussiRules.variants(options.players):
-        found: dict[str, dict[int, list[list[bool]]]] = defaultdict(lambda: defaultdict(list))
-        for situation, step, hand in first_calls(options.model, rules, options.deals, options.seed):
-            found[situation][step].append(holdings(hand))
-        print(f"\n| {rules.style.title()}, in % | call | {' | '.join(COLUMNS)} |\n|{' --- |' * (len(COLUMNS) + 2)}")
-        for situation, by_step in found.items():
-            calls = sum(map(len, by_step.values()))
-            for step, hands in sorted(by_step.items()):
-                if len(hands) >= RAREST * calls:
-                    call = "pass" if step == 0 else f"+{step} or more" if step == LARGEST_STEP else f"+{step}"
-                    shares = (len(hands) / calls, *np.mean(hands, axis=0))
-                    print(f"| {situation} | {call} | {' | '.join(f'{100 * share:.0f}' for share in shares)} |")
+        found: dict[str, dict[int, list[list[bool]]]] = {where: defaultdict(list) for where in SITUATIONS}
+        for where, step, hand in calls(options.model, rules, options.deals, options.seed):
+            found[where][bisect_right(list(CALLS), step) - 1].append(holdings(hand))
+        print(f"\n| {rules.style.title()}, in % | call | how often | {' | '.join(HOLDINGS)} |")
+        print(f"|{' --- |' * (len(HOLDINGS) + 3)}")
+        for where, by_call in found.items():
+            total = sum(map(len, by_call.values()))
+            for call, hands in sorted(by_call.items()):
+                if len(hands) >= RAREST * total:
+                    shares = (len(hands) / total, *np.mean(hands, axis=0))
+                    print(f"| {where} | {names[call]} | {' | '.join(f'{100 * share:.0f}' for share in shares)} |")
 
 
 if __name__ == "__main__":
