@@ -33,6 +33,11 @@ def test_the_strong_preset_is_what_trained_the_shipped_model(rules):
     assert provenance["started_from"] is None
 
 
+@pytest.mark.parametrize(("players", "sha256"), [(4, "925a59c0ad15"), (3, "4610062275a9")])
+def test_huutopussi_v1_names_the_same_files_for_ever(players, sha256):
+    assert mp.load_agent("huutopussi-v1", mp.HuutopussiRules(players)).sha256[:12] == sha256
+
+
 @pytest.mark.parametrize(
     ("name", "players", "version", "sha256"),
     [
