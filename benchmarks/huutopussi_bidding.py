@@ -12,9 +12,8 @@ from collections.abc import Iterator
 import numpy as np
 
 import marjapussi_env as mp
+from marjapussi_env.engine.cards import ACE, CARDS, CLUBS, DIAMONDS, HEARTS, KING, QUEEN, RANKS, SPADES, SUITS
 
-QUEEN, KING, ACE = 5, 6, 8
-CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 SITUATIONS = ("opening", "first call over an opponent", "first call after its partner's bid", "a later call")
 CALLS = {0: "pass", 5: "+5", 10: "+10", 15: "+15 or +20", 25: "+25 to +75", 80: "+80 or more"}  # by their least step
 HOLDINGS = ("an ace", "two aces", "KH or QH", "hearts marriage", "diamonds marriage", "black marriage")
@@ -45,7 +44,7 @@ def calls(model: str, rules: mp.HuutopussiRules, deals: int, seed: int) -> Itera
 
 
 def holdings(hand: list[int]) -> list[bool]:
-    cards = np.isin(np.arange(36), hand).reshape(4, 9)
+    cards = np.isin(np.arange(CARDS), hand).reshape(SUITS, RANKS)
     aces, halves = cards[:, ACE].sum(), cards[:, [QUEEN, KING]].sum(axis=1)
     whole = halves == 2
     return [aces >= 1, aces >= 2, halves[HEARTS] >= 1, whole[HEARTS], whole[DIAMONDS], whole[CLUBS] or whole[SPADES]]
