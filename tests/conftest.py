@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import signal
 import sys
@@ -9,6 +10,7 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 # Before torch is: the tests' batches are small, and on a busy machine its threads would mostly wait for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
 
+import numpy as np
 import pytest
 import torch
 from helpers import DATA, TINY
@@ -19,6 +21,14 @@ from marjapussi_training import train
 
 # A shell ignores Ctrl-C for its background jobs, and tests rely on its usual effect.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def same_draws():
+    """Seeds the global generators, so that what a test draws does not depend on the tests that ran before it."""
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002
+    torch.manual_seed(0)
 
 
 @pytest.fixture(params=[4, 3], ids=["4p", "3p"])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 import typer
 from helpers import ROOT, blocks
 
@@ -55,8 +54,7 @@ def test_deep_monte_carlo_pays_each_move_its_own_seats_reward(rules, tmp_path, m
 
 @GAMES
 def test_deep_monte_carlo_writes_a_run_that_compare_reads(game, tmp_path):
-    with torch.random.fork_rng():
-        example("dmc", GAMES=4, HORIZON=64, SNAPSHOTS=2)["train"](str(tmp_path), steps=700, game=game)
+    example("dmc", GAMES=4, HORIZON=64, SNAPSHOTS=2)["train"](str(tmp_path), steps=700, game=game)
     result = mp.compare([tmp_path], "random", mp.env(game=game).rules, 2, curves=True, max_deals=1, workers=1)
     assert [point.steps for point in result.groups[0].runs[0].curve] == [512, 768]
 

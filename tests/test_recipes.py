@@ -24,7 +24,7 @@ SHORT = {
 def follow(marjapussi, tmp_path, monkeypatch):
     write_named_files(PAGE, tmp_path, monkeypatch)
     collect = mp.collect
-    monkeypatch.setattr(mp, "collect", lambda *given, matches, seed: collect(*given, matches=10, seed=seed))
+    monkeypatch.setattr(mp, "collect", lambda *given, matches, seed: collect(*given, matches=100, seed=seed))
 
     def run(title):
         for line in RECIPES[title].splitlines():
@@ -51,7 +51,8 @@ def test_the_clone_learns_its_teachers_moves_and_ppo_starts_from_it(follow):
         mp.load_agent(name).probabilities(views)[np.arange(500), taught].mean()
         for name in ("runs/clone", "runs/cloned")
     )
-    assert min(clone, cloned) > (1 / views.action_mask.sum(axis=1)).mean() + 0.05
+    # Over 25 seeds, the clone's lead over guessing is 0.16 on average, with a standard deviation of 0.01.
+    assert min(clone, cloned) > (1 / views.action_mask.sum(axis=1)).mean() + 0.1
 
 
 @pytest.mark.parametrize("name", ["mlp", "gru", "transformer"])

@@ -82,7 +82,6 @@ ON_POLICY = ["Reinforce", "A2C", "PPO", "NPG", "TRPO"]
 
 @pytest.mark.parametrize("name", [*ON_POLICY, "DiscreteSAC", "DQN", "C51", "RainbowDQN", "QRDQN", "IQN", "FQF"])
 def test_each_algorithm_trains_by_self_play_and_its_agent_plays_as_it_does(name):
-    torch.manual_seed(0)
     env = SeatVectorEnv(4, seed=0, **QUICK)
     algorithm = build(name, env.action_space[0])
     before = copy.deepcopy(algorithm.policy)

@@ -105,7 +105,6 @@ def test_a_damaged_model_is_refused(runs, tmp_path, damage, message):
 
 @pytest.mark.parametrize("factory", BUILT_IN)
 def test_renaming_the_suits_renames_the_policy(rules, factory):
-    torch.manual_seed(0)
     blueprint = Blueprint(Architecture(**built_in(16, factory)), rules)
     network = blueprint.build()
     agent = ModelAgent(Model(network, np.zeros(1), blueprint, True), factory)

@@ -33,7 +33,6 @@ def by_kernel(uniforms):
 
 @pytest.mark.parametrize("on_host", [True, False])
 def test_draws_follow_the_softmax_of_the_legal_actions(on_host):
-    torch.manual_seed(0)
     log_policy = masked(LOGITS, MASKS).log_softmax(1)
     actions = by_kernel(np.random.default_rng(0).random(40_000)) if on_host else gumbel_max(log_policy).numpy()
     assert MASKS[0, actions].all()

@@ -114,7 +114,6 @@ def test_variants_and_scores_are_mixed_in_as_asked():
 
 
 def test_match_equity_learns_that_a_score_can_be_worse_than_a_lower_one():
-    torch.manual_seed(0)
     equity, scores = MatchEquity(2), np.array([[11, 9], [10, 9]])
     where = torch.from_numpy(cells(scores, np.zeros(2, int), np.zeros(2, int)))
     optimiser = torch.optim.Adam(equity.parameters(), 0.004)
